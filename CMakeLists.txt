@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(cda VERSION 0.1.0 DESCRIPTION "Composite denoising autoencoders" LANGUAGES CXX)
+
+option(CDA_TESTS "Build the C++ tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(cmake/Dependencies.cmake)
+# Designated initialisers leave out the options that keep their defaults.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+add_subdirectory(src)
+if(CDA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,36 @@
+# The system's libraries come first. Where one is missing, a pinned release is fetched and built.
+include(FetchContent)
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+
+# Provides `target` from the installed `package`, or else from a GitHub repository at `tag`.
+# Further arguments are options of the fetched project, which are switched off.
+function(cda_require package target repository tag)
+  find_package(${package} QUIET GLOBAL)
+  if(TARGET ${target})
+    return()
+  endif()
+  message(STATUS "${package} is not installed: fetching ${repository} ${tag}")
+  foreach(option IN LISTS ARGN)
+    set(${option} OFF CACHE BOOL "")
+  endforeach()
+  FetchContent_Declare(${package} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag}
+                       GIT_SHALLOW ON SYSTEM)
+  FetchContent_MakeAvailable(${package})
+endfunction()
+
+find_package(OpenMP REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(PNG REQUIRED)
+
+cda_require(OneDNN dnnl oneapi-src/oneDNN v2.6.3 DNNL_BUILD_TESTS DNNL_BUILD_EXAMPLES)
+cda_require(hwy hwy::hwy google/highway 1.0.3 HWY_ENABLE_TESTS HWY_ENABLE_EXAMPLES HWY_ENABLE_CONTRIB)
+if(NOT TARGET hwy::hwy)
+  add_library(hwy::hwy ALIAS hwy)
+endif()
+cda_require(Eigen3 Eigen3::Eigen eigen-mirror/eigen 3.4.0 BUILD_TESTING EIGEN_BUILD_DOC)
+cda_require(fmt fmt::fmt fmtlib/fmt 9.1.0)
+cda_require(nlohmann_json nlohmann_json::nlohmann_json nlohmann/json v3.11.2)
+cda_require(CLI11 CLI11::CLI11 CLIUtils/CLI11 v2.1.2)
+if(CDA_TESTS)
+  cda_require(GTest GTest::gmock_main google/googletest release-1.12.1 INSTALL_GTEST)
+endif()

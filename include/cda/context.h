@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+namespace cda {
+
+/// Where the arithmetic runs. `reference` is the slow float64 engine that the others are held against.
+enum class Device { automatic, cpu, cuda, reference };
+
+struct Progress {
+  std::string_view task;  ///< Such as "stage 1 of 2". A new task starts a new count.
+  std::size_t done = 0;
+  std::size_t total = 0;
+  std::string_view unit = "rows";
+  std::optional<double> loss;
+};
+
+/// How a call runs, as opposed to what it computes. Callbacks are made on the calling thread.
+struct Context {
+  int threads = 0;  ///< 0 takes every core, or OMP_NUM_THREADS where it is set.
+  Device device = Device::automatic;
+  std::function<void(const Progress&)> on_progress;
+  std::function<void(std::string_view)> on_note;  ///< A line for the user, such as the preset chosen.
+  std::function<bool()> cancelled;                ///< Polled several times a second.
+
+  /// Passes on progress, then throws Cancelled if the caller wants to stop.
+  void report(const Progress& progress) const;
+  void note(std::string_view text) const;
+};
+
+}  // namespace cda

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cda/matrix.h"
+#include "cda/options.h"
+#include "cda/rows.h"
+
+namespace cda {
+
+/// The weights of one composite autoencoder. Blocks of units lie in order, noisiest first.
+template <class T>
+struct BasicParameters {
+  BasicMatrix<T> encoder;       ///< W: units × inputs.
+  BasicMatrix<T> decoder;       ///< units × outputs; empty when tied to the encoder.
+  BasicMatrix<T> hidden_bias;   ///< b: 1 × units.
+  BasicMatrix<T> visible_bias;  ///< b′: 1 × outputs.
+
+  bool operator==(const BasicParameters&) const = default;
+};
+using Parameters = BasicParameters<float>;
+
+/// What the training values were. A model of pixels takes them later as bytes or as fractions alike.
+enum class Scale { plain, bytes, fractions };
+
+/// The fitted way from a row to the network's input. An empty matrix is a step that is left out.
+///   x̂ = (x − mean) / spread;   z = gain ⊙ (basis x̂);   input = z · contrast_gain / √(mean(z²) + 0.1)
+struct Preparation {
+  std::size_t width = 0;  ///< Of a row.
+  Scale scale = Scale::plain;
+  Matrix mean;                 ///< 1 × width.
+  Matrix spread;               ///< 1 × width.
+  Matrix basis;                ///< components × width, with orthonormal rows.
+  Matrix gain;                 ///< 1 × components.
+  float contrast_gain = 0;     ///< 0 leaves contrast as it is.
+  float typical_contrast = 1;  ///< The training rows' mean divisor, for a way back from features alone.
+};
+
+struct Epoch {
+  std::size_t stage = 1;  ///< Counted from 1.
+  double loss = 0;        ///< The mean over rows of the training loss.
+};
+
+struct Layer {
+  Config config;
+  Preparation preparation;
+  Parameters parameters;
+  std::vector<Epoch> history;
+};
+
+/// A trained model. It is a plain value: any number of threads can use one at once.
+struct Model {
+  std::vector<Layer> layers;
+  std::optional<ImageShape> image;
+  std::vector<std::string> column_names;  ///< Empty where the data had none.
+  Matrix examples;                        ///< A few training rows as they were given, for the report.
+
+  std::size_t input_width() const { return layers.front().preparation.width; }
+};
+
+/// The bytes of a model file, in the safetensors format.
+std::string serialize(const Model& model);
+/// Throws InputError, which calls the bytes `name`, if they are not a whole model.
+Model deserialize_model(std::string_view bytes, std::string_view name = "the model");
+
+/// Replaces `path` in one move, so that a failure leaves an earlier file as it was.
+void save(const Model& model, const std::filesystem::path& path);
+Model load_model(const std::filesystem::path& path);
+
+}  // namespace cda

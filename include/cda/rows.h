@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cda/matrix.h"
+
+namespace cda {
+
+/// How a row folds into a picture. Only pictures of results use it: the model never sees pixel positions.
+struct ImageShape {
+  std::size_t height = 0;
+  std::size_t width = 0;
+  std::size_t channels = 1;
+  bool planar = false;  ///< One channel after another, as in CIFAR-10, rather than pixel by pixel.
+
+  /// The picture that an array item of these dimensions is, if any: H×W, H×W×C or C×H×W with C ≤ 4.
+  static std::optional<ImageShape> of(std::span<const std::size_t> dimensions);
+  bool operator==(const ImageShape&) const = default;
+};
+
+/// The extent of the values in some rows.
+struct ValueRange {
+  float min = 0;
+  float max = 0;
+  bool whole = true;  ///< Every value is a whole number.
+};
+
+/// Read-only rows of finite numbers, held as bytes or float32. Copies and selections share the values.
+class Rows {
+ public:
+  using Values = std::variant<std::span<const std::uint8_t>, std::span<const float>>;
+
+  /// Views row-major `values`, which `owner`, or else the caller, keeps alive. Messages call them `name`.
+  /// Throws InputError if there are no values, or if one is not finite.
+  Rows(Values values, std::size_t width, std::shared_ptr<const void> owner = {},
+       std::string name = "the data", std::optional<ImageShape> image = {});
+  explicit Rows(Matrix matrix, std::string name = "the data", std::optional<ImageShape> image = {});
+
+  std::size_t count() const { return selection_ ? selection_->size() : stored_count_; }
+  std::size_t width() const { return width_; }
+  bool holds_bytes() const { return values_.index() == 0; }
+  const std::string& name() const { return name_; }
+  const std::optional<ImageShape>& image() const { return image_; }
+  /// Of all stored values: a selection keeps the range of its source.
+  ValueRange range() const {
+    return {range_.min / divisor_, range_.max / divisor_, range_.whole && divisor_ == 1};
+  }
+
+  /// Fills `out`, whose size is a multiple of the width, with the rows from `first` on.
+  void read(std::size_t first, std::span<float> out) const;
+  Matrix to_matrix() const;
+
+  /// The rows at `indices`, in that order.
+  Rows select(std::vector<std::size_t> indices) const;
+  /// The same rows with every value over `divisor`.
+  Rows divided_by(float divisor) const;
+
+ private:
+  Rows(const std::shared_ptr<const Matrix>& matrix, std::string name, std::optional<ImageShape> image);
+
+  Values values_;
+  std::size_t width_;
+  std::shared_ptr<const void> owner_;
+  std::string name_;
+  std::optional<ImageShape> image_;
+  std::size_t stored_count_ = 0;
+  ValueRange range_;
+  float divisor_ = 1;
+  std::shared_ptr<const std::vector<std::size_t>> selection_;
+};
+
+}  // namespace cda

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cda/context.h"
+#include "cda/model.h"
+#include "cda/options.h"
+#include "cda/rows.h"
+
+namespace cda {
+
+/// Where and when training saves its state. It also does so when cancelled.
+struct Checkpointing {
+  std::filesystem::path path;  ///< Empty for no checkpoints. Remove the file once the model is saved.
+  double every_seconds = 60;
+  bool resume = false;  ///< Go on from the checkpoint, if there is one.
+};
+
+struct Trained {
+  Model model;
+  std::uint64_t steps = 0;
+  std::uint64_t resumed_from_step = 0;
+};
+
+/// The same rows, options and thread count give the same model bit for bit, resumed or not.
+Trained train(const Rows& rows, const Options& options = {}, const Context& context = {},
+              const Checkpointing& checkpointing = {});
+
+/// Trains on rows that arrive in parts. The first part fixes the preparation and the preset's choices.
+class OnlineTrainer {
+ public:
+  /// Starts from the seeded initial weights; `first_rows` are not yet trained on.
+  OnlineTrainer(const Rows& first_rows, const Options& options, const Context& context = {});
+  /// Goes on from a trained model in its last stage, with a fresh optimiser.
+  explicit OnlineTrainer(Model model);
+  OnlineTrainer(OnlineTrainer&&) noexcept;
+  OnlineTrainer& operator=(OnlineTrainer&&) noexcept;
+  ~OnlineTrainer();
+
+  /// One shuffled pass, in `stage` (counted from 1) or else the stage of the last pass.
+  /// A pass that throws changes nothing.
+  void pass(const Rows& rows, std::optional<std::size_t> stage = {}, const Context& context = {});
+  const Model& model() const;
+
+  /// The model with the optimiser's state.
+  std::string serialize() const;
+  static OnlineTrainer deserialize(std::string_view bytes);
+
+ private:
+  struct State;
+  explicit OnlineTrainer(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cda

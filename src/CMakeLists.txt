@@ -1,0 +1,13 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(cda STATIC ${sources})
+add_library(cda::cda ALIAS cda)
+target_compile_features(cda PUBLIC cxx_std_20)
+target_include_directories(cda PUBLIC ${PROJECT_SOURCE_DIR}/include)
+
+# What the library's own sources, and the tests of its insides, compile against.
+add_library(cda_internals INTERFACE)
+target_include_directories(cda_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(cda_internals INTERFACE CDA_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
+target_link_libraries(cda_internals INTERFACE
+  dnnl Eigen3::Eigen fmt::fmt hwy::hwy LibArchive::LibArchive nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PNG::PNG)
+target_link_libraries(cda PRIVATE cda_internals)

@@ -1,0 +1,32 @@
+#include "base/product.h"
+
+#include <oneapi/dnnl/dnnl.h>
+
+#include <utility>
+
+#include "cda/error.h"
+
+namespace cda {
+
+Factor transposed(Factor factor) {
+  std::swap(factor.rows, factor.cols);
+  factor.is_transposed = !factor.is_transposed;
+  return factor;
+}
+
+void multiply(Factor a, Factor b, float* out, float keep) {
+  const auto dim = [](std::size_t size) { return static_cast<dnnl_dim_t>(size); };
+  if (a.cols != b.rows || dnnl_sgemm(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', dim(a.rows),
+                                     dim(b.cols), dim(a.cols), 1, a.data, dim(a.stride), b.data,
+                                     dim(b.stride), keep, out, dim(b.cols)) != dnnl_success) {
+    throw Error("a matrix product failed: its shapes disagree or memory ran out");
+  }
+}
+
+Matrix multiply(Factor a, Factor b) {
+  Matrix product(a.rows, b.cols);
+  multiply(a, b, product.data());
+  return product;
+}
+
+}  // namespace cda

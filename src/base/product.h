@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+
+#include "cda/matrix.h"
+
+namespace cda {
+
+/// A factor of a matrix product: row-major floats that someone else owns, perhaps read transposed.
+struct Factor {
+  Factor(const float* values, std::size_t row_count, std::size_t col_count)
+      : data(values), rows(row_count), cols(col_count), stride(col_count) {}
+  Factor(const Matrix& matrix) : Factor(matrix.data(), matrix.rows(), matrix.cols()) {}
+
+  const float* data;
+  std::size_t rows;  ///< As read, after any transposing.
+  std::size_t cols;
+  std::size_t stride;
+  bool is_transposed = false;
+};
+
+Factor transposed(Factor factor);
+
+/// out = a b + keep · out, where `out` is row-major without gaps. Runs on the current ThreadLimit.
+void multiply(Factor a, Factor b, float* out, float keep = 0);
+Matrix multiply(Factor a, Factor b);
+
+}  // namespace cda
