@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cda/labels.h"
+#include "cda/matrix.h"
+#include "cda/rows.h"
+
+namespace cda {
+
+struct Dataset {
+  Rows rows;
+  std::optional<Labels> labels;
+  std::vector<std::string> column_names;  ///< Empty where the format names no columns.
+};
+
+/// Where labels come from. With neither given, they are the source's own, if it has any.
+struct ReadOptions {
+  /// `--label`: a name, a position counted from 1, or "last". That column is taken out of the rows.
+  std::string label_column;
+  /// `--labels`: a .npy or IDX file, or text with one label a line.
+  std::filesystem::path labels_file;
+};
+
+/// Reads a path, an array in an archive ("file.npz:name") or a named set ("cifar10:train").
+/// Bytes stay bytes; other numbers become float32. Throws InputError naming the file and the fault.
+Dataset read_dataset(const std::string& source, const ReadOptions& options = {});
+
+/// Throws InputError if `write_matrix` would refuse `destination`. Call it before long work.
+void require_matrix_writable(const std::filesystem::path& destination);
+
+/// Writes a .npy or .csv file, whole or not at all. The destination "-" means CSV on `standard_output`.
+/// `column_names`, one for each column, make the CSV's header; without any it has none.
+void write_matrix(const std::filesystem::path& destination, const Matrix& matrix,
+                  const std::vector<std::string>& column_names, std::ostream& standard_output);
+
+}  // namespace cda
