@@ -1,0 +1,89 @@
+# make            build the command, build/cda
+# make demo       train on Fashion-MNIST and write a report into cda-demo/
+# make test       run the C++ and Python tests
+# make lint       check format, lints, types and generated files
+# make sanitize   run the C++ tests under AddressSanitizer and UBSan
+# make generate   rewrite the files that follow from the C++ declarations
+# make bench      compare speed with PyTorch; BENCH="step" picks sections
+# make clean      remove build/
+#
+# Each target first installs the Debian packages that it needs and that are missing.
+
+BUILD_PACKAGES := g++ cmake ninja-build libarchive-dev libcli11-dev libdnnl-dev libeigen3-dev libfmt-dev \
+                  libhwy-dev libpng-dev nlohmann-json3-dev
+DEMO_PACKAGES := dataset-fashion-mnist
+GTEST_PACKAGES := libgmock-dev libgtest-dev
+PYTHON_PACKAGES := python3-dev python3-venv
+LINT_PACKAGES := clang-format clang-tidy libomp-dev
+
+PYTHON ?= python3
+VENV := build/venv
+BENCH_VENV := build/venv-bench
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+REQUIRE := sh scripts/require-packages.sh
+BUILD := cmake --build build --parallel $(JOBS)
+# Tests run side by side, so a waiting thread must sleep rather than spin.
+CTEST := OMP_WAIT_POLICY=passive ctest --parallel $(JOBS) --no-tests=error
+CXX_FILES = $(shell find include src cli python tests bench -name '*.h' -o -name '*.cpp' -o -name '*.cu')
+
+.PHONY: all demo test lint sanitize generate bench clean configure module
+.NOTPARALLEL:
+
+all:
+	@$(REQUIRE) $(BUILD_PACKAGES)
+	@test -f build/build.ninja || cmake --preset release -DCDA_TESTS=OFF
+	$(BUILD) --target cda_command
+
+demo:
+	@$(REQUIRE) $(BUILD_PACKAGES) $(DEMO_PACKAGES)
+	@$(MAKE) --no-print-directory all
+	build/cda demo
+
+test: configure
+	@$(REQUIRE) $(DEMO_PACKAGES)
+	$(BUILD)
+	$(CTEST) --preset release
+	OMP_WAIT_POLICY=passive $(VENV)/bin/pytest
+
+lint: module
+	@$(REQUIRE) $(LINT_PACKAGES)
+	@clang-format --dry-run --Werror $(CXX_FILES)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	$(VENV)/bin/python scripts/generate.py --check
+	$(VENV)/bin/python scripts/tidy.py --jobs $(JOBS)
+
+sanitize:
+	@$(REQUIRE) $(BUILD_PACKAGES) $(GTEST_PACKAGES)
+	cmake --preset sanitize
+	cmake --build --preset sanitize --parallel $(JOBS)
+	$(CTEST) --preset sanitize
+
+generate: module
+	$(VENV)/bin/python scripts/generate.py
+
+bench: module $(BENCH_VENV)/installed
+	$(BENCH_VENV)/bin/python bench/run.py $(BENCH)
+
+clean:
+	rm -rf build
+
+# One build tree serves the command, the C++ tests and the Python module, so the library compiles once.
+configure: $(VENV)/installed
+	@$(REQUIRE) $(BUILD_PACKAGES) $(GTEST_PACKAGES)
+	cmake --preset release -DCDA_PYTHON=ON "-DPython_EXECUTABLE=$(CURDIR)/$(VENV)/bin/python"
+
+module: configure
+	$(BUILD) --target cda_python
+
+# An environment holds a dependency group of pyproject.toml, and imports `cda` from build/python.
+$(VENV)/installed: GROUP := dev
+$(BENCH_VENV)/installed: GROUP := bench
+%/installed: pyproject.toml
+	@$(REQUIRE) $(PYTHON_PACKAGES)
+	$(PYTHON) -m venv $*
+	$*/bin/python -m pip install --quiet "pip>=25.1"
+	$*/bin/python -m pip install --quiet --group $(GROUP)
+	echo "$(CURDIR)/build/python" > "$$($*/bin/python -c 'import site; print(site.getsitepackages()[0])')/cda.pth"
+	@touch $@
