@@ -1,0 +1,36 @@
+#pragma once
+
+// From one row's scores to its class probabilities and its loss.
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace cda::probe {
+
+/// Replaces scores s by p = exp(s) / Σ exp(s), and returns −ln p[label].
+inline float softmax(std::span<float> scores, int label = 0) {
+  const float top = *std::max_element(scores.begin(), scores.end());
+  const float gap = top - scores[label];
+  double total = 0;
+  for (float& score : scores) total += score = std::exp(score - top);
+  for (float& score : scores) score *= static_cast<float>(1 / total);
+  return gap + static_cast<float>(std::log(total));
+}
+
+/// ln σ(s) = −ln(1 + exp(−s)), without overflow.
+inline float log_sigmoid(float score) {
+  return std::min(score, 0.0F) - std::log1p(std::exp(-std::abs(score)));
+}
+
+/// Replaces scores s by p = σ(s), and returns −ln p[label] − Σ ln(1 − p[other]).
+inline float sigmoids(std::span<float> scores, int label) {
+  float loss = 0;
+  for (std::size_t k = 0; k < scores.size(); ++k) {
+    loss -= log_sigmoid(static_cast<int>(k) == label ? scores[k] : -scores[k]);
+    scores[k] = 1 / (1 + std::exp(-scores[k]));
+  }
+  return loss;
+}
+
+}  // namespace cda::probe

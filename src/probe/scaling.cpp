@@ -1,0 +1,65 @@
+#include "probe/scaling.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cda::probe {
+namespace {
+
+constexpr double least_spread = 1e-30;  // Below it, weights would overflow float32.
+
+struct Moments {
+  std::vector<double> mean;
+  std::vector<double> variance;
+};
+
+Moments column_moments(const Examples& examples) {
+  const std::size_t cols = examples.features->cols();
+  const float* origin = examples.row(0);  // Sums about a real row don't cancel when the mean is large.
+  std::vector<double> sums(cols);
+  std::vector<double> squares(cols);
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    const float* row = examples.row(i);
+    for (std::size_t j = 0; j < cols; ++j) {
+      const double offset = static_cast<double>(row[j]) - origin[j];
+      sums[j] += offset;
+      squares[j] += offset * offset;
+    }
+  }
+  Moments moments;
+  for (std::size_t j = 0; j < cols; ++j) {
+    const double offset = sums[j] / examples.size();
+    moments.mean.push_back(origin[j] + offset);
+    moments.variance.push_back(std::max(squares[j] / examples.size() - offset * offset, 0.0));
+  }
+  return moments;
+}
+
+}  // namespace
+
+Scaling Scaling::standard(const Examples& examples) {
+  const auto [means, variances] = column_moments(examples);
+  Scaling scaling{.mean = {means.begin(), means.end()}, .constant = 1};
+  for (std::size_t j = 0; j < means.size(); ++j) {
+    const double spread = std::sqrt(variances[j]);
+    const double rounding = 1e-6 * std::abs(means[j]);
+    scaling.factor.push_back(spread > std::max(rounding, least_spread) ? 1 / spread : 0);
+  }
+  return scaling;
+}
+
+Scaling Scaling::uniform(const Examples& examples) {
+  const auto [means, variances] = column_moments(examples);
+  double total = 0;
+  for (std::size_t j = 0; j < means.size(); ++j) total += variances[j] + means[j] * means[j];
+  const double spread = std::sqrt(total / means.size());
+  return {.mean = std::vector<float>(means.size()),
+          .factor = std::vector<float>(means.size(), spread > least_spread ? 1 / spread : 1)};
+}
+
+void Scaling::apply(const float* row, float* out) const {
+  for (std::size_t j = 0; j < features(); ++j) out[j] = (row[j] - mean[j]) * factor[j];
+  out[features()] = constant;
+}
+
+}  // namespace cda::probe
