@@ -21,8 +21,9 @@ struct Dataset {
 /// Where labels come from. With neither given, they are the source's own, if it has any.
 struct ReadOptions {
   /// `--label`: a name, a position counted from 1, or "last". That column is taken out of the rows.
+  /// In a .npz file, it may name an array.
   std::string label_column;
-  /// `--labels`: a .npy or IDX file, or text with one label a line.
+  /// `--labels`: a .npy or IDX file, "file.npz:name", or text with one label a line.
   std::filesystem::path labels_file;
 };
 

@@ -1,0 +1,177 @@
+#include "data/array.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <new>
+#include <optional>
+
+#include "cda/error.h"
+#include "data/text.h"
+
+namespace cda {
+namespace {
+
+void require_supported(const InputStream& stream, const ArrayHeader& header) {
+  if (header.type.kind != ElementType::Kind::unsupported) return;
+  throw InputError(fmt::format("{} holds {}.", stream.name(), header.type.refusal));
+}
+
+/// The number of elements, once it is plain that the stream can hold them.
+std::size_t checked_count(const InputStream& stream, const ArrayHeader& header) {
+  if (std::count(header.shape.begin(), header.shape.end(), 0) > 0) {
+    throw InputError(fmt::format("{} holds no values: its shape is {}. Give at least one row and one column.",
+                                 stream.name(), header.shape_text()));
+  }
+  std::size_t bytes = header.type.size;
+  for (const std::size_t extent : header.shape) {
+    if (__builtin_mul_overflow(bytes, extent, &bytes)) {
+      throw InputError(
+          fmt::format("{} is damaged: no file holds the {} values that its header promises. "
+                      "Copy or download it again.",
+                      stream.name(), header.shape_text()));
+    }
+  }
+  stream.require(bytes);
+  return bytes / header.type.size;
+}
+
+std::size_t find_label_column(const InputStream& stream, const ArrayHeader& header,
+                              const std::string& wanted) {
+  if (header.shape.size() != 2 || header.shape[1] < 2) {
+    throw InputError(
+        fmt::format("--label takes one of a table's columns and leaves the rest, but {} is {}. Use --labels "
+                    "FILE instead.",
+                    stream.name(), header.shape_text()));
+  }
+  const std::size_t columns = header.shape[1];
+  const std::size_t position =
+      lower_case(wanted) == "last" ? columns : parse_number<std::size_t>(wanted).value_or(0);
+  if (position < 1 || position > columns) {
+    throw InputError(fmt::format(
+        "{} has no column '{}': its columns have no names. Give --label a position from 1 to {}, or 'last'.",
+        stream.name(), wanted, columns));
+  }
+  return position - 1;
+}
+
+/// The place in a row of the `stored`-th column of a Fortran-ordered array: its digits, reversed.
+std::size_t place_in_row(std::size_t stored, std::span<const std::size_t> item_shape) {
+  std::size_t place = 0;
+  for (const std::size_t extent : item_shape) {
+    place = place * extent + stored % extent;
+    stored /= extent;
+  }
+  return place;
+}
+
+template <class T>
+Dataset read_as(InputStream& stream, const ArrayHeader& header, const std::string& name,
+                std::optional<std::size_t> label) {
+  const std::size_t stored_count = checked_count(stream, header);
+  const std::size_t rows = header.shape[0];
+  const std::size_t stored_width = stored_count / rows;
+  const std::size_t width = label ? stored_width - 1 : stored_width;
+  const auto item_shape = std::span(header.shape).subspan(1);
+  const auto values = allocate_values<T>(rows * width, stream.name());
+  std::vector<std::string> labels;
+
+  if (header.fortran_order) {
+    for (std::size_t stored = 0, kept = 0; stored < stored_width; ++stored) {
+      if (stored == label) {
+        read_texts(stream, header.type, rows, labels);
+      } else {
+        read_numbers(stream, header.type, rows, values.get() + place_in_row(kept++, item_shape), width);
+      }
+    }
+  } else if (label) {
+    for (T* row = values.get(); row != values.get() + rows * width; row += width) {
+      read_numbers(stream, header.type, *label, row);
+      read_texts(stream, header.type, 1, labels);
+      read_numbers(stream, header.type, width - *label, row + *label);
+    }
+  } else {
+    read_numbers(stream, header.type, stored_count, values.get());
+  }
+  stream.require_end();
+
+  const std::span<const T> view(values.get(), rows * width);
+  Dataset dataset{Rows(view, width, values, name, ImageShape::of(item_shape))};
+  if (label) dataset.labels = Labels::from_text(labels);
+  return dataset;
+}
+
+/// At most one dimension is longer than 1, as in a column or a row.
+bool is_vector(const std::vector<std::size_t>& shape) {
+  return std::count_if(shape.begin(), shape.end(), [](std::size_t extent) { return extent != 1; }) <= 1;
+}
+
+}  // namespace
+
+bool ArrayHeader::fits_labels(std::size_t rows) const {
+  std::size_t count = 1;
+  for (const std::size_t extent : shape) count *= extent;
+  return type.kind != ElementType::Kind::unsupported && is_vector(shape) && count == rows;
+}
+
+std::string ArrayHeader::shape_text() const {
+  return shape.empty() ? "one value" : fmt::format("{}", fmt::join(shape, " x "));
+}
+
+Dataset read_array(InputStream& stream, const ArrayHeader& header, const std::string& name,
+                   const std::string& label_column) {
+  require_supported(stream, header);
+  if (header.type.is_text()) {
+    throw InputError(
+        fmt::format("{} holds text, not numbers. Convert it with astype('float32') or, if it holds labels, "
+                    "give it to --labels.",
+                    stream.name()));
+  }
+  if (header.shape.size() < 2) {
+    throw InputError(fmt::format(
+        "{} has fewer than two dimensions ({}), so it has no rows and columns. If it holds labels, give it "
+        "to "
+        "--labels; else save it after reshape(-1, 1) for one column, or reshape(1, -1) for one row.",
+        stream.name(), header.shape_text()));
+  }
+  std::optional<std::size_t> label;
+  if (!label_column.empty()) label = find_label_column(stream, header, label_column);
+  return header.type.is_byte() ? read_as<std::uint8_t>(stream, header, name, label)
+                               : read_as<float>(stream, header, name, label);
+}
+
+Labels read_label_array(InputStream& stream, const ArrayHeader& header, const Rows& rows) {
+  require_supported(stream, header);
+  if (!is_vector(header.shape)) {
+    throw InputError(fmt::format(
+        "{} is {}, but labels are one value for each row. If they are one-hot, save their argmax(axis=1).",
+        stream.name(), header.shape_text()));
+  }
+  const std::size_t count = checked_count(stream, header);
+  if (count != rows.count()) {
+    throw InputError(fmt::format("{} has {} labels, but {} has {} rows. Give one label for each row.",
+                                 stream.name(), count, rows.name(), rows.count()));
+  }
+  std::vector<std::string> texts;
+  read_texts(stream, header.type, count, texts);
+  stream.require_end();
+  return Labels::from_text(texts);
+}
+
+template <class T>
+std::shared_ptr<T[]> allocate_values(std::uint64_t count, const std::string& name) {
+  const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGE_SIZE);
+  T* values = count <= memory / sizeof(T) ? new (std::nothrow) T[count] : nullptr;
+  if (values == nullptr) {
+    throw InputError(
+        fmt::format("{} needs {:.1f} GB, more memory than this machine can give. Use fewer rows.", name,
+                    static_cast<double>(count) * sizeof(T) / 1e9));
+  }
+  return std::shared_ptr<T[]>(values);
+}
+
+template std::shared_ptr<float[]> allocate_values(std::uint64_t, const std::string&);
+template std::shared_ptr<std::uint8_t[]> allocate_values(std::uint64_t, const std::string&);
+
+}  // namespace cda

@@ -1,0 +1,49 @@
+#include "data/csv.h"
+
+#include <charconv>
+
+#include "data/text.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t piece_size = 1 << 16;
+constexpr std::size_t max_cell_size = 32;
+
+bool could_run_as_formula(std::string_view text) {
+  return text.find_first_of("\t\r") == 0 || trimmed(text).find_first_of("=+-@") == 0;
+}
+
+}  // namespace
+
+std::string csv_cell(std::string_view text) {
+  const bool is_formula = could_run_as_formula(text);
+  // Some spreadsheets split at semicolons and tabs as well.
+  const bool is_plain =
+      !text.empty() && trimmed(text) == text && text.find_first_of(",;\t\"\r\n") == text.npos;
+  if (is_plain && !is_formula) return std::string(text);
+  std::string cell = is_formula ? "\"'" : "\"";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
+void write_csv(const Matrix& matrix, const std::vector<std::string>& column_names,
+               const std::function<void(std::string_view)>& write) {
+  for (std::size_t j = 0; j < column_names.size(); ++j) {
+    write(csv_cell(column_names[j]) + (j + 1 < column_names.size() ? ',' : '\n'));
+  }
+  std::vector<char> piece(piece_size + max_cell_size);
+  char* end = piece.data();
+  for (std::size_t i = 0; i < matrix.rows(); ++i) {
+    for (std::size_t j = 0; j < matrix.cols(); ++j) {
+      end = std::to_chars(end, end + max_cell_size, matrix(i, j)).ptr;
+      *end++ = j + 1 < matrix.cols() ? ',' : '\n';
+      if (end < piece.data() + piece_size) continue;
+      write({piece.data(), end});
+      end = piece.data();
+    }
+  }
+  write({piece.data(), end});
+}
+
+}  // namespace cda

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cda/matrix.h"
+
+namespace cda {
+
+/// `text` as one cell: quoted where it must be, and after an apostrophe where a spreadsheet would run it.
+std::string csv_cell(std::string_view text);
+
+/// Hands `write` the file in pieces. Each number has the fewest digits that read back as the same float.
+void write_csv(const Matrix& matrix, const std::vector<std::string>& column_names,
+               const std::function<void(std::string_view)>& write);
+
+}  // namespace cda

@@ -1,0 +1,129 @@
+#include "data/elements.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "cda/error.h"
+#include "data/text.h"
+
+namespace cda {
+namespace {
+
+using Kind = ElementType::Kind;
+
+enum class Boolean : std::uint8_t {};
+enum class Float16 : std::uint16_t {};
+
+template <class Stored>
+Stored value_of(Stored stored) {
+  return stored;
+}
+
+int value_of(Boolean stored) {
+  return stored == Boolean{0} ? 0 : 1;
+}
+
+/// IEEE binary16: a sign, 5 bits of exponent biased by 15 (float32: 127), and 10 bits of fraction (23).
+float value_of(Float16 stored) {
+  const auto bits = static_cast<std::uint32_t>(stored);
+  const std::uint32_t exponent = bits >> 10 & 0x1F;
+  const std::uint32_t fraction = bits & 0x3FF;
+  const std::uint32_t wide_exponent = exponent == 0x1F ? 0xFF : exponent + 127 - 15;
+  const float magnitude = exponent == 0 ? static_cast<float>(fraction) * 0x1p-24F
+                                        : std::bit_cast<float>(wide_exponent << 23 | fraction << 13);
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+/// Calls `use` with each of the next `count` numbers. The buffer is small, so no array is held twice.
+template <class Stored, class Use>
+void for_each_stored(InputStream& stream, std::endian order, std::size_t count, Use& use) {
+  std::array<char, 1 << 15> buffer;
+  while (count > 0) {
+    const std::size_t taken = std::min(count, buffer.size() / sizeof(Stored));
+    const std::span bytes(buffer.data(), taken * sizeof(Stored));
+    stream.read(bytes);
+    for (std::size_t at = 0; at < bytes.size() && order != std::endian::native; at += sizeof(Stored)) {
+      std::reverse(bytes.data() + at, bytes.data() + at + sizeof(Stored));
+    }
+    for (std::size_t at = 0; at < bytes.size(); at += sizeof(Stored)) {
+      Stored stored;
+      std::memcpy(&stored, &bytes[at], sizeof(Stored));
+      use(value_of(stored));
+    }
+    count -= taken;
+  }
+}
+
+template <class Use>
+void for_each_number(InputStream& stream, const ElementType& type, std::size_t count, Use use) {
+  const auto read_as = [&]<class Stored>(Kind kind, Stored /*example*/) {
+    if (type.kind != kind || type.size != sizeof(Stored)) return false;
+    for_each_stored<Stored>(stream, type.order, count, use);
+    return true;
+  };
+  const auto read_as_one_of = [&](Kind kind, auto... examples) { return (read_as(kind, examples) || ...); };
+  using namespace std;  // For the sized integer types.
+  if (read_as_one_of(Kind::unsigned_integer, uint8_t{}, uint16_t{}, uint32_t{}, uint64_t{}) ||
+      read_as_one_of(Kind::signed_integer, int8_t{}, int16_t{}, int32_t{}, int64_t{}) ||
+      read_as_one_of(Kind::real, Float16{}, 0.0F, 0.0, 0.0L) || read_as(Kind::boolean, Boolean{})) {
+    return;
+  }
+  throw InputError(fmt::format("{} holds {}-byte numbers, which this machine lacks. Save them as float32.",
+                               stream.name(), type.size));
+}
+
+template <class Number>
+std::string text_of(Number number) {
+  if constexpr (std::is_floating_point_v<Number>) {
+    if (std::isnan(number)) return "";
+    if (number == 0) return "0";  // Also for -0.
+  }
+  return fmt::to_string(number);
+}
+
+}  // namespace
+
+template <class T>
+void read_numbers(InputStream& stream, const ElementType& type, std::size_t count, T* out,
+                  std::size_t stride) {
+  auto store = [=, at = std::size_t{0}](auto number) mutable {
+    out[at] = static_cast<T>(number);
+    at += stride;
+  };
+  if constexpr (std::is_same_v<T, float>) {
+    for_each_number(stream, type, count, store);
+  } else if (stride == 1) {
+    stream.read({reinterpret_cast<char*>(out), count});
+  } else {
+    for_each_stored<T>(stream, std::endian::native, count, store);
+  }
+}
+
+template void read_numbers(InputStream&, const ElementType&, std::size_t, float*, std::size_t);
+template void read_numbers(InputStream&, const ElementType&, std::size_t, std::uint8_t*, std::size_t);
+
+void read_texts(InputStream& stream, const ElementType& type, std::size_t count,
+                std::vector<std::string>& out) {
+  if (type.is_number()) {
+    for_each_number(stream, type, count, [&](auto number) { out.push_back(text_of(number)); });
+    return;
+  }
+  const char* utf32 = type.order == std::endian::little ? "UTF-32LE" : "UTF-32BE";
+  TextDecoder decoder(type.kind == Kind::utf32 ? utf32 : "UTF-8");
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto text = decoder.decode(stream.read(type.size));
+    if (!text) {
+      throw InputError(fmt::format("{} has text that is not valid Unicode at row {}. Save it as UTF-8.",
+                                   stream.name(), i + 1));
+    }
+    out.emplace_back(trimmed(text->c_str()));  // Short texts are padded with zeros.
+  }
+}
+
+}  // namespace cda

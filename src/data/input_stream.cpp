@@ -1,0 +1,150 @@
+#include "data/input_stream.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <clocale>
+#include <system_error>
+
+#include "cda/error.h"
+#include "data/text.h"
+
+namespace cda {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t block_size = 1 << 16;
+constexpr std::uint64_t max_deflate_ratio = 1032;
+
+/// libarchive spells members' names in the thread's locale, and drops those that it cannot spell.
+class Utf8Locale {
+ public:
+  Utf8Locale() = default;
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() {
+    uselocale(earlier_);
+    if (utf8_ != locale_t{}) freelocale(utf8_);
+  }
+
+ private:
+  locale_t utf8_ = newlocale(LC_CTYPE_MASK, "C.UTF-8", locale_t{});
+  locale_t earlier_ = uselocale(utf8_);
+};
+
+void require_readable(const fs::path& path) {
+  const bool readable = access(path.c_str(), R_OK) == 0;
+  if (readable && !fs::is_directory(path)) return;
+  const std::string reason = readable ? "it is a folder" : std::generic_category().message(errno);
+  throw InputError(fmt::format("cannot read '{}': {}. Check the path.", path.string(), reason));
+}
+
+}  // namespace
+
+InputStream::InputStream(const fs::path& path, Container container)
+    : archive_(archive_read_new(), archive_read_free), path_(path), name_(in_quotes(path.string())) {
+  require_readable(path);
+  archive* reader = archive_.get();
+  if (container == Container::zip) {
+    archive_read_support_format_zip_seekable(reader);
+    if (archive_read_open_filename(reader, path.c_str(), block_size) != ARCHIVE_OK) fail();
+    return;
+  }
+  archive_read_support_filter_gzip(reader);
+  archive_read_support_format_raw(reader);
+  archive_read_support_format_empty(reader);
+  if (archive_read_open_filename(reader, path.c_str(), block_size) != ARCHIVE_OK) fail();
+  archive_entry* entry = nullptr;
+  const int status = archive_read_next_header(reader, &entry);
+  if (status == ARCHIVE_EOF) throw InputError(fmt::format("{} is empty. Copy or save it again.", name_));
+  if (status < ARCHIVE_WARN) fail();
+  if (fs::is_regular_file(path)) {
+    max_size_ = fs::file_size(path) * (archive_filter_count(reader) > 1 ? max_deflate_ratio : 1);
+  }
+}
+
+std::optional<std::string> InputStream::next_member(std::string_view extension) {
+  const Utf8Locale locale;
+  while (true) {
+    archive_entry* entry = nullptr;
+    const int status = archive_read_next_header(archive_.get(), &entry);
+    if (status == ARCHIVE_EOF) return std::nullopt;
+    if (status < ARCHIVE_WARN || archive_entry_pathname(entry) == nullptr) fail();
+    std::string member = archive_entry_pathname(entry);
+    if (!lower_case(member).ends_with(extension)) continue;
+    member.resize(member.size() - extension.size());
+    name_ = in_quotes(path_.string() + ":" + member);
+    peeked_.clear();
+    position_ = 0;
+    max_size_ = archive_entry_size_is_set(entry) != 0 ? archive_entry_size(entry) : UINT64_MAX;
+    return member;
+  }
+}
+
+std::string_view InputStream::peek(std::size_t count) {
+  if (const std::size_t held = peeked_.size(); held < count) {
+    peeked_.resize(count);
+    peeked_.resize(held + unpack(std::span(peeked_).subspan(held)));
+  }
+  return std::string_view(peeked_).substr(0, count);
+}
+
+std::size_t InputStream::read_some(std::span<char> out) {
+  std::size_t count = peeked_.copy(out.data(), out.size());
+  peeked_.erase(0, count);
+  count += unpack(out.subspan(count));
+  position_ += count;
+  return count;
+}
+
+void InputStream::read(std::span<char> out) {
+  if (read_some(out) == out.size()) return;
+  throw InputError(
+      fmt::format("{} is cut off: it ends after {} bytes. Copy or download it again.", name_, position_));
+}
+
+std::string InputStream::read(std::size_t count) {
+  std::string bytes(count, '\0');
+  read(bytes);
+  return bytes;
+}
+
+void InputStream::require(std::uint64_t count) const {
+  const std::uint64_t left = max_size_ - std::min(max_size_, position_);
+  if (count <= left) return;
+  throw InputError(
+      fmt::format("{} is cut off: its header promises {} bytes of values, but it holds at most {}. Copy or "
+                  "download it again.",
+                  name_, count, left));
+}
+
+void InputStream::require_end() {
+  if (peek(1).empty()) return;
+  throw InputError(fmt::format(
+      "{} goes on past the {} bytes that its header describes. Save one array to a file, or copy it again.",
+      name_, position_));
+}
+
+std::size_t InputStream::unpack(std::span<char> out) {
+  std::size_t filled = 0;
+  while (filled < out.size()) {
+    const la_ssize_t count = archive_read_data(archive_.get(), &out[filled], out.size() - filled);
+    if (count < 0) fail();
+    if (count == 0) break;
+    filled += count;
+  }
+  return filled;
+}
+
+void InputStream::fail() const {
+  const char* reason = archive_error_string(archive_.get());
+  throw InputError(fmt::format("{} is cut off or damaged ({}). Copy or download it again.", name_,
+                               trimmed(reason == nullptr ? "it cannot be unpacked" : reason)));
+}
+
+}  // namespace cda

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+struct archive;
+
+namespace cda {
+
+/// The bytes of a plain file, a gzipped file or the members of a zip archive, read once, front to back.
+/// Every fault is an InputError that names the file.
+class InputStream {
+ public:
+  enum class Container { none, zip };
+
+  explicit InputStream(const std::filesystem::path& path, Container container = Container::none);
+
+  /// Moves to a zip archive's next member and returns its name, less `extension`. Skips others.
+  std::optional<std::string> next_member(std::string_view extension);
+
+  /// Quoted, ready for a message.
+  const std::string& name() const { return name_; }
+
+  /// The next `count` bytes, or as many as are left, without consuming them.
+  std::string_view peek(std::size_t count);
+  /// Returns how many bytes it read: fewer than asked only at the end.
+  std::size_t read_some(std::span<char> out);
+  void read(std::span<char> out);
+  std::string read(std::size_t count);
+
+  /// Throws, without reading, if the stream cannot have `count` more bytes.
+  void require(std::uint64_t count) const;
+  /// Throws if bytes are left. Reaching the end is also what verifies a zip member's checksum.
+  void require_end();
+
+ private:
+  [[noreturn]] void fail() const;
+  std::size_t unpack(std::span<char> out);
+
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+  std::filesystem::path path_;
+  std::string name_;
+  std::string peeked_;
+  std::uint64_t position_ = 0;
+  std::uint64_t max_size_ = UINT64_MAX;
+};
+
+}  // namespace cda

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cda/data.h"
+#include "cda/files.h"
+#include "data/array.h"
+#include "data/source.h"
+
+namespace cda {
+
+/// NumPy's format for one array, versions 1 to 3.
+bool starts_as_npy(InputStream& stream);
+ArrayHeader read_npy_header(InputStream& stream);
+
+bool is_npy(const std::filesystem::path& path);
+Dataset read_npy(const Source& source);
+
+void write_npy(AtomicFile& file, const Matrix& matrix);
+
+}  // namespace cda

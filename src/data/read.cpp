@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "cda/data.h"
+#include "cda/error.h"
+#include "data/cifar10.h"
+#include "data/idx.h"
+#include "data/named_sets.h"
+#include "data/npy.h"
+#include "data/npz.h"
+#include "data/text.h"
+#include "data/text_labels.h"
+
+namespace cda {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Format {
+  std::string_view description;
+  bool (*recognises)(const fs::path&);
+  Dataset (*read)(const Source&);
+};
+
+/// The first that recognises a path reads it. Those known by name come before those that open the file.
+constexpr std::array formats{
+    Format{".npy", is_npy, read_npy},
+    Format{".npz", is_npz, read_npz},
+    Format{"CIFAR-10 binary (a .bin batch, or the folder of batches)", is_cifar10, read_cifar10},
+    Format{"IDX (plain or gzipped)", is_idx, read_idx},
+};
+
+/// Splits "file.npz:name", unless a file has that very name.
+Source parse_source(const std::string& text) {
+  Source source{.path = text, .name = in_quotes(text)};
+  constexpr std::string_view marker = ".npz:";
+  const std::size_t found = lower_case(text).find(marker);
+  if (std::error_code ignored; found != std::string::npos && !fs::exists(text, ignored)) {
+    source.path = text.substr(0, found + marker.size() - 1);
+    source.member = text.substr(found + marker.size());
+  }
+  return source;
+}
+
+Source locate(const std::string& text) {
+  Source source = parse_source(text);
+  std::error_code error;
+  if (fs::exists(fs::status(source.path, error))) return source;
+  const auto named_set = find_named_set(text, data_folders());
+  if (!named_set) {
+    throw InputError(fmt::format("cannot read '{}': {}. Check the path, or give a named set: {}.",
+                                 source.path.string(), error.message(), list_named_sets()));
+  }
+  source.path = *named_set;
+  return source;
+}
+
+const Format& format_of(const fs::path& path) {
+  std::vector<std::string_view> known;
+  for (const Format& format : formats) {
+    if (format.recognises(path)) return format;
+    known.push_back(format.description);
+  }
+  throw InputError(fmt::format("'{}' is {} in no known format. Give one of: {}.", path.string(),
+                               fs::is_directory(path) ? "a folder" : "a file", fmt::join(known, "; ")));
+}
+
+/// Opens the file only once, so that it may be a pipe.
+Labels read_labels(const Source& source, const Rows& rows) {
+  if (is_npz(source.path)) return read_npz_labels(source, rows);
+  InputStream stream(source.path);
+  if (is_npy(source.path) || starts_as_npy(stream))
+    return read_label_array(stream, read_npy_header(stream), rows);
+  if (starts_as_idx(stream)) return read_label_array(stream, read_idx_header(stream), rows);
+  return read_text_labels(stream, rows);
+}
+
+}  // namespace
+
+Dataset read_dataset(const std::string& source, const ReadOptions& options) {
+  const bool has_labels_file = !options.labels_file.empty();
+  if (has_labels_file && !options.label_column.empty()) {
+    throw InputError("--label and --labels both say where the labels are. Give only one.");
+  }
+  Source located = locate(source);
+  located.label_column = options.label_column;
+  located.wants_own_labels = !has_labels_file && options.label_column.empty();
+  Dataset dataset = format_of(located.path).read(located);
+  if (has_labels_file) dataset.labels = read_labels(parse_source(options.labels_file), dataset.rows);
+  return dataset;
+}
+
+}  // namespace cda

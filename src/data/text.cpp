@@ -1,0 +1,51 @@
+#include "data/text.h"
+
+#include <fmt/core.h>
+
+#include <cstdint>
+
+#include "cda/error.h"
+
+namespace cda {
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return "";
+  return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
+std::string in_quotes(std::string_view text) {
+  return fmt::format("'{}'", text);
+}
+
+TextDecoder::TextDecoder(const char* encoding) : converter_(iconv_open("UTF-8", encoding)) {
+  if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
+    throw InputError(fmt::format("this system cannot decode '{}'. `iconv -l` lists what it can.", encoding));
+  }
+}
+
+TextDecoder::~TextDecoder() {
+  iconv_close(converter_);
+}
+
+std::optional<std::string> TextDecoder::decode(std::string bytes) {
+  constexpr std::size_t max_growth = 4;
+  std::string text(max_growth * bytes.size(), '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  if (iconv(converter_, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1)) return std::nullopt;
+  return text.substr(0, text.size() - out_left);
+}
+
+}  // namespace cda

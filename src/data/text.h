@@ -1,0 +1,40 @@
+#pragma once
+
+#include <iconv.h>
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cda {
+
+/// Changes only ASCII letters.
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::string in_quotes(std::string_view text);
+
+/// The number that the whole of `text` spells, if any.
+template <class T>
+std::optional<T> parse_number(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+/// Turns bytes in one of iconv's encodings into UTF-8.
+class TextDecoder {
+ public:
+  explicit TextDecoder(const char* encoding);
+  TextDecoder(const TextDecoder&) = delete;
+  TextDecoder& operator=(const TextDecoder&) = delete;
+  ~TextDecoder();
+
+  /// Nothing if the bytes are not valid in that encoding.
+  std::optional<std::string> decode(std::string bytes);
+
+ private:
+  iconv_t converter_;
+};
+
+}  // namespace cda

@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+
+#include <ostream>
+
+#include "cda/data.h"
+#include "cda/error.h"
+#include "cda/files.h"
+#include "data/csv.h"
+#include "data/npy.h"
+#include "data/text.h"
+
+namespace cda {
+namespace {
+
+enum class Output { csv_on_standard_output, csv, npy };
+
+Output output_of(const std::filesystem::path& destination) {
+  if (destination == "-") return Output::csv_on_standard_output;
+  const std::string extension = lower_case(destination.extension().string());
+  if (extension == ".csv") return Output::csv;
+  if (extension == ".npy") return Output::npy;
+  throw InputError(
+      fmt::format("cannot tell which format to write to '{}'. End the name in .npy or .csv, or give - for "
+                  "standard output.",
+                  destination.string()));
+}
+
+}  // namespace
+
+void require_matrix_writable(const std::filesystem::path& destination) {
+  if (output_of(destination) != Output::csv_on_standard_output) require_writable(destination);
+}
+
+void write_matrix(const std::filesystem::path& destination, const Matrix& matrix,
+                  const std::vector<std::string>& column_names, std::ostream& standard_output) {
+  if (!column_names.empty() && column_names.size() != matrix.cols()) {
+    throw InputError(fmt::format("there are {} names for {} columns. Give one name for each column, or none.",
+                                 column_names.size(), matrix.cols()));
+  }
+  const Output output = output_of(destination);
+  if (output == Output::csv_on_standard_output) {
+    write_csv(matrix, column_names, [&](std::string_view piece) {
+      if (standard_output << piece << std::flush) return;
+      throw IoError("writing to standard output failed. Make room, or check the program that reads it.");
+    });
+    return;
+  }
+  AtomicFile file(destination);
+  if (output == Output::npy) {
+    write_npy(file, matrix);
+  } else {
+    write_csv(matrix, column_names, [&](std::string_view piece) { file.write(piece); });
+  }
+  file.commit();
+}
+
+}  // namespace cda
