@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/html.h"
+
+namespace cda {
+
+struct LineChart {
+  struct Point {
+    double x = 0;
+    double y = 0;
+  };
+  struct Series {
+    std::string name;           ///< For the legend, which appears when there are several.
+    std::vector<Point> points;  ///< By rising x. Those that are not finite are left out.
+  };
+  /// A dashed vertical line, such as the start of a stage.
+  struct Mark {
+    double x = 0;
+    std::string label;
+  };
+
+  std::string x_label;
+  std::string y_label;
+  std::vector<Series> series;
+  std::vector<Mark> marks;  ///< By rising x.
+};
+
+/// Inline SVG, whose size is bounded however many points and marks there are. Empty without any points.
+Html draw(const LineChart& chart);
+
+}  // namespace cda

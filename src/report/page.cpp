@@ -1,0 +1,89 @@
+#include "report/page.h"
+
+#include <cstdint>
+
+#include "report/style.h"
+
+namespace cda {
+namespace {
+
+/// Three bytes become four digits of six bits each.
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t first = 0; first < bytes.size(); first += 3) {
+    const std::string_view group = bytes.substr(first, 3);
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < group.size(); ++i)
+      bits |= static_cast<std::uint8_t>(group[i]) << (16 - 8 * i);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? digits[(bits >> (18 - 6 * i)) & 63] : '=';
+  }
+  return text;
+}
+
+}  // namespace
+
+Html page(std::string_view title, std::string_view subtitle, const Html& body) {
+  return html(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>{0}</title>
+<style>{3}</style>
+</head>
+<body>
+<header><h1>{0}</h1><p>{1}</p></header>
+<main>
+{2}</main>
+<footer>Made by cda {4}. The method is from Geras and Sutton, <cite>Composite denoising autoencoders</cite> (2016).</footer>
+</body>
+</html>
+)",
+              title, subtitle, body, Html{style_sheet}, CDA_VERSION);
+}
+
+Html section(std::string_view heading, std::string_view introduction, const Html& body) {
+  return html("<section><h2>{}</h2><p>{}</p>\n{}</section>\n", heading, introduction, body);
+}
+
+Html figure(std::string_view name, std::string_view detail, const Html& body) {
+  return html("<figure><figcaption><b>{}</b> <span>{}</span></figcaption>\n{}</figure>\n", name, detail,
+              body);
+}
+
+Html strip(std::string_view name, std::string_view detail, const Html& body) {
+  return html("<div class=\"strip\"><div>{} <span>{}</span></div>{}</div>\n", name, detail, body);
+}
+
+Html image(const Picture& picture, std::string_view description, std::size_t height) {
+  return html(R"(<img alt="{}"{} src="data:image/png;base64,{}">)", description,
+              height == 0 ? Html{} : html(R"( height="{}")", height), Html{base64(encode_png(picture))});
+}
+
+Html column_labels(const std::vector<std::string>& names) {
+  Html labels;
+  for (const std::string& name : names) labels += html(R"(<li><span title="{0}">{0}</span></li>)", name);
+  return html("<ol class=\"columns\">{}</ol>\n", labels);
+}
+
+Html tiles(const std::vector<Fact>& facts) {
+  Html items;
+  for (const Fact& fact : facts) {
+    items +=
+        html("<div><dt>{}</dt><dd><b>{}</b><span>{}</span></dd></div>\n", fact.name, fact.value, fact.detail);
+  }
+  return html("<dl class=\"tiles\">\n{}</dl>\n", items);
+}
+
+Html table(const std::vector<Fact>& facts) {
+  Html rows;
+  for (const Fact& fact : facts) {
+    rows += html("<tr><th scope=\"row\">{}</th><td>{}</td><td>{}</td></tr>\n", fact.name, fact.value,
+                 fact.detail);
+  }
+  return html("<table>\n{}</table>\n", rows);
+}
+
+}  // namespace cda

@@ -1,0 +1,87 @@
+#include "report/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace cda {
+namespace {
+
+std::string as_typed(const nlohmann::json& value) {
+  if (value.is_string()) return value.get<std::string>();
+  if (!value.is_array()) return value.dump();
+  const std::string list = value.dump();
+  return list.substr(1, list.size() - 2);  // Without its brackets.
+}
+
+std::string describe_inputs(const Model& model) {
+  if (!model.image) return "columns";
+  const ImageShape& image = *model.image;
+  const std::string size = fmt::format("{} × {}", image.height, image.width);
+  return image.channels == 1 ? size + " pixels" : fmt::format("{}, {} channels", size, image.channels);
+}
+
+}  // namespace
+
+std::string with_commas(std::size_t number) {
+  return fmt::format("{}", fmt::group_digits(number));
+}
+
+std::string counted(std::size_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+}
+
+std::string hyphenated(std::string name) {
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+std::size_t feature_count(const Model& model) {
+  std::size_t count = 0;
+  for (const Layer& layer : model.layers) count += layer.parameters.encoder.rows();
+  return count;
+}
+
+std::size_t parameter_count(const Model& model) {
+  std::size_t count = 0;
+  for (const Layer& layer : model.layers) {
+    const Parameters& learnt = layer.parameters;
+    count += learnt.encoder.values().size() + learnt.decoder.values().size();
+    if (layer.config.biases) count += learnt.hidden_bias.cols() + learnt.visible_bias.cols();
+  }
+  return count;
+}
+
+std::vector<Fact> overview(const Model& model) {
+  std::size_t blocks = 0;
+  std::size_t stages = 0;
+  std::size_t epochs = 0;
+  for (const Layer& layer : model.layers) {
+    blocks += layer.config.units.size();
+    stages += layer.history.empty() ? 0 : layer.history.back().stage;
+    epochs += layer.history.size();
+  }
+  const Layer& last = model.layers.back();
+  std::vector<Fact> facts{
+      {"Inputs", with_commas(model.input_width()), describe_inputs(model)},
+      {"Features", with_commas(feature_count(model)), "in " + counted(blocks, "block")},
+      {"Parameters", with_commas(parameter_count(model)),
+       last.config.tied ? "tied weights" : "untied weights"},
+      {"Epochs", with_commas(epochs), epochs == 0 ? "untrained" : "in " + counted(stages, "stage")}};
+  if (!last.history.empty()) {
+    facts.push_back({"Loss", fmt::format("{:.5g}", last.history.back().loss), "in the last epoch"});
+  }
+  return facts;
+}
+
+std::vector<Fact> option_values(const Config& config) {
+  const auto values = nlohmann::json::parse(to_json(config));
+  std::vector<Fact> facts;
+  for (const OptionInfo& option : describe_options()) {
+    facts.push_back({hyphenated(option.name), as_typed(values.at(option.name)), option.help});
+  }
+  return facts;
+}
+
+}  // namespace cda
