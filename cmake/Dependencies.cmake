@@ -21,6 +21,7 @@ endfunction()
 find_package(OpenMP REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 
 cda_require(OneDNN dnnl oneapi-src/oneDNN v2.6.3 DNNL_BUILD_TESTS DNNL_BUILD_EXAMPLES)
 cda_require(hwy hwy::hwy google/highway 1.0.3 HWY_ENABLE_TESTS HWY_ENABLE_EXAMPLES HWY_ENABLE_CONTRIB)

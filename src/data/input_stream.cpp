@@ -4,10 +4,12 @@
 #include <archive_entry.h>
 #include <fmt/core.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <clocale>
+#include <fstream>
 #include <system_error>
 
 #include "cda/error.h"
@@ -64,7 +66,9 @@ InputStream::InputStream(const fs::path& path, Container container)
   if (status == ARCHIVE_EOF) throw InputError(fmt::format("{} is empty. Copy or save it again.", name_));
   if (status < ARCHIVE_WARN) fail();
   if (fs::is_regular_file(path)) {
-    max_size_ = fs::file_size(path) * (archive_filter_count(reader) > 1 ? max_deflate_ratio : 1);
+    const bool gzipped = archive_filter_count(reader) > 1;
+    max_size_ = fs::file_size(path) * (gzipped ? max_deflate_ratio : 1);
+    if (gzipped) gzip_checksum_ = 0;
   }
 }
 
@@ -124,7 +128,7 @@ void InputStream::require(std::uint64_t count) const {
 }
 
 void InputStream::require_end() {
-  if (peek(1).empty()) return;
+  if (peek(1).empty()) return verify_gzip_checksum();
   throw InputError(fmt::format(
       "{} goes on past the {} bytes that its header describes. Save one array to a file, or copy it again.",
       name_, position_));
@@ -136,9 +140,24 @@ std::size_t InputStream::unpack(std::span<char> out) {
     const la_ssize_t count = archive_read_data(archive_.get(), &out[filled], out.size() - filled);
     if (count < 0) fail();
     if (count == 0) break;
+    if (gzip_checksum_)
+      gzip_checksum_ = crc32_z(*gzip_checksum_, reinterpret_cast<Bytef*>(&out[filled]), count);
     filled += count;
   }
   return filled;
+}
+
+/// libarchive skips gzip's trailer: the CRC-32 and the size of the last member, both little-endian.
+void InputStream::verify_gzip_checksum() const {
+  if (!gzip_checksum_) return;
+  std::ifstream file(path_, std::ios::binary);
+  file.seekg(-8, std::ios::end);
+  std::uint64_t trailer = 0;
+  for (int byte = 0; byte < 8; ++byte) trailer |= static_cast<std::uint64_t>(file.get()) << 8 * byte;
+  const bool covers_all = trailer >> 32 == static_cast<std::uint32_t>(position_);
+  if (covers_all && static_cast<std::uint32_t>(trailer) != *gzip_checksum_) {
+    throw InputError(fmt::format("{} is damaged: its checksum is wrong. Copy or download it again.", name_));
+  }
 }
 
 void InputStream::fail() const {

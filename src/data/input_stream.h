@@ -36,12 +36,13 @@ class InputStream {
 
   /// Throws, without reading, if the stream cannot have `count` more bytes.
   void require(std::uint64_t count) const;
-  /// Throws if bytes are left. Reaching the end is also what verifies a zip member's checksum.
+  /// Throws if bytes are left. Reaching the end is also what verifies a checksum.
   void require_end();
 
  private:
   [[noreturn]] void fail() const;
   std::size_t unpack(std::span<char> out);
+  void verify_gzip_checksum() const;
 
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::filesystem::path path_;
@@ -49,6 +50,7 @@ class InputStream {
   std::string peeked_;
   std::uint64_t position_ = 0;
   std::uint64_t max_size_ = UINT64_MAX;
+  std::optional<std::uint32_t> gzip_checksum_;  // Of the bytes unpacked so far.
 };
 
 }  // namespace cda

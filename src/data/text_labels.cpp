@@ -28,6 +28,7 @@ std::string read_text(InputStream& stream, const Rows& rows) {
                                    stream.name(), rows.count()));
     }
   }
+  stream.require_end();
   auto text = TextDecoder("UTF-8").decode(std::move(bytes));
   if (!text || text->find('\0') != npos) {
     throw InputError(fmt::format(
@@ -41,7 +42,9 @@ Lines split_lines(std::string_view text) {
   Lines lines;
   while (!text.empty()) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    lines.emplace_back(trimmed(text.substr(0, end)));
+    const std::string_view line = text.substr(0, end);
+    // A spreadsheet's empty columns leave separators at the end.
+    lines.emplace_back(trimmed(line.substr(0, line.find_last_not_of(",; \t") + 1)));
     text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
   }
   return lines;

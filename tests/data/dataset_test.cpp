@@ -62,9 +62,10 @@ TEST_F(LabelsFile, MayBeAnArray) {
 }
 
 TEST_F(LabelsFile, MayBeTextAsPeopleSaveIt) {
-  for (const std::string& text : Texts{"café\nbig dog\nNA", "café\r\nbig dog\r\nNA\r\n\r\n",
-                                       "café\rbig dog\rNA\r", "\xEF\xBB\xBF\"café\"\n  big dog\t\n\"NA\"\n",
-                                       "\ncafé\n\nbig dog\n\nNA\n", gzipped("café\nbig dog\nNA\n")}) {
+  for (const std::string& text :
+       Texts{"café\nbig dog\nNA", "café\r\nbig dog\r\nNA\r\n\r\n", "café\rbig dog\rNA\r",
+             "café,\nbig dog,\nNA,\n,\n", "\xEF\xBB\xBF\"café\"\n  big dog\t\n\"NA\"\n",
+             "\ncafé\n\nbig dog\n\nNA\n", gzipped("café\nbig dog\nNA\n")}) {
     EXPECT_EQ(of_three_rows(text), (Texts{"café", "big dog", "NA"}));
   }
   EXPECT_EQ(of_three_rows("\"a, \"\"b\"\"\"\nc, d\ne\n"), (Texts{"a, \"b\"", "c, d", "e"}));

@@ -26,6 +26,14 @@ TEST_F(Idx, KeepsBytesAndThePictureShape) {
   }
 }
 
+TEST_F(Idx, VerifiesGzipsChecksumAndReadsJoinedMembers) {
+  std::string changed = gzipped(images);
+  changed[changed.find("\4\5")] = 0;
+  EXPECT_REFUSED(read("a.gz", changed), "a.gz", "checksum");
+  EXPECT_EQ(values_in(read("a.gz", gzipped(images.substr(0, 18)) + gzipped(images.substr(18)))),
+            (Floats{1, 2, 3, 4, 5, 255}));
+}
+
 TEST_F(Idx, ReadsEveryType) {
   const auto value = [&](char type, const std::string& bytes) {
     return values_in(read("a", idx_file(type, {1, 1}, bytes))).at(0);
