@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "probe/kernels.h"
+
 namespace cda::probe {
 namespace {
 
@@ -58,7 +60,7 @@ Scaling Scaling::uniform(const Examples& examples) {
 }
 
 void Scaling::apply(const float* row, float* out) const {
-  for (std::size_t j = 0; j < features(); ++j) out[j] = (row[j] - mean[j]) * factor[j];
+  scale_row(row, mean.data(), factor.data(), features(), out);
   out[features()] = constant;
 }
 
