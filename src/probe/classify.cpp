@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "base/product.h"
 #include "base/threads.h"
@@ -52,12 +51,8 @@ Matrix class_scores(const LinearClassifier& classifier, const Matrix& features, 
 Matrix class_probabilities(const LinearClassifier& classifier, const Matrix& features,
                            const Context& context) {
   Matrix scores = class_scores(classifier, features, context);
-  for (std::size_t i = 0; i < scores.rows(); ++i) {
-    const auto row = scores.row(i);
-    // σ(s) / Σ σ(s) = softmax(ln σ(s)), which holds up where every σ(s) underflows.
-    if (classifier.one_vs_rest) std::ranges::transform(row, row.begin(), probe::log_sigmoid);
-    probe::softmax(row);
-  }
+  for (std::size_t i = 0; i < scores.rows(); ++i)
+    probe::to_probabilities(scores.row(i), classifier.one_vs_rest);
   return scores;
 }
 
@@ -67,8 +62,7 @@ double error_rate(const LinearClassifier& classifier, const Matrix& features, co
   const auto examples = probe::labelled_examples(features, labels, "test", classifier.classes);
   double wrong = 0;
   for (std::size_t i = 0; i < examples.size(); ++i) {
-    const auto row = scores.row(examples.rows[i]);
-    wrong += std::ranges::max_element(row) - row.begin() != examples.codes[i];
+    wrong += probe::best_class(scores.row(examples.rows[i])) != examples.codes[i];
   }
   return wrong / examples.size();
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/threads.h"
 #include "cda/error.h"
@@ -64,7 +63,7 @@ class Fit {
       context_.note("no rows can be held out to choose the probe's strength, so it takes a default");
       folds.clear();
     }
-    progress_.total = folds.empty() ? 1 : path_length + 1;
+    progress_.total = folds.empty() ? 1 : path_length(problem_) + 1;
     const Preconditioner preconditioner(problem_, examples_);
     if (folds.empty()) {
       Solver solver(problem_, preconditioner, examples_);

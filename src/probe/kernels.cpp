@@ -1,7 +1,8 @@
 #include "probe/kernels.h"
 
-// Arrays of vectors need a size that is known when compiling, so Arm uses NEON.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+// Arrays of vectors need a size that is known when compiling, so Arm uses NEON. The other sets add nothing.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "probe/kernels.cpp"
 #include <hwy/foreach_target.h>

@@ -9,7 +9,7 @@
 namespace cda::probe {
 
 /// Replaces scores s by p = exp(s) / Σ exp(s), and returns −ln p[label].
-inline float softmax(std::span<float> scores, int label = 0) {
+inline float softmax(std::span<float> scores, int label) {
   const float top = *std::max_element(scores.begin(), scores.end());
   const float gap = top - scores[label];
   double total = 0;
@@ -31,6 +31,17 @@ inline float sigmoids(std::span<float> scores, int label) {
     scores[k] = 1 / (1 + std::exp(-scores[k]));
   }
   return loss;
+}
+
+/// Replaces scores by probabilities that sum to 1, and returns −ln p[label].
+inline float to_probabilities(std::span<float> scores, bool one_vs_rest, int label = 0) {
+  // σ(s) / Σ σ(s) = softmax(ln σ(s)), which holds up where every σ(s) underflows.
+  if (one_vs_rest) std::ranges::transform(scores, scores.begin(), log_sigmoid);
+  return softmax(scores, label);
+}
+
+inline int best_class(std::span<const float> scores) {
+  return static_cast<int>(std::ranges::max_element(scores) - scores.begin());
 }
 
 }  // namespace cda::probe

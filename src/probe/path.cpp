@@ -2,22 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <optional>
 
 #include "base/random.h"
+#include "probe/link.h"
 
 namespace cda::probe {
 namespace {
 
 constexpr std::size_t most_folds = 5;
 constexpr std::size_t enough_held_out = 2000;
-constexpr double strongest = 10;
-constexpr double tolerance = 1e-4;
+constexpr double tolerance = 1e-4;  // Enough to rank the strengths.
 
+double strength(std::size_t step) {
+  return 10 * std::pow(10, -0.5 * step);
+}
+
+/// Means over the held-out rows.
 struct Validation {
   double error = 0;
   double loss = 0;
+  double brier = 0;  ///< ½ ‖p − onehot(label)‖², which like the error lies in [0, 1].
 };
 
 Validation validate(const Problem& problem, std::span<const Solver> solvers, std::span<const Fold> folds) {
@@ -28,11 +32,30 @@ Validation validate(const Problem& problem, std::span<const Solver> solvers, std
     Matrix scores = problem.scores(solvers[f].weights(), held_out);
     for (std::size_t i = 0; i < held_out.size(); ++i, ++count) {
       const auto row = scores.row(i);
-      total.error += std::max_element(row.begin(), row.end()) - row.begin() != held_out.codes[i];
-      total.loss += problem.row_loss(row, held_out.codes[i]);
+      const int label = held_out.codes[i];
+      total.error += best_class(row) != label;
+      total.loss += to_probabilities(row, problem.one_vs_rest, label);
+      row[label] -= 1;
+      for (const float residual : row) total.brier += residual * residual / 2;
     }
   }
-  return {total.error / count, total.loss / count};
+  return {total.error / count, total.loss / count, total.brier / count};
+}
+
+/// The step with the least Brier score plus error, where the error is averaged with its neighbours' in the
+/// ratio 1 : 2 : 1. The error alone is so noisy that it chooses worse for test rows.
+std::size_t best_step(std::span<const Validation> path) {
+  std::vector<double> merits;
+  for (std::size_t step = 0; step < path.size(); ++step) {
+    double errors = path[step].error;
+    double count = 1;
+    for (std::size_t near = step == 0 ? 0 : step - 1; near < std::min(step + 2, path.size());
+         ++near, ++count) {
+      errors += path[near].error;
+    }
+    merits.push_back(path[step].brier + errors / count);
+  }
+  return std::ranges::min_element(merits) - merits.begin();
 }
 
 }  // namespace
@@ -64,21 +87,15 @@ Choice choose_strength(const Problem& problem, const Preconditioner& preconditio
                        std::span<const Fold> folds, const std::function<void()>& on_step) {
   std::vector<Solver> solvers;
   for (const Fold& fold : folds) solvers.emplace_back(problem, preconditioner, fold.fitted);
-  std::optional<Choice> best;
-  double last_loss = std::numeric_limits<double>::infinity();
-  for (std::size_t step = 0; step < path_length; ++step) {
-    const double l2 = strongest * std::pow(10, -0.5 * step);
-    for (Solver& solver : solvers) solver.minimise(l2, tolerance);
-    const Validation validation = validate(problem, solvers, folds);
+  std::vector<Validation> path;
+  for (std::size_t step = 0; step < path_length(problem); ++step) {
+    for (Solver& solver : solvers) solver.minimise(strength(step), tolerance);
+    path.push_back(validate(problem, solvers, folds));
     on_step();
-    if (!best || validation.error <= best->error) {
-      best.emplace(Choice{l2, validation.error, solvers[0]});
-    } else if (validation.loss > last_loss) {
-      break;
-    }
-    last_loss = validation.loss;
+    if (best_step(path) < step && path[step].loss > path[step - 1].loss) break;
   }
-  return std::move(*best);
+  const std::size_t best = best_step(path);
+  return {strength(best), path[best].error, std::move(solvers[0])};
 }
 
 }  // namespace cda::probe

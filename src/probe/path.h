@@ -23,11 +23,13 @@ std::vector<Fold> stratified_folds(const Examples& examples, std::uint64_t seed)
 struct Choice {
   double l2;
   double error;   ///< On the held-out rows of all folds.
-  Solver solver;  ///< The first fold's, as it stood at `l2`.
+  Solver solver;  ///< The first fold's, as the path left it: a warm start.
 };
 
-/// The strengths that `choose_strength` tries at most.
-constexpr std::size_t path_length = 16;
+/// The most strengths that `choose_strength` tries. Unscaled features may need far weaker ones.
+inline std::size_t path_length(const Problem& problem) {
+  return problem.one_vs_rest ? 24 : 16;
+}
 
 /// Fits ever weaker penalties until the held-out rows show that the best is past.
 Choice choose_strength(const Problem& problem, const Preconditioner& preconditioner,

@@ -21,7 +21,7 @@ Evaluation Problem::evaluate(const Matrix& weights, const Examples& examples) co
   BasicMatrix<double> sums(sweep.lanes(), classes + 1 + lane_gap);  // The curvatures, then the loss.
   Evaluation result{.curvature = std::vector<double>(classes)};
   result.gradient = sweep.gradient([&](std::size_t lane, std::size_t i, std::span<float> p) {
-    sums(lane, classes) += row_loss(p, examples.codes[i]);
+    sums(lane, classes) += one_vs_rest ? sigmoids(p, examples.codes[i]) : softmax(p, examples.codes[i]);
     for (std::size_t k = 0; k < classes; ++k) {
       p[k] = p[k] < negligible ? 0 : p[k];
       sums(lane, k) += p[k] * (1 - p[k]);
@@ -41,10 +41,6 @@ Matrix Problem::scores(const Matrix& weights, const Examples& examples) const {
     std::ranges::copy(row_scores, &result(i, 0));
   });
   return result;
-}
-
-float Problem::row_loss(std::span<float> row_scores, int label) const {
-  return one_vs_rest ? sigmoids(row_scores, label) : softmax(row_scores, label);
 }
 
 }  // namespace cda::probe

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "cda/matrix.h"
@@ -28,8 +29,6 @@ struct Problem {
   Evaluation evaluate(const Matrix& weights, const Examples& examples) const;
   /// Examples × classes.
   Matrix scores(const Matrix& weights, const Examples& examples) const;
-  /// Replaces a row's scores by probabilities, and returns its loss.
-  float row_loss(std::span<float> row_scores, int label) const;
 };
 
 }  // namespace cda::probe

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "probe/kernels.h"
 
@@ -46,17 +47,24 @@ Scaling Scaling::standard(const Examples& examples) {
     const double spread = std::sqrt(variances[j]);
     const double rounding = 1e-6 * std::abs(means[j]);
     scaling.factor.push_back(spread > std::max(rounding, least_spread) ? 1 / spread : 0);
+    scaling.mean_square.push_back(scaling.factor[j] > 0 ? 1 : 0);
   }
   return scaling;
 }
 
 Scaling Scaling::uniform(const Examples& examples) {
   const auto [means, variances] = column_moments(examples);
-  double total = 0;
-  for (std::size_t j = 0; j < means.size(); ++j) total += variances[j] + means[j] * means[j];
-  const double spread = std::sqrt(total / means.size());
+  std::vector<double> squares(means.size());
+  for (std::size_t j = 0; j < means.size(); ++j) squares[j] = variances[j] + means[j] * means[j];
+  const double spread = std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0) / squares.size());
+  const double factor = spread > least_spread ? 1 / spread : 1;
+  for (double& square : squares) {
+    square *= factor * factor;
+    if (square < least_spread * least_spread) square = 0;
+  }
   return {.mean = std::vector<float>(means.size()),
-          .factor = std::vector<float>(means.size(), spread > least_spread ? 1 / spread : 1)};
+          .factor = std::vector<float>(means.size(), factor),
+          .mean_square = squares};
 }
 
 void Scaling::apply(const float* row, float* out) const {

@@ -22,6 +22,7 @@ struct Scaling {
 
   std::vector<float> mean;
   std::vector<float> factor;
+  std::vector<double> mean_square;  ///< Of each scaled feature.
   float constant = 0;
 };
 

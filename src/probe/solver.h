@@ -21,19 +21,24 @@ class Solver {
   const Matrix& weights() const { return weights_; }
 
  private:
-  /// A step and the change in the loss's gradient over it. The penalty's part is added on use, so the
-  /// pair holds for any strength.
+  /// A step and the change in the objective's gradient over it.
   struct Secant {
     Matrix step;
     Matrix change;
+    double bend = 0;  ///< step · change
   };
 
-  Matrix direction(Matrix gradient, double l2) const;
-  bool advance(const Matrix& direction, double slope, double l2);
+  void set_strength(double l2);
+  double objective(const Evaluation& evaluation, const Matrix& weights) const;
+  Matrix gradient(const Evaluation& evaluation, const Matrix& weights) const;
+  Matrix direction(Matrix residual) const;
+  bool advance(const Matrix& step, double slope);
+  void remember(const Matrix& weights, const Evaluation& evaluation);
 
   const Problem& problem_;
   const Preconditioner& preconditioner_;
   Examples examples_;
+  double l2_ = 0;
   Matrix weights_;
   Evaluation at_weights_;
   std::deque<Secant> history_;
