@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "base/random.h"
 #include "probe/link.h"
@@ -88,14 +90,17 @@ Choice choose_strength(const Problem& problem, const Preconditioner& preconditio
   std::vector<Solver> solvers;
   for (const Fold& fold : folds) solvers.emplace_back(problem, preconditioner, fold.fitted);
   std::vector<Validation> path;
+  std::size_t best = 0;
+  std::optional<Solver> warm_start;  // Weights from a far weaker penalty would be a worse start than zeros.
   for (std::size_t step = 0; step < path_length(problem); ++step) {
     for (Solver& solver : solvers) solver.minimise(strength(step), tolerance);
     path.push_back(validate(problem, solvers, folds));
     on_step();
-    if (best_step(path) < step && path[step].loss > path[step - 1].loss) break;
+    const std::size_t earlier_best = std::exchange(best, best_step(path));
+    if (!warm_start || best > earlier_best) warm_start.emplace(solvers[0]);
+    if (best < step && path[step].loss > path[step - 1].loss) break;
   }
-  const std::size_t best = best_step(path);
-  return {strength(best), path[best].error, std::move(solvers[0])};
+  return {strength(best), path[best].error, std::move(*warm_start)};
 }
 
 }  // namespace cda::probe

@@ -23,7 +23,7 @@ std::vector<Fold> stratified_folds(const Examples& examples, std::uint64_t seed)
 struct Choice {
   double l2;
   double error;   ///< On the held-out rows of all folds.
-  Solver solver;  ///< The first fold's, as the path left it: a warm start.
+  Solver solver;  ///< The first fold's, as it stood at `l2` or a step beyond.
 };
 
 /// The most strengths that `choose_strength` tries. Unscaled features may need far weaker ones.
