@@ -39,6 +39,10 @@ struct Preparation {
   Matrix gain;                 ///< 1 × components.
   float contrast_gain = 0;     ///< 0 leaves contrast as it is.
   float typical_contrast = 1;  ///< The training rows' mean divisor, for a way back from features alone.
+  float pepper = 0;            ///< The low value of salt-and-pepper noise, as the network sees it.
+  float salt = 1;
+
+  std::size_t output_width() const { return basis.empty() ? width : basis.rows(); }
 };
 
 struct Epoch {

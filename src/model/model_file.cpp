@@ -1,0 +1,127 @@
+#include "model/model_file.h"
+
+#include <fmt/core.h>
+
+#include "cda/files.h"
+#include "model/config.h"
+#include "model/parameters.h"
+
+namespace cda {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Scale, {{Scale::plain, "plain"},
+                                     {Scale::bytes, "bytes"},
+                                     {Scale::fractions, "fractions"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, width, scale, contrast_gain, typical_contrast, pepper, salt)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels, planar)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Epoch, stage, loss)
+
+namespace {
+
+using Json = nlohmann::json;
+
+std::string layer_prefix(std::size_t index) {
+  return fmt::format("layers.{}.", index);
+}
+
+Json put_layer(TensorFile& file, const std::string& prefix, const Layer& layer) {
+  put_parameters(file, prefix, layer.parameters);
+  file.put(prefix + "mean", layer.preparation.mean);
+  file.put(prefix + "spread", layer.preparation.spread);
+  file.put(prefix + "basis", layer.preparation.basis);
+  file.put(prefix + "gain", layer.preparation.gain);
+  return {{"config", Json::parse(to_json(layer.config))},
+          {"preparation", layer.preparation},
+          {"history", layer.history}};
+}
+
+Config read_config(const Json& json, std::size_t width) {
+  try {
+    Config config = overridden({}, options_from_json(json.dump()));
+    validate(config, width);
+    return config;
+  } catch (const InputError& error) {
+    throw Damage(fmt::format("its options are wrong ({})", error.what()));
+  }
+}
+
+Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) {
+  Layer layer{.preparation = json.at("preparation"), .history = json.at("history")};
+  Preparation& preparation = layer.preparation;
+  const std::size_t width = preparation.width;
+  if (width == 0) throw Damage("a layer has no inputs");
+  layer.config = read_config(json.at("config"), width);
+  preparation.mean = file.take_if_present(prefix + "mean", 1, width);
+  preparation.spread = file.take_if_present(prefix + "spread", 1, width);
+  preparation.basis = file.take(prefix + "basis", layer.config.components, width);
+  const std::size_t inputs = preparation.output_width();
+  preparation.gain = file.take_if_present(prefix + "gain", 1, inputs);
+
+  const std::size_t units = total_units(layer.config);
+  layer.parameters = {.encoder = file.take(prefix + "encoder", units, inputs),
+                      .decoder = file.take(prefix + "decoder", layer.config.tied ? 0 : units, inputs),
+                      .hidden_bias = file.take(prefix + "hidden_bias", 1, units),
+                      .visible_bias = file.take(prefix + "visible_bias", 1, inputs)};
+  return layer;
+}
+
+bool folds(const ImageShape& image, std::size_t width) {
+  return image.height <= width && image.width <= width && image.channels <= 4 &&
+         image.height * image.width * image.channels == width;
+}
+
+}  // namespace
+
+void put_parameters(TensorFile& file, const std::string& prefix, const Parameters& parameters) {
+  for_each_tensor([&](const char* name, const Matrix& tensor) { file.put(prefix + name, tensor); },
+                  parameters);
+}
+
+void put_model(TensorFile& file, const Model& model) {
+  Json& json = file.description;
+  for (std::size_t i = 0; i < model.layers.size(); ++i) {
+    json["layers"].push_back(put_layer(file, layer_prefix(i), model.layers[i]));
+  }
+  if (model.image) json["image"] = *model.image;
+  json["column_names"] = model.column_names;
+  json["examples"] = model.examples.rows();
+  file.put("examples", model.examples);
+}
+
+Model take_model(TensorFile& file) {
+  const Json& json = file.description;
+  Model model{.column_names = json.at("column_names")};
+  for (const Json& layer : json.at("layers")) {
+    model.layers.push_back(take_layer(file, layer_prefix(model.layers.size()), layer));
+  }
+  if (model.layers.empty()) throw Damage("it has no layers");
+  const std::size_t width = model.input_width();
+  if (json.contains("image")) model.image = json["image"].get<ImageShape>();
+  if ((model.image && !folds(*model.image, width)) ||
+      (!model.column_names.empty() && model.column_names.size() != width)) {
+    throw Damage("its image shape or column names do not fit its width");
+  }
+  model.examples = file.take("examples", json.at("examples"), width);
+  return model;
+}
+
+std::string serialize(const Model& model) {
+  TensorFile file{.kind = "model"};
+  put_model(file, model);
+  return to_bytes(file);
+}
+
+Model deserialize_model(std::string_view bytes, std::string_view name) {
+  Model model;
+  read_tensor_file(bytes, name, "model", [&](TensorFile& file) { model = take_model(file); });
+  return model;
+}
+
+void save(const Model& model, const std::filesystem::path& path) {
+  write_file(path, serialize(model));
+}
+
+Model load_model(const std::filesystem::path& path) {
+  return deserialize_model(read_file(path), fmt::format("'{}'", path.string()));
+}
+
+}  // namespace cda

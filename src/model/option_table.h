@@ -1,0 +1,80 @@
+#pragma once
+
+// The one declaration of the options. Flags, Python parameters, saved models and the docs follow from it.
+// A saved model that predates an option reads it as zero, so zero must mean the earlier behaviour.
+
+#include <string_view>
+#include <vector>
+
+#include "cda/options.h"
+
+namespace cda {
+
+/// Calls visit(name, help, field of each of `s`...) for every option.
+template <class Visit, class... S>
+void for_each_option(Visit&& visit, S&... s) {
+  visit("preset", "The recipe that fills in every option left out. auto picks one from the data.",
+        s.preset...);
+  visit("noise",
+        "The noise level of each block, never rising: the share of cells hit, or the standard deviation of "
+        "Gaussian noise.",
+        s.noise...);
+  visit("units", "The hidden units of each block. Without noise levels, one figure is the total.",
+        s.units...);
+  visit("epochs", "Passes over the rows: one figure for every stage, or one for each.", s.epochs...);
+  visit("schedule", "Which blocks learn when, and at which noise level.", s.schedule...);
+  visit("corruption", "The kind of noise.", s.corruption...);
+  visit("batch_size", "Rows in each step.", s.batch_size...);
+  visit("learning_rate", "The step size, for a loss summed over inputs and averaged over rows.",
+        s.learning_rate...);
+  visit("precision",
+        "The number format of training's products; weights stay float32. auto takes bf16 for large networks "
+        "where the processor has it.",
+        s.precision...);
+  visit("seed", "Decides the initial weights, the order of rows and the noise.", s.seed...);
+  visit("activation",
+        "The hidden units' function. A thresholded unit passes its input only above 1 while training, and is "
+        "a rectifier as a feature.",
+        s.activation...);
+  visit("loss", "cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one.",
+        s.loss...);
+  visit("tied", "Decode with the transpose of the encoder's weights.", s.tied...);
+  visit("biases", "Learn hidden and visible biases.", s.biases...);
+  visit("optimizer", "How gradients become updates.", s.optimizer...);
+  visit("momentum", "The decay of the gradient's running sum (momentum) or running mean (adam).",
+        s.momentum...);
+  visit("rate_schedule", "ramp warms the rate up over 50 steps and lowers it to 0 over a stage's last third.",
+        s.rate_schedule...);
+  visit("init",
+        "Uniform initial weights: glorot within sqrt(6 / (inputs + units)), fan-in with a standard "
+        "deviation of 0.5 / sqrt(inputs).",
+        s.init...);
+  visit("init_scale", "A factor on the initial weights.", s.init_scale...);
+  visit("standardize", "Give each column a mean of 0 and a standard deviation of 1.", s.standardize...);
+  visit("components", "Train on this many half-whitened principal components; 0 trains on the columns.",
+        s.components...);
+  visit("even_contrast", "Divide each row by its root mean square, softened.", s.even_contrast...);
+  visit("examples", "How many training rows the model file keeps for the report. 0 keeps none.",
+        s.examples...);
+}
+
+/// The spelling of each enumerator, in order.
+using Choices = std::vector<std::string_view>;
+// clang-format off
+inline Choices choices(Preset /*tag*/) { return {"auto", "paper", "fast", "table"}; }
+inline Choices choices(Schedule /*tag*/) { return {"cascade"}; }
+inline Choices choices(Corruption /*tag*/) { return {"mask", "gaussian", "salt-pepper"}; }
+inline Choices choices(Activation /*tag*/) { return {"sigmoid", "rectifier", "thresholded"}; }
+inline Choices choices(Loss /*tag*/) { return {"cross-entropy", "squared"}; }
+inline Choices choices(Optimizer /*tag*/) { return {"sgd", "momentum", "adam"}; }
+inline Choices choices(RateSchedule /*tag*/) { return {"constant", "ramp"}; }
+inline Choices choices(Init /*tag*/) { return {"glorot", "fan-in"}; }
+inline Choices choices(Precision /*tag*/) { return {"auto", "float32", "bf16"}; }
+// clang-format on
+
+template <class Enum>
+std::string_view name_of(Enum value) {
+  return choices(value).at(static_cast<std::size_t>(value));
+}
+
+}  // namespace cda

@@ -1,0 +1,142 @@
+#include "cda/options.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "cda/error.h"
+#include "model/option_table.h"
+
+namespace cda {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+constexpr bool is_list = false;
+template <class T>
+constexpr bool is_list<std::vector<T>> = true;
+
+/// Forgives letter case, surrounding spaces, and underscores for hyphens.
+std::string normalised(std::string_view text) {
+  std::string result(text.substr(0, text.find_last_not_of(' ') + 1));
+  result.erase(0, result.find_first_not_of(' '));
+  for (char& c : result) c = c == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+template <class T>
+T parse(std::string_view name, std::string_view given) {
+  const std::string text = normalised(given);
+  const auto refusal = [&](const auto& wanted) {
+    return InputError(fmt::format("the option {} takes {}, not '{}'.", name, wanted, given));
+  };
+  T value{};
+  if constexpr (is_list<T>) {
+    for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+      end = given.find(',', start);
+      value.push_back(parse<typename T::value_type>(name, given.substr(start, end - start)));
+    }
+  } else if constexpr (std::is_enum_v<T>) {
+    const Choices names = choices(value);
+    const auto found = std::find(names.begin(), names.end(), text);
+    if (found == names.end()) throw refusal(fmt::format("one of {}", fmt::join(names, ", ")));
+    value = static_cast<T>(found - names.begin());
+  } else if constexpr (std::is_same_v<T, bool>) {
+    if (text != "true" && text != "false") throw refusal("true or false");
+    value = text == "true";
+  } else {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) {
+      throw refusal(std::is_integral_v<T> ? "whole numbers from 0 up" : "finite numbers");
+    }
+  }
+  return value;
+}
+
+template <class T>
+void describe_type(OptionInfo& info) {
+  using Kind = OptionInfo::Kind;
+  if constexpr (is_list<T>) {
+    info.is_list = true;
+    describe_type<typename T::value_type>(info);
+  } else if constexpr (std::is_enum_v<T>) {
+    info.kind = Kind::choice;
+    for (const std::string_view choice : choices(T{})) info.choices.emplace_back(choice);
+  } else if constexpr (!std::is_same_v<T, bool>) {
+    info.kind = std::is_integral_v<T> ? Kind::integer : Kind::number;
+  }
+}
+
+/// A JSON value as a flag would spell it, so that both go through one parser.
+std::string as_text(const Json& value) {
+  const auto item_text = [](const Json& item) -> std::string {
+    if (item.is_structured()) return "[...]";
+    return item.is_string() ? item.get<std::string>() : item.dump();
+  };
+  if (!value.is_array()) return item_text(value);
+  std::vector<std::string> items;
+  for (const Json& item : value) items.push_back(item_text(item));
+  return fmt::format("{}", fmt::join(items, ","));
+}
+
+}  // namespace
+
+std::vector<OptionInfo> describe_options() {
+  std::vector<OptionInfo> infos;
+  const Config config;
+  for_each_option(
+      [&]<class T>(const char* name, const char* help, const T& /*field*/) {
+        describe_type<T>(infos.emplace_back(OptionInfo{name, help}));
+      },
+      config);
+  return infos;
+}
+
+void set_option(Options& options, std::string_view name, std::string_view text) {
+  std::vector<std::string_view> names;
+  bool found = false;
+  for_each_option(
+      [&]<class T>(const char* candidate, const char* /*help*/, std::optional<T>& field) {
+        names.emplace_back(candidate);
+        if (normalised(candidate) != normalised(name)) return;
+        field = parse<T>(candidate, text);
+        found = true;
+      },
+      options);
+  if (!found) {
+    throw InputError(
+        fmt::format("there is no option '{}'. The options are {}.", name, fmt::join(names, ", ")));
+  }
+}
+
+Options options_from_json(std::string_view json) {
+  const Json object = Json::parse(json, nullptr, false);
+  if (!object.is_object())
+    throw InputError(R"(options must be a JSON object, such as {"noise": [0.3, 0.1]}.)");
+  Options options;
+  for (const auto& [name, value] : object.items()) {
+    if (!value.is_null()) set_option(options, name, as_text(value));
+  }
+  return options;
+}
+
+std::string to_json(const Config& config) {
+  Json object;
+  for_each_option(
+      [&]<class T>(const char* name, const char* /*help*/, const T& field) {
+        if constexpr (std::is_enum_v<T>) {
+          object[name] = name_of(field);
+        } else {
+          object[name] = field;
+        }
+      },
+      config);
+  return object.dump();
+}
+
+}  // namespace cda

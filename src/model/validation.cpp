@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "cda/error.h"
+#include "model/config.h"
+#include "model/option_table.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t max_blocks = 64;
+constexpr std::size_t max_units = 1'000'000;
+constexpr std::size_t max_weights = 1'000'000'000;
+constexpr std::size_t max_epochs = 1'000'000;
+constexpr std::size_t max_components = 8192;
+
+template <class... Args>
+void require(bool holds, fmt::format_string<Args...> message, Args&&... args) {
+  if (!holds) throw InputError(fmt::format(message, std::forward<Args>(args)...));
+}
+
+void validate_noise(const Config& config) {
+  const std::vector<double>& noise = config.noise;
+  require(!noise.empty() && noise.size() <= max_blocks, "noise has {} levels. Give between 1 and {}.",
+          noise.size(), max_blocks);
+  for (std::size_t i = 0; i < noise.size(); ++i) {
+    require(noise[i] >= 0, "noise level {} is {}. Give 0 or more.", i + 1, noise[i]);
+    require(noise[i] < 1 || config.corruption == Corruption::gaussian,
+            "noise level {} is {}, but for {} noise it is the share of cells hit. Give less than 1.", i + 1,
+            noise[i], name_of(config.corruption));
+  }
+  if (const auto rise = std::adjacent_find(noise.begin(), noise.end(), std::less()); rise != noise.end()) {
+    std::vector<double> falling = noise;
+    std::sort(falling.rbegin(), falling.rend());
+    throw InputError(fmt::format(
+        "noise levels must not rise, but block {} has {} after {}. Put the noisiest block first: {}.",
+        rise - noise.begin() + 2, rise[1], rise[0], fmt::join(falling, ",")));
+  }
+}
+
+void validate_size(const Config& config, std::size_t width) {
+  require(config.units.size() == config.noise.size(),
+          "noise has {} level(s) but units has {} block(s). Give one count of units for each level.",
+          config.noise.size(), config.units.size());
+  for (const std::size_t units : config.units) {
+    require(units >= 1 && units <= max_units, "a block has {} units. Give each between 1 and {}.", units,
+            max_units);
+  }
+  require(config.components <= std::min(width, max_components), "components is {}. Give at most {}.",
+          config.components, std::min(width, max_components));
+  const std::size_t inputs = config.components > 0 ? config.components : width;
+  require(inputs <= max_weights / total_units(config),
+          "{} units on {} inputs are past the limit of {} weights. Use fewer units or fewer components.",
+          total_units(config), inputs, max_weights);
+}
+
+}  // namespace
+
+void validate(const Config& config, std::size_t width) {
+  validate_noise(config);
+  validate_size(config, width);
+  require(config.epochs.size() == config.noise.size(),
+          "epochs has {} figures for {} stage(s). Give one for all stages, or one for each.",
+          config.epochs.size(), config.noise.size());
+  for (const std::size_t epochs : config.epochs) {
+    require(epochs <= max_epochs, "a stage has {} epochs. Give at most {}.", epochs, max_epochs);
+  }
+  require(config.batch_size >= 1, "batch_size is 0. Give 1 or more.");
+  require(config.learning_rate > 0, "learning_rate is {}. Give more than 0.", config.learning_rate);
+  require(config.momentum >= 0 && config.momentum < 1, "momentum is {}. Give at least 0 and less than 1.",
+          config.momentum);
+  require(config.init_scale > 0 && config.init_scale <= 1e6, "init_scale is {}. Give more than 0, up to 1e6.",
+          config.init_scale);
+  require(
+      config.loss != Loss::cross_entropy ||
+          !(config.standardize || config.components > 0 || config.even_contrast),
+      "cross-entropy needs values in [0, 1], which standardize, components and even_contrast leave. Switch "
+      "those off, or use the squared loss.");
+}
+
+}  // namespace cda
