@@ -1,0 +1,57 @@
+#include "cda/check.h"
+
+#include <algorithm>
+
+#include "engine/comparison.h"
+
+namespace cda {
+namespace {
+
+/// Every noise, activation, loss, tying and optimiser, on shapes that fill no vector or tile evenly.
+std::vector<Trial> trials() {
+  using enum Corruption;
+  using enum Activation;
+  using enum Loss;
+  using enum Optimizer;
+  const auto trial = [](Corruption noise, Activation activation, Loss loss, bool tied, Optimizer optimizer,
+                        std::size_t batch, std::size_t inputs, std::size_t units) {
+    return Trial{{.noise = {noise},
+                  .activation = activation,
+                  .loss = loss,
+                  .learns_biases = activation != thresholded,
+                  .optimizer = optimizer,
+                  .batch_size = batch},
+                 tied,
+                 inputs,
+                 units};
+  };
+  return {trial(mask, sigmoid, cross_entropy, true, sgd, 20, 131, 211),
+          trial(gaussian, thresholded, squared, true, adam, 33, 67, 203),
+          trial(gaussian, rectifier, squared, false, adam, 7, 37, 53),
+          trial(salt_pepper, sigmoid, squared, false, momentum, 3, 17, 19),
+          trial(salt_pepper, rectifier, cross_entropy, true, momentum, 9, 65, 31),
+          trial(mask, sigmoid, cross_entropy, false, sgd, 1, 1, 1)};
+}
+
+}  // namespace
+
+bool EngineCheck::passed() const {
+  return std::ranges::all_of(cases, &CheckCase::passed);
+}
+
+EngineCheck check_engine(const Context& context) {
+  std::vector<Precision> precisions{Precision::float32};
+  if (supports_bf16(context)) precisions.push_back(Precision::bf16);
+  const auto engine = make_engine({.precision = precisions.back()}, {}, context);
+  EngineCheck check{engine->name(), engine->instruction_set()};
+  for (const Precision precision : precisions) {
+    for (Trial& trial : trials()) {
+      trial.network.precision = precision;
+      check.cases.push_back(compare_with_reference(trial, context));
+      context.report({"checking", check.cases.size(), precisions.size() * trials().size(), "cases"});
+    }
+  }
+  return check;
+}
+
+}  // namespace cda

@@ -1,0 +1,116 @@
+#include "engine/comparison.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/threads.h"
+#include "model/option_table.h"
+#include "model/parameters.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t step_count = 10;
+
+/// What an engine makes of a trial.
+struct Outcome {
+  Parameters parameters;
+  std::vector<float> losses;
+  Matrix features;
+  Matrix decoded;
+};
+
+Matrix random_matrix(Key key, std::size_t rows, std::size_t cols, float low, float high) {
+  Matrix matrix(rows, cols);
+  for (std::size_t i = 0; i < rows * cols; ++i) matrix.values()[i] = std::lerp(low, high, key.uniform(i));
+  return matrix;
+}
+
+Parameters random_parameters(const Trial& trial) {
+  const Key key(trial.network.noise.seed, Purpose::encoder);
+  const float bound = 2 / std::sqrt(static_cast<float>(trial.inputs));
+  return {random_matrix(key.at(0), trial.units, trial.inputs, -bound, bound),
+          trial.tied ? Matrix() : random_matrix(key.at(1), trial.units, trial.inputs, -bound, bound),
+          random_matrix(key.at(2), 1, trial.units, 0, 0.5),
+          random_matrix(key.at(3), 1, trial.inputs, -0.5, 0.5)};
+}
+
+Outcome run(const Trial& trial, const Parameters& start, const Context& context) {
+  const std::size_t batch = trial.network.batch_size;
+  const Key key(trial.network.noise.seed, Purpose::shuffle);
+  const Matrix data = random_matrix(key, step_count * batch, trial.inputs, 0, 1);
+  const Rows rows(data.values(), data.cols());
+  const std::vector<std::size_t> order = key.permutation(rows.count());
+  std::vector<Step> steps;
+  for (std::size_t n = 0; n < step_count; ++n) {
+    const std::size_t count = n == 4 ? 1 : batch;  // An epoch's last batch may be short.
+    steps.push_back(
+        {n, std::span(order).subspan(n * batch, count), 0.02 / static_cast<double>(trial.units), n + 1});
+  }
+  const std::size_t third = trial.units / 3;
+  Objective objective{
+      {{0, third, 0.5, 0, false}, {third, third, 0.3}, {2 * third, trial.units - 2 * third, 0.1, 1}}};
+  std::erase_if(objective.groups, [](const Group& group) { return group.count == 0; });
+
+  const auto engine = make_engine(trial.network, {start}, context);
+  Outcome outcome{.features = Matrix(batch, trial.units), .decoded = Matrix(batch, trial.inputs)};
+  engine->encode(data.values().first(batch * trial.inputs), Use::feature, outcome.features.values());
+  engine->decode(outcome.features.values(), outcome.decoded.values());
+  std::vector<double> losses(step_count);
+  engine->run({rows, rows}, objective, std::span(steps).first(7), losses);
+  engine->run({rows, rows}, objective, std::span(steps).subspan(7), std::span(losses).subspan(7));
+  outcome.parameters = engine->state().parameters;
+  outcome.losses.assign(losses.begin(), losses.end());
+  return outcome;
+}
+
+/// bf16 keeps 8 bits. Where rounding switches a unit with a sharp edge on or off, whole terms differ.
+double tolerance_for(const Network& network) {
+  if (network.precision != Precision::bf16) return 1e-3;
+  return network.activation == Activation::sigmoid ? 0.03 : 0.15;
+}
+
+}  // namespace
+
+double relative_difference(std::span<const float> actual, std::span<const float> expected,
+                           std::span<const float> origin) {
+  double error = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    error += std::pow(static_cast<double>(actual[i]) - expected[i], 2);
+    size += std::pow(static_cast<double>(expected[i]) - (origin.empty() ? 0 : origin[i]), 2);
+  }
+  return error == 0 ? 0 : std::sqrt(error / size);
+}
+
+CheckCase compare_with_reference(const Trial& trial, const Context& context) {
+  const ThreadLimit limit(context.threads);
+  const Parameters start = random_parameters(trial);
+  const Outcome actual = run(trial, start, context);
+  const Outcome expected = run(trial, start, {.device = Device::reference});
+
+  double worst = 0;
+  const auto include = [&](double difference) {
+    if (std::isnan(difference) || difference > worst) worst = difference;
+  };
+  include(relative_difference(actual.losses, expected.losses));
+  include(relative_difference(actual.features.values(), expected.features.values()));
+  include(relative_difference(actual.decoded.values(), expected.decoded.values()));
+  for_each_tensor(
+      [&](const char*, const Matrix& ours, const Matrix& theirs, const Matrix& origin) {
+        include(relative_difference(ours.values(), theirs.values(), origin.values()));
+      },
+      actual.parameters, expected.parameters, start);
+
+  const Network& network = trial.network;
+  return {
+      .name = fmt::format("{} {}×{}×{} {} {} {} {} {}", name_of(network.precision), network.batch_size,
+                          trial.inputs, trial.units, name_of(network.noise.kind), name_of(network.activation),
+                          name_of(network.loss), trial.tied ? "tied" : "untied", name_of(network.optimizer)),
+      .difference = worst,
+      .tolerance = tolerance_for(network),
+      .passed = worst <= tolerance_for(network)};
+}
+
+}  // namespace cda

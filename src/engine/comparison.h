@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "cda/check.h"
+#include "engine/engine.h"
+
+namespace cda {
+
+/// ‖(actual − origin) − (expected − origin)‖ / ‖expected − origin‖, so that weights are judged by how they
+/// moved. An empty origin is 0. It is NaN if any value is.
+double relative_difference(std::span<const float> actual, std::span<const float> expected,
+                           std::span<const float> origin = {});
+
+/// A small training problem on seeded random rows. Its first third of units is frozen.
+struct Trial {
+  Network network;
+  bool tied = true;
+  std::size_t inputs = 37;
+  std::size_t units = 53;
+};
+
+/// Holds the context's engine against the reference over ten steps, then in encoding and decoding.
+CheckCase compare_with_reference(const Trial& trial, const Context& context);
+
+}  // namespace cda

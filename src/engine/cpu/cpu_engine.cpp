@@ -1,0 +1,104 @@
+#include "engine/cpu/cpu_engine.h"
+
+#include <optional>
+
+#include "base/product.h"
+#include "engine/cpu/pipeline.h"
+#include "model/parameters.h"
+
+namespace cda {
+namespace {
+
+using cpu::kernels;
+using cpu::Panel;
+
+constexpr std::size_t least_weights_for_bf16 = 100'000;  // Below this, rounding costs more than it saves.
+
+Factor factor_of(const Panel& panel) {
+  Factor factor(panel.row(0), panel.rows(), panel.cols());
+  factor.stride = panel.stride();
+  return factor;
+}
+
+/// Calls work(row) for each row of `values`, across the threads.
+template <class Work>
+void for_each_row(std::span<float> values, std::size_t width, const Work& work) {
+#pragma omp parallel for schedule(static) if (values.size() > 100'000)
+  for (std::size_t start = 0; start < values.size(); start += width) work(&values[start]);
+}
+
+class CpuEngine final : public Engine {
+ public:
+  CpuEngine(const Network& network, EngineState state)
+      : network_(network),
+        bf16_(network.precision == Precision::bf16 ||
+              (network.precision == Precision::automatic && cpu::has_bf16_products() &&
+               state.parameters.encoder.values().size() >= least_weights_for_bf16)) {
+    for_each_tensor(
+        [&](const char*, cpu::Trainable& tensor, const Matrix& value, const Matrix& first,
+            const Matrix& second) {
+          tensor = {Panel(value, bf16_), Panel(first), Panel(second)};
+        },
+        weights_, state.parameters, state.first_moment, state.second_moment);
+  }
+
+  std::string name() const override { return "cpu"; }
+  std::string instruction_set() const override {
+    return std::string(kernels().instruction_set) + (bf16_ ? " with bf16" : "");
+  }
+
+  void run(const Examples& examples, const Objective& objective, std::span<const Step> steps,
+           std::span<double> losses) override {
+    if (!pipeline_ || !pipeline_->fits(objective)) pipeline_.emplace(network_, weights_, objective, bf16_);
+    pipeline_->run(examples, objective, steps, losses);
+  }
+
+  EngineState state() const override {
+    EngineState state;
+    for_each_tensor(
+        [](const char*, const cpu::Trainable& tensor, Matrix& value, Matrix& first, Matrix& second) {
+          value = tensor.value.to_matrix();
+          first = tensor.first_moment.to_matrix();
+          second = tensor.second_moment.to_matrix();
+        },
+        weights_, state.parameters, state.first_moment, state.second_moment);
+    return state;
+  }
+
+  void encode(std::span<const float> inputs, Use use, std::span<float> hidden) const override {
+    const bool rectified = network_.activation == Activation::thresholded && use == Use::feature;
+    multiply({inputs.data(), inputs.size() / weights_.inputs(), weights_.inputs()},
+             transposed(factor_of(weights_.encoder.value)), hidden.data());
+    for_each_row(hidden, weights_.units(), [&](float* row) {
+      kernels().activate(rectified ? Activation::rectifier : network_.activation,
+                         weights_.hidden_bias.value.row(0), row, weights_.units());
+    });
+  }
+
+  void decode(std::span<const float> hidden, std::span<float> outputs) const override {
+    multiply({hidden.data(), hidden.size() / weights_.units(), weights_.units()},
+             factor_of(weights_.decoding()), outputs.data());
+    const float* bias = weights_.visible_bias.value.row(0);
+    for_each_row(outputs, weights_.outputs(), [&](float* row) {
+      if (network_.loss == Loss::cross_entropy) {
+        kernels().activate(Activation::sigmoid, bias, row, weights_.outputs());
+      } else {
+        kernels().add(bias, row, weights_.outputs());
+      }
+    });
+  }
+
+ private:
+  Network network_;
+  bool bf16_;
+  cpu::Weights weights_;
+  std::optional<cpu::Pipeline> pipeline_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cpu_engine(const Network& network, EngineState state) {
+  return std::make_unique<CpuEngine>(network, std::move(state));
+}
+
+}  // namespace cda

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "engine/engine.h"
+
+namespace cda::cpu {
+
+using Bf16 = std::uint16_t;
+
+/// The constants of one update:  m ← decay · m + gain · g;  v ← β v + (1 − β) g²;
+/// θ ← θ − rate · m, or θ − rate · m / (√v + epsilon) where there is a v.
+struct Update {
+  float rate;
+  float decay;
+  float gain;
+  float epsilon;
+};
+
+/// The element-wise work of a step, over `n` values, compiled once for each instruction set.
+struct Kernels {
+  const char* instruction_set;
+
+  /// Noise::corrupt along a row.
+  void (*corrupt)(const Noise& noise, float level, Key key, const float* clean, float* noisy, std::size_t n);
+  /// a ← h(a + bias).
+  void (*activate)(Activation activation, const float* bias, float* a, std::size_t n);
+  /// delta ← delta · h′, with h′ found from y.
+  void (*apply_slope)(Activation activation, const float* y, float* delta, std::size_t n);
+  /// Returns L(x, h′(a)), and replaces a by scale · dL/da.
+  float (*loss_and_error)(Loss loss, const float* x, float scale, float* a, std::size_t n);
+  /// `v` is null for momentum.
+  void (*update)(const Update& update, const float* g, float* m, float* v, float* theta, std::size_t n);
+  /// sum ← sum + term.
+  void (*add)(const float* term, float* sum, std::size_t n);
+  /// Rounds to the nearest, ties to even.
+  void (*to_bf16)(const float* values, Bf16* rounded, std::size_t n);
+};
+
+/// For the best instruction set that the processor has and ONEDNN_MAX_CPU_ISA allows.
+const Kernels& kernels();
+
+}  // namespace cda::cpu

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "engine/cpu/panel.h"
+
+namespace cda::cpu {
+
+bool has_bf16_products();
+
+enum class Write { replace, add };
+
+/// One thread's matrix products. Each shape's oneDNN kernel is made at its first use, and then kept.
+class Multiplier {
+ public:
+  Multiplier();
+  Multiplier(Multiplier&&) noexcept;
+  ~Multiplier();
+
+  /// out = a b, or out += a b, on the rows of `out` from `first_row` on. Call it under ThreadLimit(1).
+  void multiply(const Operand& a, const Operand& b, Panel& out, std::size_t first_row, Write write);
+
+ private:
+  struct Cache;
+  std::unique_ptr<Cache> cache_;
+};
+
+}  // namespace cda::cpu

@@ -1,0 +1,247 @@
+#include "engine/cpu/pipeline.h"
+
+#include <cmath>
+#include <utility>
+
+#include "base/threads.h"
+
+namespace cda::cpu {
+namespace {
+
+constexpr std::size_t weights_in_a_tile = 100'000;
+constexpr std::size_t least_work_for_a_lane = 200'000;  // Multiply-adds in one product, to outweigh waiting.
+
+std::size_t divide_up(std::size_t a, std::size_t b) {
+  return (a + b - 1) / b;
+}
+
+/// The start of the `index`th of `parts` near-equal parts of `count`.
+std::size_t part_start(std::size_t count, std::size_t parts, std::size_t index) {
+  return count * index / parts;
+}
+
+std::size_t lane_count(const Weights& weights, std::size_t batch_size) {
+  const std::size_t useful =
+      std::min(batch_size * weights.units() * weights.inputs() / least_work_for_a_lane, weights.units() / 16);
+  return std::clamp<std::size_t>(useful, 1, omp_get_max_threads());
+}
+
+/// Small batches want a tile's weights to stay in cache; large ones want few passes over the batch.
+std::size_t tile_units(std::size_t units, std::size_t inputs, std::size_t batch_size, std::size_t lanes) {
+  const std::size_t wanted =
+      std::clamp<std::size_t>(std::max(weights_in_a_tile / inputs, batch_size), 32, 256);
+  const std::size_t tiles = lanes * divide_up(units, lanes * wanted);
+  return 16 * divide_up(units, 16 * tiles);
+}
+
+/// Adam's corrections for the moments' start at 0 are folded into its rate and epsilon.
+Update update_for(const Network& network, const Step& step) {
+  const auto mu = static_cast<float>(network.momentum);
+  if (network.optimizer != Optimizer::adam) return {static_cast<float>(step.rate), mu, 1, 0};
+  const auto t = static_cast<double>(step.age);
+  const double root = std::sqrt(1 - std::pow(adam_square_decay, t));
+  return {static_cast<float>(step.rate * root / (1 - std::pow(network.momentum, t))), mu,
+          static_cast<float>(1 - network.momentum), static_cast<float>(adam_epsilon * root)};
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Network& network, Weights& weights, const Objective& objective, bool bf16)
+    : network_(network),
+      weights_(weights),
+      objective_(objective),
+      lanes_(lane_count(weights, network.batch_size)) {
+  const std::size_t rows = network.batch_size;
+  const std::size_t widest = std::max(weights.inputs(), weights.outputs());
+  std::size_t largest_tile = 0;
+  std::size_t dealt = 0;
+  for (std::size_t g = 0; g < objective.groups.size(); ++g) {
+    const Group& group = objective.groups[g];
+    const std::size_t size = tile_units(group.count, widest, rows, lanes_.size());
+    largest_tile = std::max(largest_tile, size);
+    for (std::size_t done = 0; done < group.count; done += size) {
+      lanes_[dealt++ % lanes_.size()].tiles.push_back(
+          {g, group.first + done, Panel(2 * rows, std::min(size, group.count - done), bf16)});
+    }
+    for (Batch& batch : batches_)
+      batch.noisy.emplace_back((weights.tied() ? 2 : 1) * rows, weights.inputs(), bf16);
+  }
+  for (Batch& batch : batches_) batch.errors = Panel(rows, weights.outputs(), bf16);
+  for (Lane& lane : lanes_) {
+    lane.decoded = Panel(rows, weights.outputs());
+    if (network.optimizer != Optimizer::sgd) lane.gradient = Panel(largest_tile, widest);
+    lane.row = Panel(1, std::max(widest, largest_tile));
+  }
+}
+
+bool Pipeline::fits(const Objective& objective) const {
+  return std::ranges::equal(objective.groups, objective_.groups, [](const Group& a, const Group& b) {
+    return a.first == b.first && a.count == b.count;
+  });
+}
+
+// X̃ = corrupt(X), once for each group.
+void Pipeline::gather(Lane& lane, const Step& step, std::size_t row, Batch& batch) const {
+  if (row >= step.rows.size()) return;  // A short batch keeps stale rows, whose errors are set to 0.
+  float* clean = lane.row.row(0);
+  examples_->inputs.read(step.rows[row], {clean, weights_.inputs()});
+  for (std::size_t g = 0; g < objective_.groups.size(); ++g) {
+    const Group& group = objective_.groups[g];
+    const Key key = network_.noise.key(step.number, group.stream, step.rows[row]);
+    kernels().corrupt(network_.noise, static_cast<float>(group.level), key, clean, batch.noisy[g].row(row),
+                      weights_.inputs());
+    batch.noisy[g].publish(row, 1);
+  }
+}
+
+// Y = h(X̃ Wᵀ + b);   decoded += Y V.
+void Pipeline::forward(Lane& lane, Tile& tile, const Batch& batch) const {
+  const std::size_t rows = network_.batch_size;
+  const std::size_t units = tile.hidden.cols();
+  lane.multiplier.multiply(batch.noisy[tile.group].operand(0, rows),
+                           weights_.encoder.value.operand(tile.first, units).transposed(), tile.hidden, rows,
+                           Write::replace);
+  const float* bias = weights_.hidden_bias.value.row(0) + tile.first;
+  for (std::size_t row = 0; row < rows; ++row) {
+    kernels().activate(network_.activation, bias, tile.hidden.row(rows + row), units);
+  }
+  tile.hidden.publish(rows, rows);
+  lane.multiplier.multiply(tile.hidden.operand(rows, rows), weights_.decoding().operand(tile.first, units),
+                           lane.decoded, 0, &tile == lane.tiles.data() ? Write::replace : Write::add);
+}
+
+// a = Σ decoded + b′;   E = dL/da / rows. For plain SGD, E also takes the factor −α, which makes every
+// gradient below the update itself, to be added straight to the weights.
+void Pipeline::find_error(Lane& lane, const Step& step, std::size_t row, Batch& batch) {
+  const std::size_t n = weights_.outputs();
+  float* error = batch.errors.row(row);
+  if (row < step.rows.size()) {
+    std::copy_n(weights_.visible_bias.value.row(0), n, error);
+    for (const Lane& other : lanes_) kernels().add(other.decoded.row(row), error, n);
+    float* target = lane.row.row(0);
+    examples_->targets.read(step.rows[row], {target, n});
+    const double factor = network_.optimizer == Optimizer::sgd ? -step.rate : 1;
+    const auto scale = static_cast<float>(factor / static_cast<double>(step.rows.size()));
+    lane.loss += kernels().loss_and_error(network_.loss, target, scale, error, n);
+  } else {
+    std::fill_n(error, n, 0.0F);
+  }
+  batch.errors.publish(row, 1);
+  for (std::size_t g = 0; weights_.tied() && g < objective_.groups.size(); ++g) {
+    if (!objective_.groups[g].learns) continue;
+    std::copy_n(error, n, batch.noisy[g].row(network_.batch_size + row));
+    batch.noisy[g].publish(network_.batch_size + row, 1);
+  }
+}
+
+// δ = (E Vᵀ) ⊙ h′;   ∇W = δᵀ X̃;   ∇V = Yᵀ E. Tied weights get their sum as one product, [δ; Y]ᵀ [X̃; E].
+void Pipeline::backward(Lane& lane, Tile& tile, const Step& step, const Batch& batch) {
+  const std::size_t rows = network_.batch_size;
+  const std::size_t units = tile.hidden.cols();
+  const Operand errors = batch.errors.operand(0, rows);
+  lane.multiplier.multiply(errors, weights_.decoding().operand(tile.first, units).transposed(), tile.hidden,
+                           0, Write::replace);
+  kernels().apply_slope(network_.activation, tile.hidden.row(rows), tile.hidden.row(0),
+                        rows * tile.hidden.stride());
+  tile.hidden.publish(0, rows);
+
+  const Panel& noisy = batch.noisy[tile.group];
+  descend(lane, weights_.encoder, tile.first, tile.hidden.operand(0, noisy.rows()),
+          noisy.operand(0, noisy.rows()), step);
+  if (!weights_.tied())
+    descend(lane, weights_.decoder, tile.first, tile.hidden.operand(rows, rows), errors, step);
+  descend_bias(lane, weights_.hidden_bias, tile.first, tile.hidden, 0, units, step);
+}
+
+// The gradient of the tensor's rows from `first` on is leftᵀ right.
+void Pipeline::descend(Lane& lane, Trainable& tensor, std::size_t first, const Operand& left,
+                       const Operand& right, const Step& step) const {
+  if (network_.optimizer == Optimizer::sgd) {
+    lane.multiplier.multiply(left.transposed(), right, tensor.value, first, Write::add);
+    tensor.value.publish(first, left.cols);
+    return;
+  }
+  lane.multiplier.multiply(left.transposed(), right, lane.gradient, 0, Write::replace);
+  const Update constants = update_for(network_, step);
+  for (std::size_t unit = 0; unit < left.cols; ++unit) {
+    tensor.update(constants, lane.gradient.row(unit), first + unit, 0, right.cols);
+    tensor.value.publish(first + unit, 1);
+  }
+}
+
+// The gradient of `count` biases from `first` on is the sum over the batch of `terms`, from `first_col` on.
+void Pipeline::descend_bias(Lane& lane, Trainable& bias, std::size_t first, const Panel& terms,
+                            std::size_t first_col, std::size_t count, const Step& step) const {
+  if (!network_.learns_biases) return;
+  float* gradient = lane.row.row(0);
+  std::fill_n(gradient, count, 0.0F);
+  for (std::size_t row = 0; row < step.rows.size(); ++row)
+    kernels().add(terms.row(row) + first_col, gradient, count);
+  if (network_.optimizer == Optimizer::sgd) {
+    kernels().add(gradient, bias.value.row(0) + first, count);
+  } else {
+    bias.update(update_for(network_, step), gradient, 0, first, count);
+  }
+}
+
+void Pipeline::work_by_rows(std::size_t index, const Step* finished, const Step* next) {
+  Lane& lane = lanes_[index];
+  lane.loss = 0;
+  const std::size_t end = part_start(network_.batch_size, lanes_.size(), index + 1);
+  for (std::size_t row = part_start(network_.batch_size, lanes_.size(), index); row < end; ++row) {
+    if (finished != nullptr) find_error(lane, *finished, row, batch_of(*finished));
+    if (next != nullptr) gather(lane, *next, row, batch_of(*next));
+  }
+}
+
+void Pipeline::work_by_tiles(std::size_t index, const Step* finished, const Step* next) {
+  Lane& lane = lanes_[index];
+  for (Tile& tile : lane.tiles) {
+    if (finished != nullptr && objective_.groups[tile.group].learns) {
+      backward(lane, tile, *finished, batch_of(*finished));
+    }
+    if (next != nullptr) forward(lane, tile, batch_of(*next));
+  }
+  if (finished == nullptr) return;
+  const std::size_t first = part_start(weights_.outputs(), lanes_.size(), index);
+  const std::size_t count = part_start(weights_.outputs(), lanes_.size(), index + 1) - first;
+  descend_bias(lane, weights_.visible_bias, first, batch_of(*finished).errors, first, count, *finished);
+}
+
+// Results depend on the lanes alone, so they hold even if OpenMP grants fewer threads.
+template <class Work>
+void Pipeline::in_each_lane(const Work& work) {
+#pragma omp for schedule(static)
+  for (std::size_t index = 0; index < lanes_.size(); ++index) {
+    try {
+      work(index);
+    } catch (...) {  // No exception may leave an OpenMP region.
+      lanes_[index].failure = std::current_exception();
+    }
+  }
+}
+
+void Pipeline::run(const Examples& examples, const Objective& objective, std::span<const Step> steps,
+                   std::span<double> losses) {
+  objective_ = objective;
+  examples_ = &examples;
+  steps_ = steps;
+  const ThreadLimit products_stay_on_their_thread(1);
+#pragma omp parallel num_threads(lanes_.size())
+  for (std::size_t n = 0; n <= steps.size(); ++n) {
+    const Step* finished = n > 0 ? &steps[n - 1] : nullptr;
+    const Step* next = n < steps.size() ? &steps[n] : nullptr;
+    in_each_lane([&](std::size_t index) { work_by_rows(index, finished, next); });
+    in_each_lane([&](std::size_t index) {
+      work_by_tiles(index, finished, next);
+      if (index != 0 || finished == nullptr) return;
+      losses[n - 1] = 0;
+      for (const Lane& lane : lanes_) losses[n - 1] += lane.loss;
+    });
+  }
+  for (Lane& lane : lanes_) {
+    if (lane.failure) std::rethrow_exception(std::exchange(lane.failure, nullptr));
+  }
+}
+
+}  // namespace cda::cpu

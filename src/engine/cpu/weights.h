@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/cpu/panel.h"
+#include "engine/engine.h"
+
+namespace cda::cpu {
+
+/// A tensor of parameters with its optimiser's moments.
+struct Trainable {
+  Panel value;
+  Panel first_moment;
+  Panel second_moment;
+
+  /// Applies the gradient of `n` values that lie together from (row, col) on.
+  void update(const Update& constants, const float* gradient, std::size_t row, std::size_t col,
+              std::size_t n) {
+    kernels().update(constants, gradient, first_moment.row(row) + col,
+                     second_moment.empty() ? nullptr : second_moment.row(row) + col, value.row(row) + col, n);
+  }
+};
+
+struct Weights {
+  Trainable encoder;
+  Trainable decoder;
+  Trainable hidden_bias;
+  Trainable visible_bias;
+
+  bool tied() const { return decoder.value.empty(); }
+  const Panel& decoding() const { return tied() ? encoder.value : decoder.value; }
+  std::size_t units() const { return encoder.value.rows(); }
+  std::size_t inputs() const { return encoder.value.cols(); }
+  std::size_t outputs() const { return visible_bias.value.cols(); }
+};
+
+}  // namespace cda::cpu

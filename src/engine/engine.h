@@ -1,0 +1,104 @@
+#pragma once
+
+// The one seam between training and the arithmetic. It is a span of steps, not an operation, so that an
+// engine can fuse work within and across steps.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cda/context.h"
+#include "cda/model.h"
+#include "engine/noise.h"
+
+namespace cda {
+
+/// What stays the same through an engine's life. The sizes are those of its parameters.
+struct Network {
+  Noise noise;
+  Activation activation = Activation::sigmoid;
+  Loss loss = Loss::cross_entropy;
+  bool learns_biases = true;
+  Optimizer optimizer = Optimizer::sgd;
+  double momentum = 0.9;
+  Precision precision = Precision::float32;
+  std::size_t batch_size = 1;  ///< No step has more rows.
+};
+
+constexpr double unit_threshold = 1;
+constexpr double adam_square_decay = 0.99;
+constexpr double adam_epsilon = 1e-8;
+
+/// Neighbouring hidden units that see the same corrupted input.
+struct Group {
+  std::size_t first = 0;
+  std::size_t count = 0;
+  double level = 0;
+  std::size_t stream = 0;  ///< Groups of one stream share their draws, so that their noise nests.
+  bool learns = true;
+};
+
+/// What a span of steps descends: equation 7 over these groups. The visible bias always learns.
+struct Objective {
+  std::vector<Group> groups;
+};
+
+/// The rows that steps pick from. An autoencoder's targets are its inputs.
+struct Examples {
+  Rows inputs;
+  Rows targets;
+};
+
+struct Step {
+  std::uint64_t number = 0;  ///< Picks the noise.
+  std::span<const std::size_t> rows;
+  double rate = 0;
+  std::uint64_t age = 1;  ///< Adam's t: how many updates the moments hold once this one is in.
+};
+
+/// All that training changes. Moments that the optimiser does not use are empty; absent ones start at 0.
+struct EngineState {
+  Parameters parameters;
+  Parameters first_moment;
+  Parameters second_moment;
+};
+
+/// The activation as training applies it, or as a feature. Only thresholded units differ.
+enum class Use { reconstruction, feature };
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual std::string name() const = 0;
+  virtual std::string instruction_set() const = 0;
+
+  /// Takes the steps in order, and leaves each one's loss, summed over its rows, in `losses`.
+  virtual void run(const Examples& examples, const Objective& objective, std::span<const Step> steps,
+                   std::span<double> losses) = 0;
+  virtual EngineState state() const = 0;
+
+  /// y = h(W x + b) for each row of `inputs`.
+  virtual void encode(std::span<const float> inputs, Use use, std::span<float> hidden) const = 0;
+  /// z = h′(Vᵀ y + b′) for each row of `hidden`, where V is W if tied.
+  virtual void decode(std::span<const float> hidden, std::span<float> outputs) const = 0;
+};
+
+/// The engine that `context` asks for. It runs on the ThreadLimit of each call.
+std::unique_ptr<Engine> make_engine(const Network& network, EngineState state, const Context& context);
+
+/// An engine that only encodes and decodes, in float32 whatever training used.
+std::unique_ptr<const Engine> make_inference_engine(const Layer& layer, const Context& context);
+
+/// Throws InputError if `make_engine` would. Call it before long work.
+void require_engine(Precision precision, const Context& context);
+
+/// A layer as an engine sees it, in steps of at most `batch_size` rows.
+Network network_of(const Layer& layer, std::size_t batch_size);
+
+bool supports_bf16(const Context& context);
+
+}  // namespace cda

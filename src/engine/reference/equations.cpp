@@ -1,0 +1,125 @@
+#include "engine/reference/equations.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/parameters.h"
+
+namespace cda::reference {
+namespace {
+
+double sigmoid(double a) {
+  return 1 / (1 + std::exp(-a));
+}
+
+/// dy/da, from y.
+double slope(Activation activation, double y) {
+  if (activation == Activation::sigmoid) return y * (1 - y);
+  return y > 0 ? 1 : 0;
+}
+
+template <class W>
+auto& decoder_of(W& weights) {
+  return weights.decoder.empty() ? weights.encoder : weights.decoder;
+}
+
+Vector row_of(const Rows& rows, std::size_t index) {
+  std::vector<float> row(rows.width());
+  rows.read(index, row);
+  return {row.begin(), row.end()};
+}
+
+/// Returns L(x, h′(a)), and replaces a by dL/da.
+///   cross-entropy: L = −Σ x log z + (1 − x) log(1 − z) = Σ log(1 + eᵃ) − x a;   dL/da = z − x
+///   squared:       L = Σ (z − x)²;                                              dL/da = 2 (z − x)
+double loss_and_error(Loss loss, const Vector& x, Vector& a) {
+  double sum = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double difference = output_function(loss, a[i]) - x[i];
+    if (loss == Loss::cross_entropy) {
+      sum += std::max(a[i], 0.0) + std::log1p(std::exp(-std::abs(a[i]))) - x[i] * a[i];
+      a[i] = difference;
+    } else {
+      sum += difference * difference;
+      a[i] = 2 * difference;
+    }
+  }
+  return sum;
+}
+
+/// With e = dL/da:   ∇V_j = y_j e;   δ_j = h′_j · (V_j · e);   ∇W_j = δ_j x̃;   ∇b_j = δ_j.
+void add_unit_gradient(const Network& network, const Weights& weights, std::size_t unit, const Vector& noisy,
+                       double y, const Vector& error, Weights& gradient) {
+  double delta = 0;
+  for (std::size_t i = 0; i < error.size(); ++i) {
+    delta += slope(network.activation, y) * decoder_of(weights)(unit, i) * error[i];
+    decoder_of(gradient)(unit, i) += y * error[i];
+  }
+  for (std::size_t i = 0; i < noisy.size(); ++i) gradient.encoder(unit, i) += delta * noisy[i];
+  if (network.learns_biases) gradient.hidden_bias(0, unit) += delta;
+}
+
+double add_row(const Network& network, const Weights& weights, const Examples& examples,
+               const Objective& objective, const Step& step, std::size_t row, Weights& gradient) {
+  // Equations 4 and 5: each group encodes its own corrupted copy of the row.
+  std::vector<Vector> noisy;
+  Vector y(weights.encoder.rows());
+  for (const Group& group : objective.groups) {
+    Vector& x = noisy.emplace_back(row_of(examples.inputs, row));
+    const Key key = network.noise.key(step.number, group.stream, row);
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] = network.noise.corrupt(x[i], group.level, key, i);
+    for (std::size_t unit = group.first; unit < group.first + group.count; ++unit) {
+      y[unit] = encode_unit(network, weights, unit, x, Use::reconstruction);
+    }
+  }
+  Vector error = decoder_input(weights, objective, y);
+  const double loss = loss_and_error(network.loss, row_of(examples.targets, row), error);
+
+  for (double& e : error) e /= static_cast<double>(step.rows.size());
+  for (std::size_t s = 0; s < objective.groups.size(); ++s) {
+    const Group& group = objective.groups[s];
+    for (std::size_t unit = group.first; group.learns && unit < group.first + group.count; ++unit) {
+      add_unit_gradient(network, weights, unit, noisy[s], y[unit], error, gradient);
+    }
+  }
+  for (std::size_t i = 0; network.learns_biases && i < error.size(); ++i)
+    gradient.visible_bias(0, i) += error[i];
+  return loss;
+}
+
+}  // namespace
+
+double encode_unit(const Network& network, const Weights& weights, std::size_t unit, const Vector& x,
+                   Use use) {
+  double a = weights.hidden_bias(0, unit);
+  for (std::size_t i = 0; i < x.size(); ++i) a += weights.encoder(unit, i) * x[i];
+  if (network.activation == Activation::sigmoid) return sigmoid(a);
+  const bool thresholded = network.activation == Activation::thresholded && use == Use::reconstruction;
+  return a > (thresholded ? unit_threshold : 0) ? a : 0;
+}
+
+Vector decoder_input(const Weights& weights, const Objective& objective, const Vector& y) {
+  Vector a(weights.visible_bias.row(0).begin(), weights.visible_bias.row(0).end());
+  for (const Group& group : objective.groups) {
+    for (std::size_t unit = group.first; unit < group.first + group.count; ++unit) {
+      for (std::size_t i = 0; i < a.size(); ++i) a[i] += decoder_of(weights)(unit, i) * y[unit];
+    }
+  }
+  return a;
+}
+
+double output_function(Loss loss, double a) {
+  return loss == Loss::cross_entropy ? sigmoid(a) : a;
+}
+
+double loss_and_gradient(const Network& network, const Weights& weights, const Examples& examples,
+                         const Objective& objective, const Step& step, Weights& gradient) {
+  gradient = zeros_like(weights);
+  double loss = 0;
+  for (const std::size_t row : step.rows) {
+    loss += add_row(network, weights, examples, objective, step, row, gradient);
+  }
+  return loss;
+}
+
+}  // namespace cda::reference
