@@ -1,0 +1,123 @@
+// Each step is fitted to the output of the steps before it, by applying the unfinished preparation.
+
+#include <cmath>
+#include <numeric>
+
+#include "base/chunks.h"
+#include "base/random.h"
+#include "prepare/preparation.h"
+#include "prepare/principal_components.h"
+#include "prepare/scale.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t rows_in_a_sample = 20'000;
+
+/// Welford's running mean and variance. A constant column gets a spread of 1, and so stays at 0.
+void fit_columns(const Rows& rows, bool standardize, const Context& context, Preparation& preparation) {
+  std::vector<float> row(rows.width());
+  std::vector<double> mean(row.size());
+  std::vector<double> squares(row.size());
+  for_each_chunk(rows.count(), row.size(), "measuring", context, [&](std::size_t first, std::size_t count) {
+    for (std::size_t i = first; i < first + count; ++i) {
+      rows.read(i, row);
+      const double weight = 1 / static_cast<double>(i + 1);
+      for (std::size_t j = 0; j < row.size(); ++j) {
+        const double deviation = row[j] - mean[j];
+        mean[j] += weight * deviation;
+        squares[j] += deviation * (row[j] - mean[j]);
+      }
+    }
+  });
+  preparation.mean = Matrix(1, row.size());
+  std::ranges::copy(mean, preparation.mean.data());
+  if (!standardize) return;
+  preparation.spread = Matrix(1, row.size());
+  for (std::size_t j = 0; j < row.size(); ++j) {
+    const auto spread = static_cast<float>(std::sqrt(squares[j] / static_cast<double>(rows.count())));
+    preparation.spread(0, j) = std::isnormal(spread) ? spread : 1;
+  }
+}
+
+Rows sample_of(const Rows& rows, std::uint64_t seed) {
+  if (rows.count() <= rows_in_a_sample) return rows;
+  std::vector<std::size_t> chosen = Key(seed, Purpose::whitening).at(0).permutation(rows.count());
+  chosen.resize(rows_in_a_sample);
+  std::ranges::sort(chosen);
+  return rows.select(std::move(chosen));
+}
+
+/// gain_i ∝ (λ_i + ε)^−¼, scaled so that the mean of z² is 1. ε keeps empty directions from blowing up.
+Matrix half_whitening_gains(const std::vector<double>& variances) {
+  const auto count = static_cast<double>(variances.size());
+  const double epsilon = 1e-3 * std::accumulate(variances.begin(), variances.end(), 0.0) / count;
+  Matrix gains(1, variances.size(), 1);
+  if (epsilon == 0) return gains;
+  double mean_square = 0;
+  for (const double variance : variances) mean_square += variance / std::sqrt(variance + epsilon) / count;
+  for (std::size_t i = 0; i < variances.size(); ++i) {
+    gains(0, i) = static_cast<float>(std::pow(variances[i] + epsilon, -0.25) / std::sqrt(mean_square));
+  }
+  return gains;
+}
+
+struct Magnitude {
+  float root_mean_square;  ///< 1 in place of 0.
+  float mean_contrast;
+};
+
+Magnitude measure(const Preparation& preparation, const Rows& rows, const Context& context) {
+  double squares = 0;
+  double contrasts = 0;
+  for_each_chunk(rows.count(), rows.width(), "measuring", context, [&](std::size_t first, std::size_t count) {
+    const Prepared prepared = prepare(preparation, rows, first, count);
+    for (const double value : prepared.inputs.values()) squares += value * value;
+    contrasts = std::accumulate(prepared.contrasts.begin(), prepared.contrasts.end(), contrasts);
+  });
+  const auto count = static_cast<double>(rows.count());
+  const auto root =
+      static_cast<float>(std::sqrt(squares / count / static_cast<double>(preparation.output_width())));
+  return {std::isnormal(root) ? root : 1, static_cast<float>(contrasts / count)};
+}
+
+}  // namespace
+
+Preparation fit_preparation(const Rows& rows, const Config& config, const Context& context) {
+  Preparation preparation{.width = rows.width(), .scale = scale_of(rows, config)};
+  const Rows all = scaled(preparation, rows);
+  if (!config.standardize && config.components == 0 && !config.even_contrast) {
+    preparation.pepper = std::min(all.range().min, 0.0F);
+    preparation.salt = std::max(all.range().max, 1.0F);
+    return preparation;
+  }
+  // Centred inputs have no extremes to speak of, so salt and pepper lie two standard deviations out.
+  preparation.pepper = -2;
+  preparation.salt = 2;
+  fit_columns(all, config.standardize, context, preparation);
+
+  const Rows sample = sample_of(all, config.seed);
+  if (config.components > 0) {
+    const Sweep sweep = [&](const auto& visit) {
+      for_each_chunk(sample.count(), sample.width(), "whitening", context,
+                     [&](std::size_t first, std::size_t count) {
+                       visit(prepare(preparation, sample, first, count).inputs);
+                     });
+    };
+    PrincipalComponents components =
+        principal_components(sweep, rows.width(), config.components, config.seed);
+    preparation.basis = std::move(components.basis);
+    preparation.gain = half_whitening_gains(components.variances);
+  } else if (config.even_contrast) {
+    preparation.gain = Matrix(1, rows.width(), 1 / measure(preparation, sample, context).root_mean_square);
+  }
+  if (config.even_contrast) {
+    preparation.contrast_gain = 1;
+    const Magnitude evened = measure(preparation, sample, context);
+    preparation.contrast_gain = 1 / evened.root_mean_square;
+    preparation.typical_contrast = evened.mean_contrast;
+  }
+  return preparation;
+}
+
+}  // namespace cda

@@ -1,0 +1,33 @@
+#pragma once
+
+// The way from scaled rows (see scale.h) to a network's inputs, and back.
+
+#include <vector>
+
+#include "cda/context.h"
+#include "cda/model.h"
+
+namespace cda {
+
+/// Fits the steps that `config` asks for to `rows` as they were given.
+Preparation fit_preparation(const Rows& rows, const Config& config, const Context& context);
+
+/// Some rows as the network sees them.
+struct Prepared {
+  Matrix inputs;
+  std::vector<float> contrasts;  ///< What each row was divided by. Empty stands for the typical contrast.
+};
+
+Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::size_t first,
+                 std::size_t count);
+
+/// All rows as the network sees them. Where the preparation only scales, they share the values given.
+Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Context& context);
+
+/// The way back to scaled rows. Only what the components leave out is lost.
+Matrix restore(const Preparation& preparation, Prepared prepared);
+
+/// The directions in the space of rows that the rows of `weights` respond to.
+Matrix in_input_space(const Preparation& preparation, Matrix weights);
+
+}  // namespace cda

@@ -1,0 +1,59 @@
+#include "prepare/scale.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cda/error.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t least_pixels = 64;
+constexpr float largest_fraction = 4;  // Leaves room for noise on values in [0, 1].
+
+}  // namespace
+
+Scale scale_of(const Rows& rows, const Config& config) {
+  const ValueRange range = rows.range();
+  if (config.standardize) return Scale::plain;
+  if (rows.holds_bytes()) return range.max > 1 ? Scale::bytes : Scale::plain;
+  const bool could_be_pictures = rows.image() || rows.width() >= least_pixels;
+  return could_be_pictures && !range.whole && range.min >= -1 && range.max <= 2 ? Scale::fractions
+                                                                                : Scale::plain;
+}
+
+float divisor_for(Scale scale, const Rows& rows) {
+  const ValueRange range = rows.range();
+  const bool are_bytes = rows.holds_bytes() || (range.whole && range.min >= 0 && range.max <= 255);
+  if (scale == Scale::fractions) return are_bytes && range.max > 1 ? 255 : 1;
+  if (scale == Scale::plain) return 1;
+  return rows.holds_bytes() || range.max > (range.whole ? 1 : largest_fraction) ? 255 : 1;
+}
+
+Rows scaled(const Preparation& preparation, const Rows& rows) {
+  if (rows.width() != preparation.width) {
+    throw InputError(
+        fmt::format("{} has {} columns, but the model was trained on {}. Give rows like the training rows, "
+                    "without labels.",
+                    rows.name(), rows.width(), preparation.width));
+  }
+  return rows.divided_by(divisor_for(preparation.scale, rows));
+}
+
+void require_unit_range(const Rows& rows) {
+  if (rows.range().min >= 0 && rows.range().max <= 1) return;
+  std::vector<float> row(rows.width());
+  for (std::size_t i = 0; i < rows.count(); ++i) {
+    rows.read(i, row);
+    const auto outside = std::ranges::find_if(row, [](float x) { return x < 0 || x > 1; });
+    if (outside == row.end()) continue;
+    throw InputError(
+        fmt::format("cross-entropy needs values in [0, 1], but {} has {} at row {}, column {} (counted from "
+                    "1). Scale the "
+                    "values, store pixels as bytes (uint8), or use the squared loss or the auto preset.",
+                    rows.name(), *outside, i + 1, outside - row.begin() + 1));
+  }
+}
+
+}  // namespace cda
