@@ -7,3 +7,10 @@ target_compile_options(cda_tests PRIVATE -O0)
 
 include(GoogleTest)
 gtest_discover_tests(cda_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  foreach(isa SSE41 AVX2 AVX512_CORE)
+    add_test(NAME CpuEngine.${isa} COMMAND cda_tests --gtest_filter=CpuEngine.*)
+    set_tests_properties(CpuEngine.${isa} PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=${isa})
+  endforeach()
+endif()

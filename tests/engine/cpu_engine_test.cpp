@@ -1,0 +1,138 @@
+// CTest runs the CpuEngine tests once more under each cap on the instruction set.
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "base/threads.h"
+#include "engine/comparison.h"
+#include "engine/cpu/kernels.h"
+#include "support/support.h"
+
+namespace {
+
+std::atomic<bool> counting_allocations = false;
+std::atomic<int> allocations = 0;
+
+}  // namespace
+
+#ifndef __SANITIZE_ADDRESS__
+// oneDNN builds a small table of arguments in each call, which no caller can avoid. All else counts.
+void* operator new(std::size_t size) {
+  Dl_info caller;
+  if (counting_allocations && dladdr(__builtin_return_address(0), &caller) != 0 &&
+      std::string_view(caller.dli_fname).find("libdnnl") == std::string_view::npos) {
+    ++allocations;
+  }
+  if (void* memory = std::malloc(size)) return memory;
+  throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept {
+  std::free(memory);
+}
+void operator delete(void* memory, std::size_t /*size*/) noexcept {
+  std::free(memory);
+}
+#endif
+
+namespace cda {
+namespace {
+
+using test::uniform_matrix;
+
+void expect_passed(const CheckCase& result) {
+  EXPECT_TRUE(result.passed) << result.name << " differs by " << result.difference;
+}
+
+TEST(CpuEngine, PassesItsOwnCheck) {
+  const EngineCheck check = check_engine({.threads = 3});
+  EXPECT_EQ(check.engine, "cpu");
+  EXPECT_GE(check.cases.size(), 6);
+  for (const CheckCase& result : check.cases) expect_passed(result);
+}
+
+TEST(CpuEngine, ObeysTheCapOnItsInstructionSet) {
+  const char* cap = std::getenv("ONEDNN_MAX_CPU_ISA");
+  const std::string name = cpu::kernels().instruction_set;
+  EXPECT_FALSE(name.empty());
+  if (cap == nullptr) return;
+  EXPECT_FALSE(supports_bf16({}));
+  EXPECT_THAT([] { require_engine(Precision::bf16, {}); }, test::ThrowsWith("float32"));
+  EXPECT_TRUE(std::string(cap) == "AVX512_CORE" || name != "AVX-512");
+  EXPECT_TRUE(std::string(cap) != "SSE41" || name != "AVX2");
+}
+
+TEST(CpuEngine, FollowsTheReferenceForEveryCombinationOnRandomShapes) {
+  std::mt19937 random(1);
+  for (int i = 0; i < 3 * 2 * 2 * 3; ++i) {
+    const Trial trial{{.noise = {static_cast<Corruption>(random() % 3), random()},
+                       .activation = static_cast<Activation>(i % 3),
+                       .loss = static_cast<Loss>(i / 3 % 2),
+                       .learns_biases = random() % 4 != 0,
+                       .optimizer = static_cast<Optimizer>(i / 12),
+                       .batch_size = 1 + random() % 9},
+                      i / 6 % 2 == 0,
+                      1 + random() % 40,
+                      3 + random() % 40};
+    expect_passed(compare_with_reference(trial, {}));
+  }
+}
+
+TEST(CpuEngine, RoundsToTheNearestEvenBf16) {
+  const std::vector<std::uint32_t> bits{0x3f807fff, 0x3f808000, 0x3f818000, 0xbf808001, 0x7f800000};
+  const std::vector<cpu::Bf16> expected{0x3f80, 0x3f80, 0x3f82, 0xbf81, 0x7f80};
+  std::vector<float> values;
+  for (std::size_t i = 0; i < 37; ++i) values.push_back(std::bit_cast<float>(bits[i % 5]));
+  std::vector<cpu::Bf16> rounded(values.size());
+  cpu::kernels().to_bf16(values.data(), rounded.data(), values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) EXPECT_EQ(rounded[i], expected[i % 5]) << i;
+}
+
+TEST(CpuEngine, CrossEntropyStaysFiniteOnHugeLogits) {
+  const std::vector<float> targets{0, 1, 1, 0};
+  std::vector<float> logits{1000, -500, 1e30F, -1e30F};
+  EXPECT_FLOAT_EQ(cpu::kernels().loss_and_error(Loss::cross_entropy, targets.data(), 1, logits.data(), 4),
+                  1500);
+  EXPECT_THAT(logits, testing::Pointwise(testing::FloatNear(1e-6F), {1.0F, -1.0F, 0.0F, 0.0F}));
+}
+
+TEST(Comparison, FailsOnNaN) {
+  const std::vector<float> good{1, 2};
+  const std::vector<float> bad{1, std::numeric_limits<float>::quiet_NaN()};
+  EXPECT_TRUE(std::isnan(relative_difference(bad, good)));
+  EXPECT_TRUE(std::isnan(relative_difference(bad, bad)));
+  const Noise poisonous{Corruption::salt_pepper, 0, bad[1], bad[1]};
+  EXPECT_FALSE(compare_with_reference({{.noise = poisonous, .batch_size = 4}}, {}).passed);
+}
+
+TEST(CpuSteps, AllocateNothingAfterTheFirst) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer owns operator new";
+#endif
+  const ThreadLimit limit(2);
+  const Rows rows(uniform_matrix(32, 200));
+  const std::vector<std::size_t> order = Key(0, Purpose::shuffle).permutation(32);
+  const std::vector<Step> steps{{0, order, 1e-3}, {1, std::span(order).first(5), 1e-3}, {2, order, 1e-3}};
+  const Objective objective{{{0, 70, 0.3, 0, false}, {70, 130, 0.1}}};
+  const Examples examples{rows, rows};
+  std::vector<double> losses(steps.size());
+  for (const Optimizer optimizer : {Optimizer::sgd, Optimizer::adam}) {
+    const auto engine = make_engine({.optimizer = optimizer, .batch_size = 32},
+                                    {{uniform_matrix(200, 200, 1, -0.1F, 0.1F), {}, {1, 200}, {1, 200}}}, {});
+    const auto allocations_in = [&](std::span<const Step> span) {
+      allocations = 0;
+      counting_allocations = true;
+      engine->run(examples, objective, span, losses);
+      counting_allocations = false;
+      return allocations.load();
+    };
+    EXPECT_GT(allocations_in(std::span(steps).first(1)), 0);
+    EXPECT_EQ(allocations_in(steps), 0);
+  }
+}
+
+}  // namespace
+}  // namespace cda
