@@ -16,6 +16,7 @@ include(cmake/Dependencies.cmake)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
 add_subdirectory(src)
+add_subdirectory(cli)
 if(CDA_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,32 @@
+#include "cda/features.h"
+#include "command.h"
+#include "data_flags.h"
+
+namespace cda::cli {
+namespace {
+
+Outcome run(Arguments& arguments) {
+  std::string model_path;
+  arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
+  MatrixOutput output(arguments);
+  DataArgument source(arguments, {"DATA", "", "The rows to encode"});
+  const Context context = arguments.parse();
+  output.require_writable();
+
+  const Model model = load_model(model_path);
+  const Matrix features = encode(model, source.read().rows, context);
+  std::vector<std::string> names;
+  for (std::size_t i = 1; i <= features.cols(); ++i) names.push_back(fmt::format("feature_{}", i));
+  return output.write(features, names);
+}
+
+}  // namespace
+
+Command encode_command() {
+  return {"Turn rows into a model's features",
+          "cda encode model.safetensors fashion-mnist:test -o features.npy\n"
+          "cda encode model.safetensors rows.npy --label last -o - | head",
+          run};
+}
+
+}  // namespace cda::cli

@@ -1,0 +1,59 @@
+#include "cda/model.h"
+#include "command.h"
+#include "report/summary.h"
+
+namespace cda::cli {
+namespace {
+
+std::string describe(const Model& model) {
+  std::string text;
+  for (const Fact& fact : overview(model))
+    text += fmt::format("{:<18}{} ({})\n", fact.name, fact.value, fact.detail);
+  for (std::size_t i = 0; i < model.layers.size(); ++i) {
+    text += model.layers.size() == 1 ? "\nOptions\n" : fmt::format("\nOptions of layer {}\n", i + 1);
+    for (const Fact& fact : option_values(model.layers[i].config))
+      text += fmt::format("  {:<15} {}\n", fact.name, fact.value);
+  }
+  return text;
+}
+
+Json as_json(const ImageShape& image) {
+  return Json::object({{"height", image.height},
+                       {"width", image.width},
+                       {"channels", image.channels},
+                       {"planar", image.planar}});
+}
+
+Json as_json(const Layer& layer) {
+  std::vector<Json> history;
+  for (const Epoch& epoch : layer.history)
+    history.push_back(Json::object({{"stage", epoch.stage}, {"loss", epoch.loss}}));
+  return Json::object({{"options", Json::verbatim(to_json(layer.config))}, {"history", history}});
+}
+
+Outcome run(Arguments& arguments) {
+  std::string model_path;
+  arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
+  arguments.parse();
+
+  const Model model = load_model(model_path);
+  std::vector<Json> layers;
+  for (const Layer& layer : model.layers) layers.push_back(as_json(layer));
+  return {describe(model), Json::object({{"inputs", model.input_width()},
+                                         {"features", feature_count(model)},
+                                         {"parameters", parameter_count(model)},
+                                         {"image", model.image ? as_json(*model.image) : Json()},
+                                         {"column_names", model.column_names},
+                                         {"layers", layers}})};
+}
+
+}  // namespace
+
+Command info_command() {
+  return {"Show a model's sizes and the options that it was trained with",
+          "cda info model.safetensors\n"
+          "cda info model.safetensors --json | jq '.layers[0].history'",
+          run};
+}
+
+}  // namespace cda::cli

@@ -1,0 +1,50 @@
+#include "data_flags.h"
+
+#include <iostream>
+
+#include "cda/error.h"
+#include "report/summary.h"
+
+namespace cda::cli {
+
+DataArgument::DataArgument(Arguments& arguments, Argument argument) {
+  argument.help += ": a file, FILE.npz:NAME, or a named set such as cifar10:train.";
+  arguments.input(argument, source_);
+  arguments.value(
+      {"--label", "COLUMN",
+       "The column that holds labels, which is never an input: a name, a position from 1, or 'last'."},
+      [this](const std::string& text) { label_column_ = text; });
+  arguments.input({"--labels", "FILE", "A label for each row: .npy, IDX, or text with one a line."},
+                  labels_file_);
+}
+
+Dataset DataArgument::read() const {
+  return read_like(source_, labels_file_);
+}
+
+Dataset DataArgument::read_like(const std::string& source, const std::string& labels_file) const {
+  return read_dataset(source, {.label_column = label_column_, .labels_file = labels_file});
+}
+
+MatrixOutput::MatrixOutput(Arguments& arguments) : arguments_(arguments) {
+  arguments.output("OUT", "A .npy or .csv file, or - for CSV on standard output.", path_);
+}
+
+void MatrixOutput::require_writable() const {
+  if (path_ != "-") {
+    arguments_.require_output(path_);
+  } else if (arguments_.wants_json()) {
+    throw InputError("--json and -o - both want standard output. Give -o the name of a file.");
+  }
+  require_matrix_writable(path_);
+}
+
+Outcome MatrixOutput::write(const Matrix& matrix, const std::vector<std::string>& column_names) const {
+  write_matrix(path_, matrix, column_names, std::cout);
+  if (path_ == "-") return {};
+  return {fmt::format("Wrote {} of {} to {}\n", counted(matrix.rows(), "row"),
+                      counted(matrix.cols(), "column"), path_.string()),
+          Json::object({{"output", path_.string()}, {"rows", matrix.rows()}, {"columns", matrix.cols()}})};
+}
+
+}  // namespace cda::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+// The arguments that name data to read and results to write, alike in every command.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cda/data.h"
+#include "command.h"
+
+namespace cda::cli {
+
+/// An argument for data, with the flags that say how to read it.
+class DataArgument {
+ public:
+  /// The help is the start of a sentence, such as "The rows to train on".
+  DataArgument(Arguments& arguments, Argument argument);
+  DataArgument(const DataArgument&) = delete;
+  DataArgument& operator=(const DataArgument&) = delete;
+
+  bool given() const { return !source_.empty(); }
+  Dataset read() const;
+  /// Reads a second set, such as test rows, the same way but for its file of labels.
+  Dataset read_like(const std::string& source, const std::string& labels_file) const;
+
+ private:
+  std::string source_;
+  std::string label_column_;
+  std::string labels_file_;
+};
+
+/// `-o OUT` for a matrix of results.
+class MatrixOutput {
+ public:
+  explicit MatrixOutput(Arguments& arguments);
+  MatrixOutput(const MatrixOutput&) = delete;
+  MatrixOutput& operator=(const MatrixOutput&) = delete;
+
+  /// Throws InputError if `write` would be refused. Call it before the work starts.
+  void require_writable() const;
+  /// The outcome has no text when the matrix itself went to standard output.
+  Outcome write(const Matrix& matrix, const std::vector<std::string>& column_names) const;
+
+ private:
+  const Arguments& arguments_;
+  std::filesystem::path path_;
+};
+
+}  // namespace cda::cli

@@ -1,0 +1,71 @@
+"""The same command line gives the same file, however it was stopped on the way."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+TRAIN = "train images.npy --preset paper --noise 0.3,0.1 --units 40,60 --epochs 1500"
+
+
+def stop_after_a_checkpoint(process, how):
+    while not Path("m.checkpoint").exists():
+        assert process.poll() is None, "training ended before its first checkpoint"
+        time.sleep(0.002)
+    process.send_signal(how)
+    return process.communicate()[1]
+
+
+@pytest.mark.parametrize("preset", ["paper", "fast", "table"])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_seed_decides_the_file(cda, images, preset, threads):
+    for name, seed in [("a", 7), ("b", 7), ("c", 8)]:
+        cda(f"train images.npy -o {name} --preset {preset} --epochs 2 --threads {threads} --seed {seed}")
+    assert Path("a").read_bytes() == Path("b").read_bytes()
+    assert cda("encode a images.npy -o -").stdout != cda("encode c images.npy -o -").stdout
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM], ids=lambda how: how.name)
+def test_a_stopped_run_resumes_to_the_same_bytes(cda, images, how):
+    unbroken = cda.json(f"{TRAIN} -o unbroken --resume")
+    assert unbroken["resumed_from_step"] == 0
+
+    Path("m").write_text("an earlier model")
+    process = cda.start(f"{TRAIN} -o m --checkpoint-every 0.01")
+    message = stop_after_a_checkpoint(process, how)
+    assert Path("m").read_text() == "an earlier model"
+    if how != signal.SIGKILL:
+        assert process.returncode == 130
+        assert "--resume" in message
+
+    assert 0 < cda.json(f"{TRAIN} -o m --resume")["resumed_from_step"] < unbroken["steps"]
+    assert Path("m").read_bytes() == Path("unbroken").read_bytes()
+    assert [path.name for path in Path().glob("m*")] == ["m"]
+
+
+def test_ctrl_c_saves_a_checkpoint_though_it_comes_twice_and_ends_the_reader(cda, images):
+    with cda.start("train images.npy -o m --epochs 300,1000000") as process:
+        assert any("stage 1 of 2: done" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        process.stderr.close()
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == 130
+    assert Path("m.checkpoint").exists()
+
+
+def test_a_checkpoint_of_other_options_is_refused_and_kept(cda, images):
+    stop_after_a_checkpoint(cda.start(f"{TRAIN} -o m --checkpoint-every 0.01"), signal.SIGINT)
+    cda.refuses(f"{TRAIN} -o m --resume --seed 1", "m.checkpoint")
+    assert "--resume would go on" in cda(f"{TRAIN} -o m --epochs 1").stderr
+
+
+def test_ctrl_c_ends_a_wait_for_input(cda):
+    os.mkfifo("pipe")
+    with cda.start("info pipe") as process, Path("pipe").open("wb"):
+        process.send_signal(signal.SIGINT)
+        while process.poll() is None:  # The standard library reads again, so it takes a second Ctrl-C.
+            time.sleep(0.1)
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 130
