@@ -93,8 +93,9 @@ class Fit {
   Examples recoded(const Examples& examples) const {
     Examples result{examples.features};
     for (std::size_t i = 0; i < examples.size(); ++i) {
-      const auto found = std::ranges::equal_range(present_, examples.codes[i]);
-      if (!found.empty()) result.add(examples.rows[i], static_cast<int>(found.begin() - present_.begin()));
+      const auto found = std::ranges::lower_bound(present_, examples.codes[i]);
+      if (found == present_.end() || *found != examples.codes[i]) continue;
+      result.add(examples.rows[i], static_cast<int>(found - present_.begin()));
     }
     return result;
   }

@@ -19,6 +19,14 @@ constexpr std::size_t lanes = hn::MaxLanes(Floats());
 /// A tile's sums, `class_tile` × `depth` vectors, stay in registers. AVX-512 and NEON have 32, others 16.
 constexpr std::size_t depth = lanes == 16 || HWY_ARCH_ARM_A64 ? row_tile : row_tile / 2;
 
+using Tile = Vector[class_tile][depth];
+
+HWY_INLINE void clear(Tile& sums) {
+  for (auto& of_class : sums) {
+    for (Vector& sum : of_class) sum = hn::Zero(Floats());
+  }
+}
+
 /// Asks for one more cache line at each step.
 class Fetcher {
  public:
@@ -46,10 +54,8 @@ void scale_row(const float* row, const float* mean, const float* factor, std::si
 HWY_INLINE void score_tile(Shape shape, const float* block, const float* weights, float* scores,
                            Fetcher& fetcher) {
   const Floats d;
-  Vector sums[class_tile][depth];
-  for (auto& of_class : sums) {
-    for (Vector& sum : of_class) sum = hn::Zero(d);
-  }
+  Tile sums;
+  clear(sums);
   for (std::size_t j = 0; j < shape.columns; j += lanes) {
     fetcher.step();
     Vector z[depth];
@@ -80,10 +86,8 @@ void score_block(Shape shape, const float* block, const float* weights, float* s
 HWY_INLINE void add_gradient_tile(Shape shape, const float* block, const float* residuals, float* gradient,
                                   Fetcher& fetcher) {
   const Floats d;
-  Vector sums[class_tile][depth];
-  for (auto& of_class : sums) {
-    for (Vector& sum : of_class) sum = hn::Zero(d);
-  }
+  Tile sums;
+  clear(sums);
   for (std::size_t i = 0; i < shape.rows; ++i) {
     fetcher.step();
     Vector z[depth];

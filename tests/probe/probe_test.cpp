@@ -124,9 +124,9 @@ TEST(Probe, ReachesTheOptimumOnEachInstructionSet) {
   const Labelled data = blobs(101, 70, 7);
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
-    hwy::DisableTargets(target - 1);  // Better sets have lower bits.
+    hwy::SetSupportedTargetsForTest(target);
     expect_optimal(fit_probe(data.features, data.labels, {.l2 = 0.05}), data);
-    hwy::DisableTargets(0);
+    hwy::SetSupportedTargetsForTest(0);
   }
 }
 
