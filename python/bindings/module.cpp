@@ -1,0 +1,214 @@
+// The private module `cda._core`: the C++ API nearly as it is. Long calls release the GIL.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <mutex>
+
+#include "arrays.h"
+#include "cda/error.h"
+#include "cda/features.h"
+#include "cda/train.h"
+
+namespace cda::python {
+namespace {
+
+using namespace nb::literals;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+template <class Work>
+auto without_gil(Work work) {
+  const nb::gil_scoped_release release;
+  return work();
+}
+
+nb::bytes to_bytes(const std::string& bytes) {
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+std::string_view view(const nb::bytes& bytes) {
+  return {bytes.c_str(), bytes.size()};
+}
+
+/// Runs Python's signal handlers. What they raise, such as KeyboardInterrupt, unwinds the C++ call.
+bool raise_pending_signals() {
+  const nb::gil_scoped_acquire acquire;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  return false;
+}
+
+void bind_errors(nb::module_& m) {
+  // The last one bound is tried first, so a base comes before its subclasses.
+  const nb::exception<Error> error(m, "Error");
+  const nb::exception<InputError> input(m, "InputError", nb::make_tuple(error, nb::handle(PyExc_ValueError)));
+  const nb::exception<IoError> io(m, "IoError", nb::make_tuple(error, nb::handle(PyExc_OSError)));
+  const nb::exception<DivergedError> diverged(m, "DivergedError",
+                                              nb::make_tuple(error, nb::handle(PyExc_ArithmeticError)));
+  error.attr("__doc__") = "The base of the errors that cda raises.";
+  input.attr("__doc__") = "Data, a parameter, a path or a model file that the caller has to mend.";
+  io.attr("__doc__") = "The system failed a read or a write, as on a full disk.";
+  diverged.attr("__doc__") = "The training loss stopped being finite.";
+}
+
+void bind_options(nb::module_& m) {
+  nb::class_<OptionInfo> info(m, "OptionInfo");
+  nb::enum_<OptionInfo::Kind>(info, "Kind")
+      .value("boolean", OptionInfo::Kind::boolean)
+      .value("integer", OptionInfo::Kind::integer)
+      .value("number", OptionInfo::Kind::number)
+      .value("choice", OptionInfo::Kind::choice);
+  info.def_ro("name", &OptionInfo::name)
+      .def_ro("help", &OptionInfo::help)
+      .def_ro("kind", &OptionInfo::kind)
+      .def_ro("is_list", &OptionInfo::is_list)
+      .def_ro("choices", &OptionInfo::choices);
+  m.def("describe_options", &describe_options);
+
+  nb::class_<Options>(m, "Options").def_static("from_json", &options_from_json, "json"_a);
+}
+
+void bind_context(nb::module_& m) {
+  nb::enum_<Device>(m, "Device")
+      .value("auto", Device::automatic)
+      .value("cpu", Device::cpu)
+      .value("cuda", Device::cuda)
+      .value("reference", Device::reference);
+
+  using OnProgress = std::function<void(std::string_view task, std::size_t done, std::size_t total,
+                                        std::string_view unit, std::optional<double> loss)>;
+  nb::class_<Context>(m, "Context")
+      .def(
+          "__init__",
+          [](Context* self, int threads, Device device) {
+            new (self) Context{.threads = threads, .device = device, .cancelled = raise_pending_signals};
+          },
+          "threads"_a, "device"_a)
+      .def(
+          "listen",
+          [](Context& self, const OnProgress& on_progress, decltype(Context::on_note) on_note) {
+            self.on_progress = [=](const Progress& p) {
+              on_progress(p.task, p.done, p.total, p.unit, p.loss);
+            };
+            self.on_note = std::move(on_note);
+          },
+          "on_progress"_a, "on_note"_a);
+}
+
+template <class T>
+void view_as_rows(Rows* self, const InputArray<T>& values, const std::string& name) {
+  new (self) Rows(without_gil([&] { return to_rows(values, name); }));
+}
+
+void bind_rows(nb::module_& m) {
+  nb::class_<Rows>(m, "Rows")
+      .def("__init__", &view_as_rows<float>, "values"_a.noconvert(), "name"_a)
+      .def("__init__", &view_as_rows<std::uint8_t>, "values"_a.noconvert(), "name"_a);
+}
+
+std::vector<std::pair<std::size_t, double>> history(const Model& model) {
+  std::vector<std::pair<std::size_t, double>> epochs;
+  for (const Epoch& epoch : model.layers.front().history) epochs.emplace_back(epoch.stage, epoch.loss);
+  return epochs;
+}
+
+void bind_model(nb::module_& m) {
+  const auto first = [](const Model& model) -> const Layer& { return model.layers.front(); };
+  nb::class_<Model>(m, "Model")
+      .def_prop_ro("input_width", &Model::input_width)
+      .def_rw("column_names", &Model::column_names)
+      .def("config_json", [=](const Model& self) { return to_json(first(self).config); })
+      .def("history", &history)
+      .def("hidden_bias", [=](const Model& self) { return to_array(first(self).parameters.hidden_bias); })
+      .def("visible_bias", [=](const Model& self) { return to_array(first(self).parameters.visible_bias); })
+      .def("save", &save, "path"_a, WithoutGil())
+      .def("__getstate__", [](const Model& self) { return to_bytes(serialize(self)); })
+      .def("__setstate__",
+           [](Model* self, const nb::bytes& bytes) { new (self) Model(deserialize_model(view(bytes))); });
+  m.def("load_model", &load_model, "path"_a, WithoutGil());
+}
+
+/// Binds a function that returns a Matrix, which NumPy then owns.
+template <class... Arguments, class... Names>
+void def_array(nb::module_& m, const char* name, Matrix (*function)(Arguments...), Names... names) {
+  m.def(
+      name,
+      [=](Arguments... arguments) { return to_array(without_gil([&] { return function(arguments...); })); },
+      names...);
+}
+
+void bind_features(nb::module_& m) {
+  def_array(m, "encode", &encode, "model"_a, "rows"_a, "context"_a);
+  def_array(m, "decode", &decode, "model"_a, "features"_a, "context"_a);
+  def_array(m, "denoise", &denoise, "model"_a, "rows"_a, "context"_a);
+  def_array(m, "filters", &filters, "model"_a, "context"_a);
+}
+
+/// Without the GIL, only a lock keeps two Python threads out of one trainer.
+class SharedTrainer {
+ public:
+  explicit SharedTrainer(OnlineTrainer trainer) : trainer_(std::move(trainer)) {}
+
+  /// Returns a copy of the model, which later passes leave alone.
+  Model pass(const Rows& rows, std::optional<std::size_t> stage, const Context& context) {
+    const std::scoped_lock lock(mutex_);
+    trainer_.pass(rows, stage, context);
+    return trainer_.model();
+  }
+
+  std::string serialize() {
+    const std::scoped_lock lock(mutex_);
+    return trainer_.serialize();
+  }
+
+ private:
+  OnlineTrainer trainer_;
+  std::mutex mutex_;
+};
+
+void bind_training(nb::module_& m) {
+  m.def(
+      "train",
+      [](const Rows& rows, const Options& options, const Context& context) {
+        return train(rows, options, context).model;
+      },
+      "rows"_a, "options"_a, "context"_a, WithoutGil());
+
+  nb::class_<SharedTrainer>(m, "OnlineTrainer")
+      .def(
+          "__init__",
+          [](SharedTrainer* self, const Rows& rows, const Options& options, const Context& context) {
+            new (self) SharedTrainer(without_gil([&] { return OnlineTrainer(rows, options, context); }));
+          },
+          "first_rows"_a, "options"_a, "context"_a)
+      .def(
+          "__init__",
+          [](SharedTrainer* self, const Model& model) { new (self) SharedTrainer(OnlineTrainer(model)); },
+          "model"_a)
+      .def("make_pass", &SharedTrainer::pass, "rows"_a, "stage"_a, "context"_a, WithoutGil())
+      .def("__getstate__",
+           [](SharedTrainer& self) { return to_bytes(without_gil([&] { return self.serialize(); })); })
+      .def("__setstate__", [](SharedTrainer* self, const nb::bytes& bytes) {
+        new (self) SharedTrainer(OnlineTrainer::deserialize(view(bytes)));
+      });
+}
+
+}  // namespace
+}  // namespace cda::python
+
+NB_MODULE(_core, m) {
+  using namespace cda::python;
+  m.attr("version") = CDA_VERSION;
+  bind_errors(m);
+  bind_options(m);
+  bind_context(m);
+  bind_rows(m);
+  bind_model(m);
+  bind_features(m);
+  bind_training(m);
+}

@@ -1,0 +1,8 @@
+"""Composite denoising autoencoders, as a scikit-learn transformer."""
+
+from cda import _core
+from cda._autoencoder import CompositeDenoisingAutoencoder, load
+from cda._core import DivergedError, Error, InputError, IoError
+
+__version__ = _core.version
+__all__ = ["CompositeDenoisingAutoencoder", "DivergedError", "Error", "InputError", "IoError", "load"]

@@ -1,0 +1,174 @@
+"""The scikit-learn transformer."""
+
+import inspect
+import os
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from cda import _core
+from cda._data import Data, Floats, as_array, checked_array, shaped_like, training_rows
+from cda._parameters import AutoencoderParameters
+from cda._settings import context_of, options_of, parameters_of
+
+
+class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, AutoencoderParameters):
+    """Learn features without labels, by undoing noise at several levels at once.
+
+    The hidden units form blocks, and each block sees the input under its own level of noise
+    (Geras and Sutton, *Composite denoising autoencoders*, 2016).
+
+    {parameters}
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_units, n_features_in_)
+        The filters in input space, block after block.
+    intercept_hidden_ : ndarray of shape (n_units,)
+        The encoder's bias.
+    intercept_visible_ : ndarray
+        The decoder's bias, with one value for each input of the network.
+    history_ : list of dict
+        For each epoch, its `stage`, counted from 1, and its mean training `loss`.
+    n_features_in_ : int
+        The number of values in a row or image.
+    feature_names_in_ : ndarray of str
+        The column names, if the training data had them.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from cda import CompositeDenoisingAutoencoder
+    >>> X = load_digits().data / 16
+    >>> ae = CompositeDenoisingAutoencoder(noise=(0.3, 0.1), units=(20, 30), epochs=2, random_state=0)
+    >>> ae.fit_transform(X).shape
+    (1797, 50)
+    """
+
+    if __doc__:
+        __doc__ = inspect.cleandoc(__doc__).format(parameters=inspect.getdoc(AutoencoderParameters.__init__))
+
+    def fit(self, X: Data, y: object = None) -> Self:
+        """Train a new model on the rows or images of `X`; `y` is ignored.
+
+        A call that fails or is interrupted leaves the estimator as it was.
+        """
+        rows, column_names = training_rows(X, self)
+        model = _core.train(rows, options_of(self), context_of(self))
+        model.column_names = column_names
+        return self._adopt(model)
+
+    def partial_fit(self, X: Data, y: object = None, stage: int | None = None) -> Self:
+        """Make one shuffled pass over `X`, keeping the optimiser's state for the next; `y` is ignored.
+
+        The first call fixes the parameters and the input's preparation. After `fit` or `load`,
+        training goes on from that model.
+
+        `stage`, counted from 1, moves the cascade on. Left out, it is that of the last pass.
+        """
+        if stage is not None and not (isinstance(stage, Integral) and stage >= 1):
+            raise _core.InputError(f"stage is {stage!r}. Give a whole number, counted from 1.")
+        context = context_of(self)
+        if self.__sklearn_is_fitted__():
+            rows, column_names = self._rows(X), self._model.column_names
+            trainer = self._trainer or _core.OnlineTrainer(self._model)
+        else:
+            rows, column_names = training_rows(X, self)
+            trainer = _core.OnlineTrainer(rows, options_of(self), context)
+        model = trainer.make_pass(rows, stage, context)
+        model.column_names = column_names
+        return self._adopt(model, trainer)
+
+    def transform(self, X: Data) -> Floats:
+        """Return the features of `X`, with one column for each hidden unit."""
+        return _core.encode(self._fitted_model(), self._rows(X), context_of(self))
+
+    def inverse_transform(self, X: Data) -> Floats:
+        """Return the rows that the features `X` stand for, on the scale of the training data."""
+        return _core.decode(self._fitted_model(), _core.Rows(as_array(X, self), "X"), context_of(self))
+
+    def denoise(self, X: Data) -> Any:
+        """Return `X` as the model reconstructs it, on the same scale and in the same shape.
+
+        A pandas frame comes back as one, with its index and columns.
+        """
+        model, array = self._fitted_model(), checked_array(X, self)
+        return shaped_like(X, array, _core.denoise(model, _core.Rows(array, "X"), context_of(self)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model file, whole or not at all. `cda.load` and the `cda` command read it."""
+        self._fitted_model().save(path)
+
+    @property
+    def components_(self) -> Floats:
+        return self._weights("filters", lambda model: _core.filters(model, context_of(self)))
+
+    @property
+    def intercept_hidden_(self) -> Floats:
+        return self._weights("hidden", lambda model: model.hidden_bias().ravel())
+
+    @property
+    def intercept_visible_(self) -> Floats:
+        return self._weights("visible", lambda model: model.visible_bias().ravel())
+
+    @property
+    def history_(self) -> list[dict[str, Any]]:
+        return [{"stage": stage, "loss": loss} for stage, loss in self._fitted_model().history()]
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.intercept_hidden_)
+
+    def _adopt(self, model: _core.Model, trainer: _core.OnlineTrainer | None = None) -> Self:
+        self._model = model
+        self._trainer = trainer
+        self._cache = _WeightCache()
+        self.n_features_in_ = model.input_width
+        if model.column_names:
+            self.feature_names_in_ = np.array(model.column_names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+        return self
+
+    def _fitted_model(self) -> _core.Model:
+        check_is_fitted(self)
+        return self._model
+
+    def _rows(self, X: Data) -> _core.Rows:
+        return _core.Rows(checked_array(X, self), "X")
+
+    def _weights(self, name: str, compute: Callable[[_core.Model], Floats]) -> Floats:
+        """Compute an array when first asked. It is read-only, since the model would not see a change."""
+        model, cache = self._fitted_model(), self._cache
+        if name not in cache:
+            cache[name] = compute(model)
+            cache[name].setflags(write=False)
+        return cache[name]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.three_d_array = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+
+class _WeightCache(dict[str, Floats]):
+    """Arrays that follow from the model, and so stay out of a pickle."""
+
+    def __reduce__(self) -> tuple[type[Self], tuple[()]]:
+        return type(self), ()
+
+
+def load(path: str | os.PathLike[str]) -> CompositeDenoisingAutoencoder:
+    """Read a model file that `save` or `cda train` wrote. The parameters are those it was trained with."""
+    model = _core.load_model(path)
+    return CompositeDenoisingAutoencoder(**parameters_of(model))._adopt(model)

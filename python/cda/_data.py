@@ -1,0 +1,56 @@
+"""The way from arrays, data frames and sparse matrices to the library's rows, and back."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array
+from sklearn.utils.validation import validate_data
+
+from cda import _core
+
+# An array, a data frame, a sparse matrix or nested lists.
+Data = Any
+Floats = NDArray[np.float32]
+
+
+def as_array(data: Data, estimator: BaseEstimator) -> NDArray[Any]:
+    """Return a C-contiguous array of float32 or uint8: `data` itself where it already is one."""
+    # The library looks for NaN and for numbers that overflowed, and says where they are.
+    with np.errstate(over="ignore"):
+        array = check_array(
+            data,
+            accept_sparse="csr",
+            dtype=[np.float32, np.uint8],
+            order="C",
+            ensure_all_finite=False,
+            allow_nd=True,
+            estimator=estimator,
+            input_name="X",
+        )
+    return np.asarray(array.toarray() if sparse.issparse(array) else array)
+
+
+def checked_array(data: Data, estimator: BaseEstimator, *, reset: bool = False) -> NDArray[Any]:
+    """As `as_array`, and hold the width and names against the estimator's, or with `reset` record them."""
+    array = as_array(data, estimator)
+    columns = data if array.ndim == 2 else array.reshape(len(array), -1)
+    validate_data(estimator, columns, reset=reset, skip_check_array=True)
+    return array
+
+
+def training_rows(data: Data, estimator: BaseEstimator) -> tuple[_core.Rows, list[str]]:
+    """Return the rows and column names for a new model. The estimator stays as it is, lest training fail."""
+    stand_in = copy.copy(estimator)
+    array = checked_array(data, stand_in, reset=True)
+    return _core.Rows(array, "X"), list(getattr(stand_in, "feature_names_in_", []))
+
+
+def shaped_like(data: Data, array: NDArray[Any], rows: Floats) -> Any:
+    """Return `rows` in the form that `data`, which gave `array`, came in: images or a pandas frame."""
+    if hasattr(data, "iloc"):
+        return type(data)(rows, index=data.index, columns=data.columns)
+    return rows.reshape(array.shape)

@@ -1,0 +1,128 @@
+# Written by `make generate` from the C++ declarations. Do not edit.
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+
+class AutoencoderParameters(BaseEstimator):
+    """The parameters of an estimator that trains a composite denoising autoencoder."""
+
+    def __init__(
+        self,
+        *,
+        preset: str = "auto",
+        noise: float | Sequence[float] | None = None,
+        units: int | Sequence[int] | None = None,
+        epochs: int | Sequence[int] | None = None,
+        schedule: str | None = None,
+        corruption: str | None = None,
+        batch_size: int | None = None,
+        learning_rate: float | None = None,
+        precision: str | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        activation: str | None = None,
+        loss: str | None = None,
+        tied: bool | None = None,
+        biases: bool | None = None,
+        optimizer: str | None = None,
+        momentum: float | None = None,
+        rate_schedule: str | None = None,
+        init: str | None = None,
+        init_scale: float | None = None,
+        standardize: bool | None = None,
+        components: int | None = None,
+        even_contrast: bool | None = None,
+        examples: int | None = None,
+        device: str = "auto",
+        n_jobs: int | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        """
+        Parameters
+        ----------
+        preset : {'auto', 'paper', 'fast', 'table'}, default="auto"
+            The recipe that fills in every option left out. auto picks one from the data.
+        noise : float or sequence of float, default=None
+            The noise level of each block, never rising: the share of cells hit, or the standard deviation
+            of Gaussian noise.
+        units : int or sequence of int, default=None
+            The hidden units of each block. Without noise levels, one figure is the total.
+        epochs : int or sequence of int, default=None
+            Passes over the rows: one figure for every stage, or one for each.
+        schedule : {'cascade'}, default=None
+            Which blocks learn when, and at which noise level.
+        corruption : {'mask', 'gaussian', 'salt-pepper'}, default=None
+            The kind of noise.
+        batch_size : int, default=None
+            Rows in each step.
+        learning_rate : float, default=None
+            The step size, for a loss summed over inputs and averaged over rows.
+        precision : {'auto', 'float32', 'bf16'}, default=None
+            The number format of training's products; weights stay float32. auto takes bf16 for large
+            networks where the processor has it.
+        random_state : int or RandomState, default=None
+            Seeds the initial weights, the shuffling and the noise. An int gives the same model as that
+            `--seed`. None draws a seed from NumPy's global generator.
+        activation : {'sigmoid', 'rectifier', 'thresholded'}, default=None
+            The hidden units' function. A thresholded unit passes its input only above 1 while training, and
+            is a rectifier as a feature.
+        loss : {'cross-entropy', 'squared'}, default=None
+            cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one.
+        tied : bool, default=None
+            Decode with the transpose of the encoder's weights.
+        biases : bool, default=None
+            Learn hidden and visible biases.
+        optimizer : {'sgd', 'momentum', 'adam'}, default=None
+            How gradients become updates.
+        momentum : float, default=None
+            The decay of the gradient's running sum (momentum) or running mean (adam).
+        rate_schedule : {'constant', 'ramp'}, default=None
+            ramp warms the rate up over 50 steps and lowers it to 0 over a stage's last third.
+        init : {'glorot', 'fan-in'}, default=None
+            Uniform initial weights: glorot within sqrt(6 / (inputs + units)), fan-in with a standard
+            deviation of 0.5 / sqrt(inputs).
+        init_scale : float, default=None
+            A factor on the initial weights.
+        standardize : bool, default=None
+            Give each column a mean of 0 and a standard deviation of 1.
+        components : int, default=None
+            Train on this many half-whitened principal components; 0 trains on the columns.
+        even_contrast : bool, default=None
+            Divide each row by its root mean square, softened.
+        examples : int, default=None
+            How many training rows the model file keeps for the report. 0 keeps none.
+        device : {'auto', 'cpu', 'cuda', 'reference'}, default="auto"
+            Where the arithmetic runs. 'reference' is the slow float64 engine.
+        n_jobs : int, default=None
+            The number of threads. None takes every core, or OMP_NUM_THREADS where it is set. -1 takes every
+            core, -2 all but one.
+        verbose : bool, default=False
+            Print progress to standard error.
+        """
+        self.preset = preset
+        self.noise = noise
+        self.units = units
+        self.epochs = epochs
+        self.schedule = schedule
+        self.corruption = corruption
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.precision = precision
+        self.random_state = random_state
+        self.activation = activation
+        self.loss = loss
+        self.tied = tied
+        self.biases = biases
+        self.optimizer = optimizer
+        self.momentum = momentum
+        self.rate_schedule = rate_schedule
+        self.init = init
+        self.init_scale = init_scale
+        self.standardize = standardize
+        self.components = components
+        self.even_contrast = even_contrast
+        self.examples = examples
+        self.device = device
+        self.n_jobs = n_jobs
+        self.verbose = verbose

@@ -1,0 +1,73 @@
+"""How a call treats the process around it: the GIL, Ctrl-C and memory."""
+
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+# The second thread can run, and so end the training, only if `fit` lets go of the GIL.
+INTERRUPT_FROM_A_THREAD = """
+import signal, sys, threading, time
+import numpy as np
+import cda
+
+def interrupt_training():
+    main = threading.main_thread().ident
+    sightings = 0
+    while sightings < 10:
+        time.sleep(0.02)
+        sightings += sys._current_frames()[main].f_code.co_name == "fit"
+    signal.pthread_kill(main, signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=interrupt_training, daemon=True).start()
+X = np.random.default_rng(0).random((5000, 64), np.float32)
+cda.CompositeDenoisingAutoencoder(preset="paper", noise=0.2, units=200, epochs=100_000, n_jobs=1).fit(X)
+"""
+
+
+def test_fit_releases_the_gil_and_obeys_ctrl_c():
+    run = subprocess.run(
+        [sys.executable, "-c", INTERRUPT_FROM_A_THREAD], capture_output=True, text=True, timeout=60
+    )
+    assert run.returncode == -signal.SIGINT
+    assert "_core.train" in run.stderr
+    assert run.stderr.endswith("KeyboardInterrupt\n")
+
+
+def test_threads_can_share_an_estimator(make, digits):
+    shared, alone = make().partial_fit(digits), make().partial_fit(digits)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: shared.partial_fit(digits).transform(digits), range(8)))
+    for _ in range(8):
+        alone.partial_fit(digits)
+    assert_array_equal(shared.partial_fit(digits).components_, alone.partial_fit(digits).components_)
+
+
+def peak_growth(work):
+    """How many bytes `work` adds to the process's resident memory at its peak."""
+
+    def peak():
+        return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = peak()
+    work()
+    return peak() - before
+
+
+@pytest.mark.skipif(not Path("/proc/self/clear_refs").exists(), reason="needs Linux's record of peak memory")
+@pytest.mark.parametrize("dtype", [np.float32, np.uint8])
+def test_float32_and_bytes_are_not_copied(make, dtype):
+    images = np.ones((2**27 // (1024 * np.dtype(dtype).itemsize), 32, 32), dtype)
+    images.setflags(write=False)
+    ae = make(noise=0.2, units=4, epochs=1, batch_size=256)
+    ae.fit_transform(images[:1000])
+
+    assert peak_growth(lambda: ae.fit(images).partial_fit(images).transform(images)) < images.nbytes / 2
+    assert peak_growth(images.copy) > images.nbytes / 2
