@@ -116,8 +116,8 @@ Arguments::Arguments(const std::string& command, std::string_view summary, std::
 
 Arguments::~Arguments() = default;
 
-void Arguments::group(std::string heading) {
-  state_->app.option_defaults()->group(std::move(heading));
+void Arguments::group(const std::string& heading) {
+  state_->app.option_defaults()->group(heading);
 }
 
 void Arguments::input(const Argument& argument, std::string& source) {
@@ -181,6 +181,8 @@ Context Arguments::parse() {
   } catch (const CLI::ParseError& error) {
     state.refuse_leftovers();  // A misspelt flag explains a missing one.
     state.refuse(fmt::format("{}.", error.what()));
+  } catch (const std::logic_error&) {  // CLI11 lets std::stoll's refusal of `--tied=maybe` through.
+    state.refuse("a flag that is on or off takes no value, other than true or false.");
   }
   state.refuse_leftovers();
 

@@ -35,7 +35,7 @@ class Arguments {
   ~Arguments();
 
   /// Later flags go under this heading in the help.
-  void group(std::string heading);
+  void group(const std::string& heading);
 
   /// A file or data set that the command reads, and that no output may overwrite.
   void input(const Argument& argument, std::string& source);

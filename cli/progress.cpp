@@ -58,7 +58,7 @@ void ProgressDisplay::show(const Progress& progress) {
              .first_done = progress.done,
              .next_draw = on_terminal_ ? 0 : first_line_interval};
   }
-  const bool advanced = std::exchange(task_.done, progress.done) != progress.done;
+  const bool advanced = std::exchange(task_.done, progress.done) != progress.done || is_new;
   const double elapsed = task_.time.seconds();
 
   if (progress.total > 0 && progress.done >= progress.total) {

@@ -65,12 +65,12 @@ Html loss_section(const Model& model) {
         fmt::format("{:.5g} after {}", history.back().loss, counted(history.size(), "epoch"));
     figures += figure(layer_name(model, i, "Training loss"), detail, draw(loss_chart(history)));
   }
-  return section("Loss",
-                 figures.markup.empty()
-                     ? "The model has had no epochs of training, so its weights are the initial ones."
-                     : "The mean over each epoch's rows. A new stage changes the noise, so losses compare "
-                       "only within a stage.",
-                 figures);
+  return section(
+      "Loss",
+      figures.markup.empty()
+          ? "The model has had no epochs of training, so its weights are the initial ones."
+          : "The mean over each epoch. A new stage changes the noise, so compare only within a stage.",
+      figures);
 }
 
 /// √(mean (a − b)²)
@@ -105,11 +105,15 @@ Html samples_section(const Model& model, const std::optional<Rows>& source, cons
     strips += version("Reconstructed", denoise(model, Rows(corrupted), context));
     figures += figure(fmt::format("Noise {:g}", level), "", strips);
   }
+  const bool is_projected = !model.layers.front().preparation.basis.empty();
   return section(
       "Samples",
-      fmt::format("{} of {}, at each of the model's noise levels. The error is the root mean square "
-                  "difference from the clean rows. {}",
-                  counted(rows.count(), "row"), rows.name(), view.sample_key()),
+      fmt::format(
+          "{} of {}, at each of the model's noise levels. {}The error is the root mean square difference "
+          "from the clean rows, in the data's units. {}",
+          counted(rows.count(), "row"), rows.name(),
+          is_projected ? "Noise falls on the principal components, which leave out the finest detail. " : "",
+          view.sample_key()),
       figures);
 }
 

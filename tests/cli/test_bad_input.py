@@ -36,6 +36,7 @@ def test_few_rows_and_constant_columns_train(cda, preset, rows):
         ("train images.npy", ["--output is required"]),
         ("train -o m", ["DATA is required"]),
         ("train images.npy -o m --units", ["--units"]),
+        ("train images.npy -o m --tied=maybe", ["true or false"]),
         ("train images.npy -o m --noise 0.3 0.1", ["'0.1'", "commas"]),
         ("train images.npy -o m --preset papre", ["'papre'", "paper"]),
         ("train images.npy -o m --epochs two", ["epochs", "'two'"]),
