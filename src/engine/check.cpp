@@ -7,14 +7,15 @@
 namespace cda {
 namespace {
 
-/// Every noise, activation, loss, tying and optimiser, on shapes that fill no vector or tile evenly.
+/// Every noise, activation, loss, tying and optimiser, with dense and sparse activity, on shapes that fill no
+/// vector or tile evenly.
 std::vector<Trial> trials() {
   using enum Corruption;
   using enum Activation;
   using enum Loss;
   using enum Optimizer;
   const auto trial = [](Corruption noise, Activation activation, Loss loss, bool tied, Optimizer optimizer,
-                        std::size_t batch, std::size_t inputs, std::size_t units) {
+                        std::size_t batch, std::size_t inputs, std::size_t units, float bias = 0) {
     return Trial{{.noise = {noise},
                   .activation = activation,
                   .loss = loss,
@@ -23,10 +24,13 @@ std::vector<Trial> trials() {
                   .batch_size = batch},
                  tied,
                  inputs,
-                 units};
+                 units,
+                 bias};
   };
   return {trial(mask, sigmoid, cross_entropy, true, sgd, 20, 131, 211),
-          trial(gaussian, thresholded, squared, true, adam, 33, 67, 203),
+          trial(gaussian, thresholded, squared, true, adam, 33, 67, 203, 0.5),
+          trial(gaussian, thresholded, squared, true, adam, 33, 181, 203, -0.5),
+          trial(mask, rectifier, cross_entropy, false, sgd, 21, 49, 151, -1.25),
           trial(gaussian, rectifier, squared, false, adam, 7, 37, 53),
           trial(salt_pepper, sigmoid, squared, false, momentum, 3, 17, 19),
           trial(salt_pepper, rectifier, cross_entropy, true, momentum, 9, 65, 31),

@@ -32,7 +32,7 @@ Parameters random_parameters(const Trial& trial) {
   const float bound = 2 / std::sqrt(static_cast<float>(trial.inputs));
   return {random_matrix(key.at(0), trial.units, trial.inputs, -bound, bound),
           trial.tied ? Matrix() : random_matrix(key.at(1), trial.units, trial.inputs, -bound, bound),
-          random_matrix(key.at(2), 1, trial.units, 0, 0.5),
+          random_matrix(key.at(2), 1, trial.units, trial.hidden_bias, trial.hidden_bias + 0.5F),
           random_matrix(key.at(3), 1, trial.inputs, -0.5, 0.5)};
 }
 
@@ -42,11 +42,13 @@ Outcome run(const Trial& trial, const Parameters& start, const Context& context)
   const Matrix data = random_matrix(key, step_count * batch, trial.inputs, 0, 1);
   const Rows rows(data.values(), data.cols());
   const std::vector<std::size_t> order = key.permutation(rows.count());
+  // Large enough for the weights to move well past their rounding.
+  const double rate = (trial.network.optimizer == Optimizer::sgd ? 0.8 : 0.04) /
+                      static_cast<double>(trial.units + trial.inputs);
   std::vector<Step> steps;
   for (std::size_t n = 0; n < step_count; ++n) {
     const std::size_t count = n == 4 ? 1 : batch;  // An epoch's last batch may be short.
-    steps.push_back(
-        {n, std::span(order).subspan(n * batch, count), 0.02 / static_cast<double>(trial.units), n + 1});
+    steps.push_back({n, std::span(order).subspan(n * batch, count), rate, n + 1});
   }
   const std::size_t third = trial.units / 3;
   Objective objective{

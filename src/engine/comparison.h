@@ -19,6 +19,7 @@ struct Trial {
   bool tied = true;
   std::size_t inputs = 37;
   std::size_t units = 53;
+  float hidden_bias = 0;  ///< The least at the start. A low one makes activity sparse.
 };
 
 /// Holds the context's engine against the reference over ten steps, then in encoding and decoding.

@@ -1,8 +1,7 @@
 #include "probe/kernels.h"
 
-// Arrays of vectors need a size that is known when compiling, so Arm uses NEON. The other sets add nothing.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "base/simd.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "probe/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -122,21 +121,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace cda::probe {
 
-HWY_EXPORT(scale_row);
-HWY_EXPORT(score_block);
-HWY_EXPORT(add_block_gradient);
-
 void scale_row(const float* row, const float* mean, const float* factor, std::size_t count, float* out) {
-  HWY_DYNAMIC_DISPATCH(scale_row)(row, mean, factor, count, out);
+  CDA_FOR_THIS_PROCESSOR(scale_row)(row, mean, factor, count, out);
 }
 
 void score_block(Shape shape, const float* block, const float* weights, float* scores, Upcoming upcoming) {
-  HWY_DYNAMIC_DISPATCH(score_block)(shape, block, weights, scores, upcoming);
+  CDA_FOR_THIS_PROCESSOR(score_block)(shape, block, weights, scores, upcoming);
 }
 
 void add_block_gradient(Shape shape, const float* block, const float* residuals, float* gradient,
                         Upcoming upcoming) {
-  HWY_DYNAMIC_DISPATCH(add_block_gradient)(shape, block, residuals, gradient, upcoming);
+  CDA_FOR_THIS_PROCESSOR(add_block_gradient)(shape, block, residuals, gradient, upcoming);
 }
 
 }  // namespace cda::probe

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/simd.h"
 #include "base/threads.h"
 #include "engine/comparison.h"
 #include "engine/cpu/kernels.h"
@@ -56,7 +57,7 @@ TEST(CpuEngine, PassesItsOwnCheck) {
 
 TEST(CpuEngine, ObeysTheCapOnItsInstructionSet) {
   const char* cap = std::getenv("ONEDNN_MAX_CPU_ISA");
-  const std::string name = cpu::kernels().instruction_set;
+  const std::string name = instruction_set_name();
   EXPECT_FALSE(name.empty());
   if (cap == nullptr) return;
   EXPECT_FALSE(supports_bf16({}));

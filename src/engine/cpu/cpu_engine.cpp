@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/product.h"
+#include "base/simd.h"
 #include "engine/cpu/pipeline.h"
 #include "model/parameters.h"
 
@@ -37,14 +38,15 @@ class CpuEngine final : public Engine {
     for_each_tensor(
         [&](const char*, cpu::Trainable& tensor, const Matrix& value, const Matrix& first,
             const Matrix& second) {
-          tensor = {Panel(value, bf16_), Panel(first), Panel(second)};
+          const bool is_factor = &tensor == &weights_.encoder || &tensor == &weights_.decoder;
+          tensor = {Panel(value, bf16_ && is_factor), Panel(first), Panel(second)};
         },
         weights_, state.parameters, state.first_moment, state.second_moment);
   }
 
   std::string name() const override { return "cpu"; }
   std::string instruction_set() const override {
-    return std::string(kernels().instruction_set) + (bf16_ ? " with bf16" : "");
+    return std::string(instruction_set_name()) + (bf16_ ? " with bf16" : "");
   }
 
   void run(const Examples& examples, const Objective& objective, std::span<const Step> steps,

@@ -1,12 +1,11 @@
 #include "engine/cpu/kernels.h"
 
-#include <oneapi/dnnl/dnnl.h>
-
 #include <numbers>
+
+#include "base/simd.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/cpu/kernels.cpp"
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #include <hwy/foreach_target.h>
 // Highway compiles the rest of this file once for each instruction set.
 #include <hwy/contrib/math/math-inl.h>
@@ -165,44 +164,15 @@ void to_bf16(const float* values, Bf16* rounded, std::size_t n) {
 }  // namespace
 
 Kernels make_kernels() {
-  return {hwy::TargetName(HWY_TARGET), corrupt, activate, apply_slope, loss_and_error, update, add, to_bf16};
+  return {corrupt, activate, apply_slope, loss_and_error, update, add, to_bf16};
 }
 
 }  // namespace cda::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace cda::cpu {
-namespace {
-
-Kernels choose_kernels() {
-  struct Candidate {
-    std::int64_t target;
-    dnnl_cpu_isa_t needs;
-    const char* name;
-    Kernels (*make)();
-  };
-  const Candidate candidates[] = {
-      {HWY_AVX3, dnnl_cpu_isa_avx512_core, "AVX-512", HWY_CHOOSE_AVX3(make_kernels)},
-      {HWY_AVX2, dnnl_cpu_isa_avx2, "AVX2", HWY_CHOOSE_AVX2(make_kernels)},
-      {HWY_SSE4, dnnl_cpu_isa_sse41, "SSE4", HWY_CHOOSE_SSE4(make_kernels)}};
-  for (const auto& [target, needs, name, make] : candidates) {
-    if (make != nullptr && (hwy::SupportedTargets() & target) != 0 &&
-        (dnnl_get_effective_cpu_isa() & needs) == needs) {
-      Kernels chosen = make();
-      chosen.instruction_set = name;
-      return chosen;
-    }
-  }
-  return HWY_STATIC_DISPATCH(make_kernels)();
-}
-
-}  // namespace
-
-const Kernels& kernels() {
-  static const Kernels chosen = choose_kernels();
+const cda::cpu::Kernels& cda::cpu::kernels() {
+  static const Kernels chosen = CDA_FOR_THIS_PROCESSOR(make_kernels)();
   return chosen;
 }
-
-}  // namespace cda::cpu
 #endif

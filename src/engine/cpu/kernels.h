@@ -20,8 +20,6 @@ struct Update {
 
 /// The element-wise work of a step, over `n` values, compiled once for each instruction set.
 struct Kernels {
-  const char* instruction_set;
-
   /// Noise::corrupt along a row.
   void (*corrupt)(const Noise& noise, float level, Key key, const float* clean, float* noisy, std::size_t n);
   /// a ← h(a + bias).
@@ -38,7 +36,6 @@ struct Kernels {
   void (*to_bf16)(const float* values, Bf16* rounded, std::size_t n);
 };
 
-/// For the best instruction set that the processor has and ONEDNN_MAX_CPU_ISA allows.
 const Kernels& kernels();
 
 }  // namespace cda::cpu

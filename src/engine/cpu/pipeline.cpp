@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t weights_in_a_tile = 100'000;
 constexpr std::size_t least_work_for_a_lane = 200'000;  // Multiply-adds in one product, to outweigh waiting.
+constexpr std::size_t least_inputs_for_sparsity = 48;
 
 std::size_t divide_up(std::size_t a, std::size_t b) {
   return (a + b - 1) / b;
@@ -32,6 +33,11 @@ std::size_t tile_units(std::size_t units, std::size_t inputs, std::size_t batch_
       std::clamp<std::size_t>(std::max(weights_in_a_tile / inputs, batch_size), 32, 256);
   const std::size_t tiles = lanes * divide_up(units, lanes * wanted);
   return 16 * divide_up(units, 16 * tiles);
+}
+
+/// The most active values, in a tile's step, for which sparse products are quicker than dense ones.
+std::size_t sparse_capacity(const Network& network, std::size_t units, bool bf16) {
+  return network.batch_size * units / (bf16 ? 7 : 4);
 }
 
 /// Adam's corrections for the moments' start at 0 are folded into its rate and epsilon.
@@ -60,8 +66,10 @@ Pipeline::Pipeline(const Network& network, Weights& weights, const Objective& ob
     const std::size_t size = tile_units(group.count, widest, rows, lanes_.size());
     largest_tile = std::max(largest_tile, size);
     for (std::size_t done = 0; done < group.count; done += size) {
+      const std::size_t units = std::min(size, group.count - done);
       lanes_[dealt++ % lanes_.size()].tiles.push_back(
-          {g, group.first + done, Panel(2 * rows, std::min(size, group.count - done), bf16)});
+          {g, group.first + done, Panel(2 * rows, units, bf16),
+           SparseRows(rows, units, sparse_capacity(network, units, bf16))});
     }
     for (Batch& batch : batches_)
       batch.noisy.emplace_back((weights.tied() ? 2 : 1) * rows, weights.inputs(), bf16);
@@ -71,6 +79,8 @@ Pipeline::Pipeline(const Network& network, Weights& weights, const Objective& ob
     lane.decoded = Panel(rows, weights.outputs());
     if (network.optimizer != Optimizer::sgd) lane.gradient = Panel(largest_tile, widest);
     lane.row = Panel(1, std::max(widest, largest_tile));
+    lane.by_unit = SparseRows(largest_tile, rows, sparse_capacity(network, largest_tile, bf16));
+    lane.deltas.resize(rows);
   }
 }
 
@@ -95,7 +105,7 @@ void Pipeline::gather(Lane& lane, const Step& step, std::size_t row, Batch& batc
 }
 
 // Y = h(X̃ Wᵀ + b);   decoded += Y V.
-void Pipeline::forward(Lane& lane, Tile& tile, const Batch& batch) const {
+void Pipeline::forward(Lane& lane, Tile& tile, const Step& step, const Batch& batch) const {
   const std::size_t rows = network_.batch_size;
   const std::size_t units = tile.hidden.cols();
   lane.multiplier.multiply(batch.noisy[tile.group].operand(0, rows),
@@ -105,9 +115,18 @@ void Pipeline::forward(Lane& lane, Tile& tile, const Batch& batch) const {
   for (std::size_t row = 0; row < rows; ++row) {
     kernels().activate(network_.activation, bias, tile.hidden.row(rows + row), units);
   }
-  tile.hidden.publish(rows, rows);
-  lane.multiplier.multiply(tile.hidden.operand(rows, rows), weights_.decoding().operand(tile.first, units),
-                           lane.decoded, 0, &tile == lane.tiles.data() ? Write::replace : Write::add);
+  const Operand decoder = weights_.decoding().operand(tile.first, units);
+  tile.is_sparse = network_.activation != Activation::sigmoid &&
+                   weights_.inputs() >= least_inputs_for_sparsity &&
+                   tile.active.assign(tile.hidden, rows, step.rows.size());
+  if (tile.is_sparse) {
+    for (std::size_t row = 0; row < step.rows.size(); ++row) {
+      sparse_kernels().add_rows(tile.active[row], decoder, lane.decoded.row(row));
+    }
+  } else {
+    tile.hidden.publish(rows, rows);
+    lane.multiplier.multiply(tile.hidden.operand(rows, rows), decoder, lane.decoded, 0, Write::add);
+  }
 }
 
 // a = Σ decoded + b′;   E = dL/da / rows. For plain SGD, E also takes the factor −α, which makes every
@@ -153,6 +172,46 @@ void Pipeline::backward(Lane& lane, Tile& tile, const Step& step, const Batch& b
   descend_bias(lane, weights_.hidden_bias, tile.first, tile.hidden, 0, units, step);
 }
 
+// The same, a unit at a time, over the rows where it is active. There h′ is 1.
+void Pipeline::backward_sparsely(Lane& lane, const Tile& tile, const Step& step, const Batch& batch) {
+  const SparseKernels& sparse = sparse_kernels();
+  const Operand errors = batch.errors.operand(0, network_.batch_size);
+  const Operand noisy = batch.noisy[tile.group].operand(0, network_.batch_size);
+  const Update update = update_for(network_, step);
+  float* gradient = lane.row.row(0);
+  lane.by_unit.assign_transposed(tile.active, tile.hidden.cols());
+  for (std::size_t j = 0; j < tile.hidden.cols(); ++j) {
+    const std::size_t unit = tile.first + j;
+    const SparseVector y = lane.by_unit[j];
+    const SparseVector delta{y.indices, lane.deltas.data(), y.size};
+    sparse.dot_rows(weights_.decoding().row(unit), {y.indices, y.size}, errors, lane.deltas.data());
+    std::fill_n(gradient, lane.row.stride(), 0.0F);
+    sparse.add_rows(y, errors, gradient);
+    if (!weights_.tied()) {
+      apply(weights_.decoder, unit, 0, gradient, errors.cols, update);
+      std::fill_n(gradient, lane.row.stride(), 0.0F);
+    }
+    sparse.add_rows(delta, noisy, gradient);
+    apply(weights_.encoder, unit, 0, gradient, noisy.cols, update);
+    if (!network_.learns_biases) continue;
+    const float sum = std::accumulate(delta.values, delta.values + delta.size, 0.0F);
+    apply(weights_.hidden_bias, 0, unit, &sum, 1, update);
+  }
+}
+
+// Takes the gradient of `n` values that lie together from (row, col) on.
+void Pipeline::apply(Trainable& tensor, std::size_t row, std::size_t col, const float* gradient,
+                     std::size_t n, const Update& update) const {
+  float* value = tensor.value.row(row) + col;
+  if (network_.optimizer == Optimizer::sgd) {
+    kernels().add(gradient, value, n);
+  } else {
+    float* second_moment = tensor.second_moment.empty() ? nullptr : tensor.second_moment.row(row) + col;
+    kernels().update(update, gradient, tensor.first_moment.row(row) + col, second_moment, value, n);
+  }
+  tensor.value.publish(row, 1);
+}
+
 // The gradient of the tensor's rows from `first` on is leftᵀ right.
 void Pipeline::descend(Lane& lane, Trainable& tensor, std::size_t first, const Operand& left,
                        const Operand& right, const Step& step) const {
@@ -162,10 +221,9 @@ void Pipeline::descend(Lane& lane, Trainable& tensor, std::size_t first, const O
     return;
   }
   lane.multiplier.multiply(left.transposed(), right, lane.gradient, 0, Write::replace);
-  const Update constants = update_for(network_, step);
+  const Update update = update_for(network_, step);
   for (std::size_t unit = 0; unit < left.cols; ++unit) {
-    tensor.update(constants, lane.gradient.row(unit), first + unit, 0, right.cols);
-    tensor.value.publish(first + unit, 1);
+    apply(tensor, first + unit, 0, lane.gradient.row(unit), right.cols, update);
   }
 }
 
@@ -177,11 +235,7 @@ void Pipeline::descend_bias(Lane& lane, Trainable& bias, std::size_t first, cons
   std::fill_n(gradient, count, 0.0F);
   for (std::size_t row = 0; row < step.rows.size(); ++row)
     kernels().add(terms.row(row) + first_col, gradient, count);
-  if (network_.optimizer == Optimizer::sgd) {
-    kernels().add(gradient, bias.value.row(0) + first, count);
-  } else {
-    bias.update(update_for(network_, step), gradient, 0, first, count);
-  }
+  apply(bias, 0, first, gradient, count, update_for(network_, step));
 }
 
 void Pipeline::work_by_rows(std::size_t index, const Step* finished, const Step* next) {
@@ -196,11 +250,16 @@ void Pipeline::work_by_rows(std::size_t index, const Step* finished, const Step*
 
 void Pipeline::work_by_tiles(std::size_t index, const Step* finished, const Step* next) {
   Lane& lane = lanes_[index];
+  std::fill_n(lane.decoded.row(0), lane.decoded.rows() * lane.decoded.stride(), 0.0F);
   for (Tile& tile : lane.tiles) {
     if (finished != nullptr && objective_.groups[tile.group].learns) {
-      backward(lane, tile, *finished, batch_of(*finished));
+      if (tile.is_sparse) {
+        backward_sparsely(lane, tile, *finished, batch_of(*finished));
+      } else {
+        backward(lane, tile, *finished, batch_of(*finished));
+      }
     }
-    if (next != nullptr) forward(lane, tile, batch_of(*next));
+    if (next != nullptr) forward(lane, tile, *next, batch_of(*next));
   }
   if (finished == nullptr) return;
   const std::size_t first = part_start(weights_.outputs(), lanes_.size(), index);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/cpu/multiplier.h"
+#include "engine/cpu/sparse_rows.h"
 #include "engine/cpu/weights.h"
 
 namespace cda::cpu {
@@ -16,6 +17,8 @@ namespace cda::cpu {
 /// pass through memory once a step, and threads meet twice a step:
 ///
 ///   by tiles:  backward(n), forward(n + 1)      by rows:  loss(n + 1), gather(n + 2)
+///
+/// Where few of a tile's units are active in a step, four of its five products use only those.
 class Pipeline {
  public:
   Pipeline(const Network& network, Weights& weights, const Objective& objective, bool bf16);
@@ -29,15 +32,19 @@ class Pipeline {
   struct Tile {
     std::size_t group;
     std::size_t first;
-    Panel hidden;  ///< [δ; Y]: twice the batch's rows, and a column for each unit.
+    Panel hidden;       ///< [δ; Y]: twice the batch's rows, and a column for each unit.
+    SparseRows active;  ///< Y again, if `is_sparse`.
+    bool is_sparse = false;
   };
 
   struct Lane {
     std::vector<Tile> tiles;
     Multiplier multiplier;
-    Panel decoded;   ///< This lane's part of Y V.
-    Panel gradient;  ///< Of one tile's weights.
-    Panel row;       ///< Room for any one row.
+    Panel decoded;              ///< This lane's part of Y V.
+    Panel gradient;             ///< Of one tile's weights.
+    Panel row;                  ///< Room for any one row.
+    SparseRows by_unit;         ///< One tile's Yᵀ.
+    std::vector<float> deltas;  ///< One unit's δ, where it is active.
     double loss = 0;
     std::exception_ptr failure;
   };
@@ -48,11 +55,14 @@ class Pipeline {
   };
 
   void gather(Lane& lane, const Step& step, std::size_t row, Batch& batch) const;
-  void forward(Lane& lane, Tile& tile, const Batch& batch) const;
+  void forward(Lane& lane, Tile& tile, const Step& step, const Batch& batch) const;
   void find_error(Lane& lane, const Step& step, std::size_t row, Batch& batch);
   void backward(Lane& lane, Tile& tile, const Step& step, const Batch& batch);
+  void backward_sparsely(Lane& lane, const Tile& tile, const Step& step, const Batch& batch);
   void descend(Lane& lane, Trainable& tensor, std::size_t first, const Operand& left, const Operand& right,
                const Step& step) const;
+  void apply(Trainable& tensor, std::size_t row, std::size_t col, const float* gradient, std::size_t n,
+             const Update& update) const;
   void descend_bias(Lane& lane, Trainable& bias, std::size_t first, const Panel& terms, std::size_t first_col,
                     std::size_t count, const Step& step) const;
 

@@ -10,13 +10,6 @@ struct Trainable {
   Panel value;
   Panel first_moment;
   Panel second_moment;
-
-  /// Applies the gradient of `n` values that lie together from (row, col) on.
-  void update(const Update& constants, const float* gradient, std::size_t row, std::size_t col,
-              std::size_t n) {
-    kernels().update(constants, gradient, first_moment.row(row) + col,
-                     second_moment.empty() ? nullptr : second_moment.row(row) + col, value.row(row) + col, n);
-  }
 };
 
 struct Weights {
