@@ -14,6 +14,12 @@ Factor transposed(Factor factor) {
   return factor;
 }
 
+Factor columns(const Matrix& matrix, std::size_t first, std::size_t count) {
+  Factor factor(matrix.data() + first, matrix.rows(), count);
+  factor.stride = matrix.cols();
+  return factor;
+}
+
 void multiply(Factor a, Factor b, float* out, float keep) {
   const auto dim = [](std::size_t size) { return static_cast<dnnl_dim_t>(size); };
   if (a.cols != b.rows || dnnl_sgemm(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', dim(a.rows),

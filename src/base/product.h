@@ -20,6 +20,8 @@ struct Factor {
 };
 
 Factor transposed(Factor factor);
+/// `count` columns of `matrix` from `first` on.
+Factor columns(const Matrix& matrix, std::size_t first, std::size_t count);
 
 /// out = a b + keep · out, where `out` is row-major without gaps. Runs on the current ThreadLimit.
 void multiply(Factor a, Factor b, float* out, float keep = 0);

@@ -12,7 +12,8 @@
 namespace cda {
 namespace {
 
-constexpr std::size_t rows_in_a_sample = 20'000;
+constexpr std::size_t rows_for_components = 100'000;
+constexpr std::size_t rows_for_magnitudes = 8000;
 
 /// Welford's running mean and variance. A constant column gets a spread of 1, and so stays at 0.
 void fit_columns(const Rows& rows, bool standardize, const Context& context, Preparation& preparation) {
@@ -40,10 +41,10 @@ void fit_columns(const Rows& rows, bool standardize, const Context& context, Pre
   }
 }
 
-Rows sample_of(const Rows& rows, std::uint64_t seed) {
-  if (rows.count() <= rows_in_a_sample) return rows;
+Rows sample_of(const Rows& rows, std::size_t count, std::uint64_t seed) {
+  if (rows.count() <= count) return rows;
   std::vector<std::size_t> chosen = Key(seed, Purpose::whitening).at(0).permutation(rows.count());
-  chosen.resize(rows_in_a_sample);
+  chosen.resize(count);
   std::ranges::sort(chosen);
   return rows.select(std::move(chosen));
 }
@@ -96,8 +97,9 @@ Preparation fit_preparation(const Rows& rows, const Config& config, const Contex
   preparation.salt = 2;
   fit_columns(all, config.standardize, context, preparation);
 
-  const Rows sample = sample_of(all, config.seed);
+  const Rows few = sample_of(all, rows_for_magnitudes, config.seed);
   if (config.components > 0) {
+    const Rows sample = sample_of(all, rows_for_components, config.seed);
     const Sweep sweep = [&](const auto& visit) {
       for_each_chunk(sample.count(), sample.width(), "whitening", context,
                      [&](std::size_t first, std::size_t count) {
@@ -105,15 +107,15 @@ Preparation fit_preparation(const Rows& rows, const Config& config, const Contex
                      });
     };
     PrincipalComponents components =
-        principal_components(sweep, rows.width(), config.components, config.seed);
+        principal_components(sweep, sample.count(), rows.width(), config.components, config.seed);
     preparation.basis = std::move(components.basis);
     preparation.gain = half_whitening_gains(components.variances);
   } else if (config.even_contrast) {
-    preparation.gain = Matrix(1, rows.width(), 1 / measure(preparation, sample, context).root_mean_square);
+    preparation.gain = Matrix(1, rows.width(), 1 / measure(preparation, few, context).root_mean_square);
   }
   if (config.even_contrast) {
     preparation.contrast_gain = 1;
-    const Magnitude evened = measure(preparation, sample, context);
+    const Magnitude evened = measure(preparation, few, context);
     preparation.contrast_gain = 1 / evened.root_mean_square;
     preparation.typical_contrast = evened.mean_contrast;
   }

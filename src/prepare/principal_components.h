@@ -16,8 +16,8 @@ struct PrincipalComponents {
   std::vector<double> variances;  ///< Of the rows along each.
 };
 
-/// The top `count` components, by subspace iteration: no width × width matrix is ever formed.
-PrincipalComponents principal_components(const Sweep& sweep, std::size_t width, std::size_t count,
-                                         std::uint64_t seed);
+/// The top `count` components, by subspace iteration.
+PrincipalComponents principal_components(const Sweep& sweep, std::size_t rows, std::size_t width,
+                                         std::size_t count, std::uint64_t seed);
 
 }  // namespace cda

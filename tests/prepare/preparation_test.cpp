@@ -40,7 +40,7 @@ double column_square(const Matrix& matrix, std::size_t j) {
 }
 
 TEST(Whitening, FindsKnownComponentsAndHalfWhitensThem) {
-  for (const std::size_t width : {20, 90}) {  // Solved directly, and by iteration.
+  for (const std::size_t width : {20, 90, 210}) {  // Solved directly, on the covariance, and by passes.
     const Rows rows(with_known_components(width));
     const Preparation preparation = fit_preparation(rows, {.components = 4}, {});
     const Matrix z = prepare(preparation, rows, 0, 100).inputs;
