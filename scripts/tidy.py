@@ -18,6 +18,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
+# Highway includes a kernel's file again for each instruction set, and a using-directive would leak.
+STANDS_ALONE = re.compile(r"foreach_target\.h|^using namespace (?!\S*literals;)", re.MULTILINE)
 FINDING_START = re.compile(r"^(?=(?:\S.*:\d+:\d+: )?error: )", re.MULTILINE)
 
 
@@ -34,8 +36,7 @@ def find_units() -> list[Unit]:
         if file.suffix != ".cpp" or not file.is_relative_to(ROOT) or file.is_relative_to(BUILD):
             continue
         words = shlex.split(entry["command"])
-        # Highway includes a kernel's file again for each instruction set, so that file must stand alone.
-        alone = file if "foreach_target.h" in file.read_text() else None
+        alone = file if STANDS_ALONE.search(file.read_text("utf-8")) else None
         groups[tuple(words[1 : words.index("-o")]), alone].append(file)
     return [Unit(flags, files) for (flags, _), files in groups.items()]
 
@@ -73,6 +74,9 @@ def lint(unit: Unit) -> str:
     findings = [(text, last_file_in(text, unit)) for text in re.split(FINDING_START, result.stdout)]
     broken = {file for text, file in findings if "[clang-diagnostic-error]" in text}
     again = [file for file in unit.files[1:] if file in broken]
+    if len(broken) > len(again) and len(unit.files) > 1:  # No later file is to blame, so search by halves.
+        half = len(unit.files) // 2
+        return lint(Unit(unit.flags, unit.files[:half])) + lint(Unit(unit.flags, unit.files[half:]))
     kept = "".join(text for text, file in findings if file not in again)
     return kept + lint(Unit(unit.flags, again)) if again else kept
 
