@@ -63,7 +63,7 @@ sanitize:
 generate: module
 	$(VENV)/bin/python scripts/generate.py
 
-bench: module $(BENCH_VENV)/installed
+bench: all module $(BENCH_VENV)/installed
 	$(BENCH_VENV)/bin/python bench/run.py $(BENCH)
 
 clean:

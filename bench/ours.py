@@ -13,7 +13,7 @@ def version() -> str:
 
 
 def step_rate(batch: int, precision: str, seconds: float) -> float:
-    """Rows a second. The difference of a long fit and a short one leaves out their set-up."""
+    """Rows a second. The time of a fit with no epochs is taken off, as set-up."""
     images = workloads.random_images()
 
     def time_fit(epochs: int) -> float:
@@ -31,8 +31,8 @@ def step_rate(batch: int, precision: str, seconds: float) -> float:
         autoencoder.fit(images)
         return time.perf_counter() - start
 
-    more_epochs = math.ceil(seconds / time_fit(1))  # Also the warm-up.
-    return more_epochs * len(images) / (time_fit(1 + more_epochs) - time_fit(1))
+    epochs = math.ceil(seconds / time_fit(1))  # Also the warm-up.
+    return epochs * len(images) / (time_fit(epochs) - time_fit(0))
 
 
 def fast_recipe(seed: int, folder: Path) -> float:
