@@ -14,3 +14,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_tests_properties(CpuEngine.${isa} PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=${isa})
   endforeach()
 endif()
+
+add_test(NAME CpuEngine.FewerThreadsThanAskedFor COMMAND cda_tests --gtest_filter=CpuEngine.*)
+set_tests_properties(CpuEngine.FewerThreadsThanAskedFor PROPERTIES ENVIRONMENT "OMP_THREAD_LIMIT=1;OMP_DYNAMIC=true")

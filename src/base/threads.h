@@ -7,19 +7,26 @@
 namespace cda {
 
 /// Sets the calling thread's team size, for OpenMP and oneDNN alike, until the scope ends. 0 keeps it.
+/// oneDNN leaves work undone if it gets fewer threads than it planned for, so the size is one that is
+/// granted.
 class ThreadLimit {
  public:
   explicit ThreadLimit(int threads) {
-    if (threads > 0) omp_set_num_threads(std::min(threads, max_threads));
+    omp_set_dynamic(0);
+    omp_set_num_threads(std::min({threads > 0 ? threads : previous_, max_threads, omp_get_thread_limit()}));
   }
   ThreadLimit(const ThreadLimit&) = delete;
   ThreadLimit& operator=(const ThreadLimit&) = delete;
-  ~ThreadLimit() { omp_set_num_threads(previous_); }
+  ~ThreadLimit() {
+    omp_set_num_threads(previous_);
+    omp_set_dynamic(was_dynamic_);
+  }
 
  private:
   static constexpr int max_threads = 256;  // OpenMP ends the process when it cannot start a thread.
 
   int previous_ = omp_get_max_threads();
+  int was_dynamic_ = omp_get_dynamic();
 };
 
 }  // namespace cda
