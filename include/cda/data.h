@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <iosfwd>
 #include <optional>
@@ -16,7 +17,22 @@ struct Dataset {
   Rows rows;
   std::optional<Labels> labels;
   std::vector<std::string> column_names;  ///< Empty where the format names no columns.
+  /// For each row, what it shows, such as a toy of NORB. A group is held out whole. Empty if rows stand
+  /// alone.
+  std::vector<int> groups;
+
+  /// The rows at `indices`, with their labels and groups. They share the values.
+  Dataset select(const std::vector<std::size_t>& indices) const;
 };
+
+/// Indices of rows, in rising order.
+struct Split {
+  std::vector<std::size_t> training;
+  std::vector<std::size_t> validation;
+};
+
+/// Holds out about `share` of the rows, or of the groups, of each class. Every class keeps some for training.
+Split hold_out(const Dataset& data, double share, std::uint64_t seed = 0);
 
 /// Where labels come from. With neither given, they are the source's own, if it has any.
 struct ReadOptions {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "cda/context.h"
 #include "cda/matrix.h"
@@ -10,10 +11,26 @@
 
 namespace cda {
 
-/// The features of clean rows: one column for each hidden unit.
-Matrix encode(const Model& model, const Rows& rows, const Context& context = {});
+/// Some of a model's features. Both count from 1; a block without a layer is of the first layer.
+struct FeatureChoice {
+  std::optional<std::size_t> layer;
+  std::optional<std::size_t> block;
+};
 
-/// Rows from their features, on the scale of the training data.
+/// Where chosen features lie among all of a model's.
+struct FeatureRange {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// Throws InputError if the model has no such layer or block.
+FeatureRange feature_range(const Model& model, const FeatureChoice& choice = {});
+
+/// The features of clean rows: one column for each hidden unit, with all layers side by side.
+Matrix encode(const Model& model, const Rows& rows, const Context& context = {},
+              const FeatureChoice& choice = {});
+
+/// Rows from their features, on the scale of the training data. Only the first layer's are used.
 Matrix decode(const Model& model, const Rows& features, const Context& context = {});
 
 /// Rows as they come back through the first layer, on the scale that they were given in.

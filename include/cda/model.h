@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -19,7 +20,7 @@ struct BasicParameters {
   BasicMatrix<T> encoder;       ///< W: units × inputs.
   BasicMatrix<T> decoder;       ///< units × outputs; empty when tied to the encoder.
   BasicMatrix<T> hidden_bias;   ///< b: 1 × units.
-  BasicMatrix<T> visible_bias;  ///< b′: 1 × outputs.
+  BasicMatrix<T> visible_bias;  ///< b′: 1 × outputs, or a row for each block if they are independent.
 
   bool operator==(const BasicParameters&) const = default;
 };
@@ -48,14 +49,27 @@ struct Preparation {
 struct Epoch {
   std::size_t stage = 1;  ///< Counted from 1.
   double loss = 0;        ///< The mean over rows of the training loss.
+  std::optional<double> validation_loss;
+  std::optional<double> validation_error;  ///< The probe's, as a fraction.
 };
 
 struct Layer {
   Config config;
   Preparation preparation;
   Parameters parameters;
+  /// With early stopping this is the validated run, with the epochs that were dropped and without the
+  /// retraining.
   std::vector<Epoch> history;
+  std::vector<std::size_t> kept_epochs;  ///< Of each stage, by early stopping. Empty without it.
+  std::uint64_t steps = 0;   ///< That the weights have had. Further training counts on, for fresh noise.
+  std::uint64_t passes = 0;  ///< The same in epochs, for a fresh order of rows.
+  /// 1 × units: the standard deviation of W x + b. Only for thresholded units with a layer above them.
+  Matrix response_spread;
 };
+
+/// The noise level that each block last learnt at. A cascade that stopped early leaves blocks at a higher
+/// level than their own.
+std::vector<double> trained_levels(const Layer& layer);
 
 /// A trained model. It is a plain value: any number of threads can use one at once.
 struct Model {

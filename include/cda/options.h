@@ -11,7 +11,7 @@
 namespace cda {
 
 enum class Preset { automatic, paper, fast, table };
-enum class Schedule { cascade };
+enum class Schedule { cascade, joint, alternating, scheduled, independent };
 enum class Corruption { mask, gaussian, salt_pepper };
 enum class Activation { sigmoid, rectifier, thresholded };
 enum class Loss { cross_entropy, squared };
@@ -46,6 +46,13 @@ struct Settings {
   Field<std::size_t> components{};
   Field<bool> even_contrast{};
   Field<std::size_t> examples{};
+  Field<std::size_t> switch_every{};
+  Field<bool> independent_noise{};
+  Field<double> validation{};
+  Field<std::size_t> validate_every{};
+  Field<bool> early_stopping{};
+  Field<std::size_t> patience{};
+  Field<bool> retrain{};
 
   bool operator==(const Settings&) const = default;
 };
@@ -72,6 +79,9 @@ std::vector<OptionInfo> describe_options();
 void set_option(Options& options, std::string_view name, std::string_view text);
 /// Reads a JSON object of options, in which null leaves an option to the preset.
 Options options_from_json(std::string_view json);
+/// The options of each layer of a stack, from a JSON object of options for all layers, in which "layers" may
+/// be their number or a list of each one's own options. `common` overrides all but those.
+std::vector<Options> layers_from_json(std::string_view json, const Options& common = {});
 std::string to_json(const Config& config);
 
 }  // namespace cda

@@ -59,6 +59,8 @@ class Rows {
 
   /// The rows at `indices`, in that order.
   Rows select(std::vector<std::size_t> indices) const;
+  /// A copy of these rows followed by `more`, which must have the same width.
+  Rows followed_by(const Rows& more) const;
   /// The same rows with every value over `divisor`.
   Rows divided_by(float divisor) const;
 

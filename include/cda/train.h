@@ -7,8 +7,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cda/context.h"
+#include "cda/data.h"
 #include "cda/model.h"
 #include "cda/options.h"
 #include "cda/rows.h"
@@ -22,6 +24,17 @@ struct Checkpointing {
   bool resume = false;  ///< Go on from the checkpoint, if there is one.
 };
 
+/// All that a model is trained from.
+struct TrainingJob {
+  Dataset data;                        ///< Its labels serve validation alone.
+  std::vector<Options> layers = {{}};  ///< Each layer learns from the one before. See `layers_from_json`.
+  std::optional<Rows> targets;  ///< The clean row for each noisy row of `data`. By default, the row itself.
+  std::optional<Dataset> validation;  ///< In place of rows held out by the option `validation`.
+  std::optional<Rows> validation_targets;
+  /// A model to go on from. Its layers keep their preparation, and their options stand in for the preset's.
+  std::optional<Model> start;
+};
+
 struct Trained {
   Model model;
   std::uint64_t steps = 0;
@@ -29,6 +42,8 @@ struct Trained {
 };
 
 /// The same rows, options and thread count give the same model bit for bit, resumed or not.
+Trained train(const TrainingJob& job, const Context& context = {}, const Checkpointing& checkpointing = {});
+/// The same for one layer.
 Trained train(const Rows& rows, const Options& options = {}, const Context& context = {},
               const Checkpointing& checkpointing = {});
 
@@ -37,7 +52,7 @@ class OnlineTrainer {
  public:
   /// Starts from the seeded initial weights; `first_rows` are not yet trained on.
   OnlineTrainer(const Rows& first_rows, const Options& options, const Context& context = {});
-  /// Goes on from a trained model in its last stage, with a fresh optimiser.
+  /// Goes on from a trained model in its last stage, with a fresh optimiser. It must have one layer.
   explicit OnlineTrainer(Model model);
   OnlineTrainer(OnlineTrainer&&) noexcept;
   OnlineTrainer& operator=(OnlineTrainer&&) noexcept;

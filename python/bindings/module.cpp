@@ -143,7 +143,10 @@ void def_array(nb::module_& m, const char* name, Matrix (*function)(Arguments...
 }
 
 void bind_features(nb::module_& m) {
-  def_array(m, "encode", &encode, "model"_a, "rows"_a, "context"_a);
+  nb::class_<FeatureChoice>(m, "FeatureChoice")
+      .def(nb::init<std::optional<std::size_t>, std::optional<std::size_t>>(), "layer"_a = nb::none(),
+           "block"_a = nb::none());
+  def_array(m, "encode", &encode, "model"_a, "rows"_a, "context"_a, "choice"_a);
   def_array(m, "decode", &decode, "model"_a, "features"_a, "context"_a);
   def_array(m, "denoise", &denoise, "model"_a, "rows"_a, "context"_a);
   def_array(m, "filters", &filters, "model"_a, "context"_a);

@@ -86,7 +86,7 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
 
     def transform(self, X: Data) -> Floats:
         """Return the features of `X`, with one column for each hidden unit."""
-        return _core.encode(self._fitted_model(), self._rows(X), context_of(self))
+        return _core.encode(self._fitted_model(), self._rows(X), context_of(self), _core.FeatureChoice())
 
     def inverse_transform(self, X: Data) -> Floats:
         """Return the rows that the features `X` stand for, on the scale of the training data."""

@@ -94,8 +94,12 @@ class Model:
     def __setstate__(self, arg: bytes, /) -> None: ...
 
 def load_model(path: str | os.PathLike) -> Model: ...
+
+class FeatureChoice:
+    def __init__(self, layer: int | None = None, block: int | None = None) -> None: ...
+
 def encode(
-    model: Model, rows: Rows, context: Context
+    model: Model, rows: Rows, context: Context, choice: FeatureChoice
 ) -> Annotated[NDArray[numpy.float32], dict(shape=(None, None))]: ...
 def decode(
     model: Model, features: Rows, context: Context

@@ -34,6 +34,13 @@ class AutoencoderParameters(BaseEstimator):
         components: int | None = None,
         even_contrast: bool | None = None,
         examples: int | None = None,
+        switch_every: int | None = None,
+        independent_noise: bool | None = None,
+        validation: float | None = None,
+        validate_every: int | None = None,
+        early_stopping: bool | None = None,
+        patience: int | None = None,
+        retrain: bool | None = None,
         device: str = "auto",
         n_jobs: int | None = None,
         verbose: bool | int = False,
@@ -50,7 +57,7 @@ class AutoencoderParameters(BaseEstimator):
             The hidden units of each block. Without noise levels, one figure is the total.
         epochs : int or sequence of int, default=None
             Passes over the rows: one figure for every stage, or one for each.
-        schedule : {'cascade'}, default=None
+        schedule : {'cascade', 'joint', 'alternating', 'scheduled', 'independent'}, default=None
             Which blocks learn when, and at which noise level.
         corruption : {'mask', 'gaussian', 'salt-pepper'}, default=None
             The kind of noise.
@@ -92,6 +99,20 @@ class AutoencoderParameters(BaseEstimator):
             Divide each row by its root mean square, softened.
         examples : int, default=None
             How many training rows the model file keeps for the report. 0 keeps none.
+        switch_every : int, default=None
+            The epochs in a block's turn, under the alternating schedule. 0 switches at each step.
+        independent_noise : bool, default=None
+            Draw each block's noise separately, so that the levels don't nest.
+        validation : float, default=None
+            The share of rows to hold out, for the probe's error if they have labels, else the loss.
+        validate_every : int, default=None
+            The epochs between validations. A stage's last epoch always has one.
+        early_stopping : bool, default=None
+            With validation, start each stage from the best state so far, and end with the best.
+        patience : int, default=None
+            End a stage after this many validations without a new best. 0 runs it to its end.
+        retrain : bool, default=None
+            After early stopping, train again on training and validation rows for the epochs that were kept.
         device : {'auto', 'cpu', 'cuda', 'reference'}, default="auto"
             Where the arithmetic runs. 'reference' is the slow float64 engine.
         n_jobs : int, default=None
@@ -123,6 +144,13 @@ class AutoencoderParameters(BaseEstimator):
         self.components = components
         self.even_contrast = even_contrast
         self.examples = examples
+        self.switch_every = switch_every
+        self.independent_noise = independent_noise
+        self.validation = validation
+        self.validate_every = validate_every
+        self.early_stopping = early_stopping
+        self.patience = patience
+        self.retrain = retrain
         self.device = device
         self.n_jobs = n_jobs
         self.verbose = verbose

@@ -107,6 +107,24 @@ Rows Rows::select(std::vector<std::size_t> indices) const {
   return selected;
 }
 
+Rows Rows::followed_by(const Rows& more) const {
+  if (more.width_ != width_) {
+    throw InputError(
+        fmt::format("{} has {} columns, but {} has {}.", more.name_, more.width_, name_, width_));
+  }
+  const auto joined = [&]<class T>(T /*type*/) {
+    const auto values = std::make_shared<std::vector<T>>((count() + more.count()) * width_);
+    std::vector<float> row(width_);
+    for (std::size_t i = 0; i < count() + more.count(); ++i) {
+      i < count() ? read(i, row) : more.read(i - count(), row);
+      std::ranges::copy(row, &(*values)[i * width_]);
+    }
+    return Rows(std::span<const T>(*values), width_, values, name_, image_);
+  };
+  const bool are_bytes = holds_bytes() && more.holds_bytes() && divisor_ == 1 && more.divisor_ == 1;
+  return are_bytes ? joined(std::uint8_t{}) : joined(float{});
+}
+
 Rows Rows::divided_by(float divisor) const {
   Rows divided = *this;
   divided.divisor_ *= divisor;

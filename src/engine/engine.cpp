@@ -39,11 +39,12 @@ Network network_of(const Layer& layer, std::size_t batch_size) {
           .batch_size = batch_size};
 }
 
-std::unique_ptr<const Engine> make_inference_engine(const Layer& layer, const Context& context) {
-  Network network = network_of(layer, 1);
+std::unique_ptr<Engine> make_inference_engine(const Layer& layer, const Context& context) {
+  Network network = network_of(layer, inference_batch_size);
+  network.learns_biases = false;
   network.optimizer = Optimizer::sgd;  // It has no moments to allocate.
   network.precision = Precision::float32;
-  return make_engine(network, {layer.parameters}, context);
+  return make_engine(network, {with_one_decoder(layer.parameters)}, context);
 }
 
 bool supports_bf16(const Context& context) {

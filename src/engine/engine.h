@@ -56,7 +56,8 @@ struct Step {
   std::uint64_t number = 0;  ///< Picks the noise.
   std::span<const std::size_t> rows;
   double rate = 0;
-  std::uint64_t age = 1;  ///< Adam's t: how many updates the moments hold once this one is in.
+  std::uint64_t age = 1;  ///< Adam's t: how many updates the units' moments hold once this one is in.
+  std::uint64_t visible_age = age;  ///< The same for the visible bias, which learns in every block's turn.
 };
 
 /// All that training changes. Moments that the optimiser does not use are empty; absent ones start at 0.
@@ -66,8 +67,8 @@ struct EngineState {
   Parameters second_moment;
 };
 
-/// The activation as training applies it, or as a feature. Only thresholded units differ.
-enum class Use { reconstruction, feature };
+/// The activation as training applies it; as a feature, which differs for thresholded units; or none.
+enum class Use { reconstruction, feature, response };
 
 class Engine {
  public:
@@ -90,8 +91,10 @@ class Engine {
 /// The engine that `context` asks for. It runs on the ThreadLimit of each call.
 std::unique_ptr<Engine> make_engine(const Network& network, EngineState state, const Context& context);
 
-/// An engine that only encodes and decodes, in float32 whatever training used.
-std::unique_ptr<const Engine> make_inference_engine(const Layer& layer, const Context& context);
+/// An engine that learns nothing, in float32 whatever training used. Its steps only measure the loss of
+/// frozen groups. Independent blocks decode by the mean of their decoders' inputs.
+std::unique_ptr<Engine> make_inference_engine(const Layer& layer, const Context& context);
+constexpr std::size_t inference_batch_size = 256;
 
 /// Throws InputError if `make_engine` would. Call it before long work.
 void require_engine(Precision precision, const Context& context);

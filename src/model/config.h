@@ -8,11 +8,37 @@
 
 namespace cda {
 
-/// Fills in what `options` leave out from their preset and the size and type of `rows`, and validates it all.
-Config resolve(const Options& options, const Rows& rows);
+/// What a layer's defaults may depend on.
+struct Circumstances {
+  std::size_t rows = 0;
+  std::size_t width = 0;
+  bool are_images = false;
+  bool are_pixels = false;  ///< See `looks_like_pixels`.
+  bool have_labels = false;
+  bool have_targets = false;
+  bool have_validation_rows = false;
+  const Config* below = nullptr;  ///< Of the layer that makes the rows.
+  const Config* start = nullptr;  ///< Of the layer that training goes on from.
+
+  static Circumstances of(const Rows& rows);
+};
+
+/// Fills in what `options` leave out from their preset and the circumstances, and validates it all.
+Config resolve(const Options& options, const Circumstances& data);
 
 /// Throws InputError unless `config` can train on rows of `width` columns.
 void validate(const Config& config, std::size_t width);
+/// Throws InputError unless it also suits its circumstances.
+void validate(const Config& config, const Circumstances& data);
+void require_layer_count(std::size_t count);
+
+inline std::size_t stage_count(Schedule schedule, std::size_t levels) {
+  return schedule == Schedule::joint || schedule == Schedule::alternating ? 1 : levels;
+}
+
+inline std::size_t decoder_count(const Config& config) {
+  return config.schedule == Schedule::independent ? config.units.size() : 1;
+}
 
 /// `config` with every option that `options` give.
 Config overridden(Config config, const Options& options);

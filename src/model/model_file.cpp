@@ -13,7 +13,18 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Scale, {{Scale::plain, "plain"},
                                      {Scale::fractions, "fractions"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, width, scale, contrast_gain, typical_contrast, pepper, salt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels, planar)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Epoch, stage, loss)
+
+void to_json(nlohmann::json& json, const Epoch& epoch) {
+  json = {{"stage", epoch.stage}, {"loss", epoch.loss}};
+  if (epoch.validation_loss) json["validation_loss"] = *epoch.validation_loss;
+  if (epoch.validation_error) json["validation_error"] = *epoch.validation_error;
+}
+
+void from_json(const nlohmann::json& json, Epoch& epoch) {
+  epoch = {json.at("stage"), json.at("loss")};
+  if (json.contains("validation_loss")) epoch.validation_loss = json["validation_loss"];
+  if (json.contains("validation_error")) epoch.validation_error = json["validation_error"];
+}
 
 namespace {
 
@@ -29,9 +40,13 @@ Json put_layer(TensorFile& file, const std::string& prefix, const Layer& layer) 
   file.put(prefix + "spread", layer.preparation.spread);
   file.put(prefix + "basis", layer.preparation.basis);
   file.put(prefix + "gain", layer.preparation.gain);
+  file.put(prefix + "response_spread", layer.response_spread);
   return {{"config", Json::parse(to_json(layer.config))},
           {"preparation", layer.preparation},
-          {"history", layer.history}};
+          {"history", layer.history},
+          {"kept_epochs", layer.kept_epochs},
+          {"steps", layer.steps},
+          {"passes", layer.passes}};
 }
 
 Config read_config(const Json& json, std::size_t width) {
@@ -45,7 +60,11 @@ Config read_config(const Json& json, std::size_t width) {
 }
 
 Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) {
-  Layer layer{.preparation = json.at("preparation"), .history = json.at("history")};
+  Layer layer{.preparation = json.at("preparation"),
+              .history = json.at("history"),
+              .kept_epochs = json.at("kept_epochs"),
+              .steps = json.at("steps"),
+              .passes = json.at("passes")};
   Preparation& preparation = layer.preparation;
   const std::size_t width = preparation.width;
   if (width == 0) throw Damage("a layer has no inputs");
@@ -57,10 +76,15 @@ Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) 
   preparation.gain = file.take_if_present(prefix + "gain", 1, inputs);
 
   const std::size_t units = total_units(layer.config);
-  layer.parameters = {.encoder = file.take(prefix + "encoder", units, inputs),
-                      .decoder = file.take(prefix + "decoder", layer.config.tied ? 0 : units, inputs),
-                      .hidden_bias = file.take(prefix + "hidden_bias", 1, units),
-                      .visible_bias = file.take(prefix + "visible_bias", 1, inputs)};
+  layer.parameters = {
+      .encoder = file.take(prefix + "encoder", units, inputs),
+      .decoder = file.take(prefix + "decoder", layer.config.tied ? 0 : units, inputs),
+      .hidden_bias = file.take(prefix + "hidden_bias", 1, units),
+      .visible_bias = file.take(prefix + "visible_bias", decoder_count(layer.config), inputs)};
+  layer.response_spread = file.take_if_present(prefix + "response_spread", 1, units);
+  if (!layer.kept_epochs.empty() && layer.kept_epochs.size() != layer.config.epochs.size()) {
+    throw Damage("its kept epochs do not fit its stages");
+  }
   return layer;
 }
 
@@ -92,6 +116,10 @@ Model take_model(TensorFile& file) {
   Model model{.column_names = json.at("column_names")};
   for (const Json& layer : json.at("layers")) {
     model.layers.push_back(take_layer(file, layer_prefix(model.layers.size()), layer));
+  }
+  for (std::size_t i = 1; i < model.layers.size(); ++i) {
+    if (model.layers[i].preparation.width != total_units(model.layers[i - 1].config))
+      throw Damage("its layers do not fit");
   }
   if (model.layers.empty()) throw Damage("it has no layers");
   const std::size_t width = model.input_width();

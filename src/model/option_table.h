@@ -56,13 +56,31 @@ void for_each_option(Visit&& visit, S&... s) {
   visit("even_contrast", "Divide each row by its root mean square, softened.", s.even_contrast...);
   visit("examples", "How many training rows the model file keeps for the report. 0 keeps none.",
         s.examples...);
+  visit("switch_every",
+        "The epochs in a block's turn, under the alternating schedule. 0 switches at each step.",
+        s.switch_every...);
+  visit("independent_noise", "Draw each block's noise separately, so that the levels don't nest.",
+        s.independent_noise...);
+  visit("validation",
+        "The share of rows to hold out, for the probe's error if they have labels, else the loss.",
+        s.validation...);
+  visit("validate_every", "The epochs between validations. A stage's last epoch always has one.",
+        s.validate_every...);
+  visit("early_stopping",
+        "With validation, start each stage from the best state so far, and end with the best.",
+        s.early_stopping...);
+  visit("patience", "End a stage after this many validations without a new best. 0 runs it to its end.",
+        s.patience...);
+  visit("retrain",
+        "After early stopping, train again on training and validation rows for the epochs that were kept.",
+        s.retrain...);
 }
 
 /// The spelling of each enumerator, in order.
 using Choices = std::vector<std::string_view>;
 // clang-format off
 inline Choices choices(Preset /*tag*/) { return {"auto", "paper", "fast", "table"}; }
-inline Choices choices(Schedule /*tag*/) { return {"cascade"}; }
+inline Choices choices(Schedule /*tag*/) { return {"cascade", "joint", "alternating", "scheduled", "independent"}; }
 inline Choices choices(Corruption /*tag*/) { return {"mask", "gaussian", "salt-pepper"}; }
 inline Choices choices(Activation /*tag*/) { return {"sigmoid", "rectifier", "thresholded"}; }
 inline Choices choices(Loss /*tag*/) { return {"cross-entropy", "squared"}; }

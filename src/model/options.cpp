@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cda/error.h"
+#include "model/config.h"
 #include "model/option_table.h"
 
 namespace cda {
@@ -84,6 +85,19 @@ std::string as_text(const Json& value) {
   return fmt::format("{}", fmt::join(items, ","));
 }
 
+Json parse_object(std::string_view json) {
+  Json object = Json::parse(json, nullptr, false);
+  if (!object.is_object())
+    throw InputError(R"(options must be a JSON object, such as {"noise": [0.3, 0.1]}.)");
+  return object;
+}
+
+void set_options(Options& options, const Json& object) {
+  for (const auto& [name, value] : object.items()) {
+    if (!value.is_null()) set_option(options, name, as_text(value));
+  }
+}
+
 }  // namespace
 
 std::vector<OptionInfo> describe_options() {
@@ -115,14 +129,33 @@ void set_option(Options& options, std::string_view name, std::string_view text) 
 }
 
 Options options_from_json(std::string_view json) {
-  const Json object = Json::parse(json, nullptr, false);
-  if (!object.is_object())
-    throw InputError(R"(options must be a JSON object, such as {"noise": [0.3, 0.1]}.)");
   Options options;
-  for (const auto& [name, value] : object.items()) {
-    if (!value.is_null()) set_option(options, name, as_text(value));
-  }
+  set_options(options, parse_object(json));
   return options;
+}
+
+std::vector<Options> layers_from_json(std::string_view json, const Options& common) {
+  Json object = parse_object(json);
+  const Json entries = object["layers"].is_null() ? Json(1) : object["layers"];
+  object.erase("layers");
+  const std::size_t count =
+      entries.is_array() ? entries.size() : parse<std::size_t>("layers", as_text(entries));
+  require_layer_count(count);
+
+  Options shared;
+  set_options(shared, object);
+  for_each_option(
+      [](const char*, const char*, auto& field, const auto& given) { field = given ? given : field; }, shared,
+      common);
+  std::vector<Options> layers(count, shared);
+  for (std::size_t i = 0; entries.is_array() && i < count; ++i) {
+    if (!entries[i].is_object()) {
+      throw InputError(
+          fmt::format(R"(layer {} must be an object of options, such as {{"units": 500}}.)", i + 1));
+    }
+    set_options(layers[i], entries[i]);
+  }
+  return layers;
 }
 
 std::string to_json(const Config& config) {

@@ -33,6 +33,19 @@ BasicParameters<T> zeros_like(const BasicParameters<T>& shape) {
 /// Seeded weights and zero biases. They depend on the total of the units, and not on its split.
 Parameters initial_parameters(const Config& config, std::size_t inputs);
 
+/// One autoencoder among independent ones: some units, and their row of the visible bias.
+struct Part {
+  std::size_t first = 0;
+  std::size_t count = 0;
+  std::size_t decoder = 0;
+};
+
+Parameters part_of(const Parameters& whole, const Part& part);
+void replace_part(Parameters& whole, const Part& part, const Parameters& values);
+
+/// Turns S independent decoders into the one that takes their mean:  V / S, and the mean of the b′.
+Parameters with_one_decoder(Parameters parameters);
+
 bool all_finite(const Parameters& parameters);
 
 }  // namespace cda

@@ -10,6 +10,7 @@
 namespace cda {
 namespace {
 
+constexpr std::size_t max_layers = 16;
 constexpr std::size_t max_blocks = 64;
 constexpr std::size_t max_units = 1'000'000;
 constexpr std::size_t max_weights = 1'000'000'000;
@@ -26,7 +27,8 @@ void validate_noise(const Config& config) {
   require(!noise.empty() && noise.size() <= max_blocks, "noise has {} levels. Give between 1 and {}.",
           noise.size(), max_blocks);
   for (std::size_t i = 0; i < noise.size(); ++i) {
-    require(noise[i] >= 0, "noise level {} is {}. Give 0 or more.", i + 1, noise[i]);
+    require(noise[i] >= 0 && noise[i] <= 1e6, "noise level {} is {}. Give 0 or more, up to 1e6.", i + 1,
+            noise[i]);
     require(noise[i] < 1 || config.corruption == Corruption::gaussian,
             "noise level {} is {}, but for {} noise it is the share of cells hit. Give less than 1.", i + 1,
             noise[i], name_of(config.corruption));
@@ -41,12 +43,13 @@ void validate_noise(const Config& config) {
 }
 
 void validate_size(const Config& config, std::size_t width) {
-  require(config.units.size() == config.noise.size(),
-          "noise has {} level(s) but units has {} block(s). Give one count of units for each level.",
+  require(config.units.size() == (config.schedule == Schedule::scheduled ? 1 : config.noise.size()),
+          "noise has {} level(s) but units has {} block(s). Give one count of units for each level, such as "
+          "500,500 for two.",
           config.noise.size(), config.units.size());
   for (const std::size_t units : config.units) {
-    require(units >= 1 && units <= max_units, "a block has {} units. Give each between 1 and {}.", units,
-            max_units);
+    require(units >= 1 && units <= max_units, "one of {} block(s) has {} units. Give each between 1 and {}.",
+            config.units.size(), units, max_units);
   }
   require(config.components <= std::min(width, max_components), "components is {}. Give at most {}.",
           config.components, std::min(width, max_components));
@@ -56,17 +59,56 @@ void validate_size(const Config& config, std::size_t width) {
           total_units(config), inputs, max_weights);
 }
 
+void validate_start(const Config& config, const Config& start) {
+  const auto require_same = [](bool same, std::string_view what) {
+    require(same, "{} cannot change when training goes on from a model. Leave it out, or train anew.", what);
+  };
+  require_same(config.preset == start.preset, "the preset");
+  require_same(total_units(config) == total_units(start), "the total of the units");
+  require_same(decoder_count(config) == decoder_count(start), "the number of independent decoders");
+  require_same(config.activation == start.activation, "activation");
+  require_same(config.loss == start.loss, "loss");
+  require_same(config.tied == start.tied, "tied");
+  require_same(config.standardize == start.standardize, "standardize");
+  require_same(config.components == start.components, "components");
+  require_same(config.even_contrast == start.even_contrast, "even_contrast");
+}
+
 }  // namespace
+
+void require_layer_count(std::size_t count) {
+  require(count >= 1 && count <= max_layers, "there are {} layers. Give between 1 and {}.", count,
+          max_layers);
+}
+
+void validate(const Config& config, const Circumstances& data) {
+  if (data.start != nullptr) validate_start(config, *data.start);
+  validate(config, data.width);
+  require(config.validate_every >= 1, "validate_every is 0. Give 1 or more.");
+  require(config.validation == 0 || !data.have_validation_rows,
+          "there are validation rows and also a share of rows to hold out. Give one or the other.");
+  require(config.validation > 0 || data.have_validation_rows || !config.early_stopping,
+          "early_stopping needs validation. Hold out a share of the rows, such as a validation of 0.1.");
+  require(config.early_stopping || !config.retrain, "retrain needs validation with early_stopping.");
+  require(
+      data.below == nullptr || config.loss != Loss::cross_entropy ||
+          data.below->activation == Activation::sigmoid,
+      "cross-entropy needs values in [0, 1], which only sigmoid units below it give. Use the squared loss.");
+}
 
 void validate(const Config& config, std::size_t width) {
   validate_noise(config);
   validate_size(config, width);
-  require(config.epochs.size() == config.noise.size(),
+  const std::size_t stages = stage_count(config.schedule, config.noise.size());
+  require(config.epochs.size() == stages,
           "epochs has {} figures for {} stage(s). Give one for all stages, or one for each.",
-          config.epochs.size(), config.noise.size());
+          config.epochs.size(), stages);
   for (const std::size_t epochs : config.epochs) {
     require(epochs <= max_epochs, "a stage has {} epochs. Give at most {}.", epochs, max_epochs);
   }
+  require(config.validation >= 0 && config.validation < 1,
+          "validation is {}, but it is the share of rows to hold out. Give at least 0 and less than 1.",
+          config.validation);
   require(config.batch_size >= 1, "batch_size is 0. Give 1 or more.");
   require(config.learning_rate > 0, "learning_rate is {}. Give more than 0.", config.learning_rate);
   require(config.momentum >= 0 && config.momentum < 1, "momentum is {}. Give at least 0 and less than 1.",

@@ -31,6 +31,10 @@ void fit_columns(const Rows& rows, bool standardize, const Context& context, Pre
       }
     }
   });
+  if (rows.count() > 1 && std::ranges::max(squares) == 0) {
+    context.note(
+        "every column is constant in float32, which keeps 7 digits. Subtract any large offset first.");
+  }
   preparation.mean = Matrix(1, row.size());
   std::ranges::copy(mean, preparation.mean.data());
   if (!standardize) return;
@@ -84,8 +88,8 @@ Magnitude measure(const Preparation& preparation, const Rows& rows, const Contex
 
 }  // namespace
 
-Preparation fit_preparation(const Rows& rows, const Config& config, const Context& context) {
-  Preparation preparation{.width = rows.width(), .scale = scale_of(rows, config)};
+Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config, const Context& context) {
+  Preparation preparation{.width = rows.width(), .scale = scale};
   const Rows all = scaled(preparation, rows);
   if (!config.standardize && config.components == 0 && !config.even_contrast) {
     preparation.pepper = std::min(all.range().min, 0.0F);

@@ -1,16 +1,26 @@
 #include "prepare/preparation.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <functional>
 #include <numeric>
 
 #include "base/chunks.h"
 #include "base/product.h"
+#include "cda/error.h"
 
 namespace cda {
 namespace {
 
-constexpr float contrast_floor = 0.1F;
+constexpr double contrast_floor = 0.1;
+constexpr double largest_mean_square = 1e60;  // Past it, a network's sums overflow float32.
+
+double mean_square(std::span<const float> row) {
+  const auto square = [](double x) { return x * x; };
+  return std::transform_reduce(row.begin(), row.end(), 0.0, std::plus(), square) /
+         static_cast<double>(row.size());
+}
 
 /// Each value becomes operation(value, its column's entry of `by`). An empty `by` changes nothing.
 template <class Operation>
@@ -33,10 +43,17 @@ Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::s
   by_column(z, preparation.spread, std::divides());
   if (!preparation.basis.empty()) z = multiply(z, transposed(preparation.basis));
   by_column(z, preparation.gain, std::multiplies());
-  for (std::size_t i = 0; preparation.contrast_gain > 0 && i < count; ++i) {
+  const bool is_rescaled = !preparation.gain.empty() || !preparation.spread.empty();
+  for (std::size_t i = 0; is_rescaled && i < count; ++i) {
     const auto row = z.row(i);
-    const float squares = std::transform_reduce(row.begin(), row.end(), row.begin(), 0.0F);
-    const float contrast = std::sqrt(squares / static_cast<float>(row.size()) + contrast_floor);
+    const double square = mean_square(row);
+    if (!(square <= largest_mean_square)) {
+      throw InputError(
+          fmt::format("row {} of {} is too far from the training rows for float32. Check its units.",
+                      first + i + 1, scaled_rows.name()));
+    }
+    if (preparation.contrast_gain == 0) continue;
+    const auto contrast = static_cast<float>(std::sqrt(square + contrast_floor));
     const float factor = preparation.contrast_gain / contrast;
     for (float& value : row) value *= factor;
     prepared.contrasts.push_back(contrast);
@@ -53,6 +70,23 @@ Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Cont
                                      inputs.row(first).data());
                  });
   return Rows(std::move(inputs), scaled_rows.name());
+}
+
+Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets, const Rows& scaled_inputs,
+                     const Context& context) {
+  if (preparation.contrast_gain == 0) return prepare(preparation, scaled_targets, context);
+  Matrix targets(scaled_targets.count(), preparation.output_width());
+  for_each_chunk(targets.rows(), preparation.width, "preparing", context,
+                 [&](std::size_t first, std::size_t count) {
+                   const Prepared clean = prepare(preparation, scaled_targets, first, count);
+                   const Prepared noisy = prepare(preparation, scaled_inputs, first, count);
+                   for (std::size_t i = 0; i < count; ++i) {
+                     const float factor = clean.contrasts[i] / noisy.contrasts[i];
+                     std::ranges::transform(clean.inputs.row(i), targets.row(first + i).data(),
+                                            [=](float z) { return z * factor; });
+                   }
+                 });
+  return Rows(std::move(targets), scaled_targets.name());
 }
 
 Matrix restore(const Preparation& preparation, Prepared prepared) {

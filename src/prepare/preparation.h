@@ -10,7 +10,7 @@
 namespace cda {
 
 /// Fits the steps that `config` asks for to `rows` as they were given.
-Preparation fit_preparation(const Rows& rows, const Config& config, const Context& context);
+Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config, const Context& context);
 
 /// Some rows as the network sees them.
 struct Prepared {
@@ -23,6 +23,10 @@ Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::s
 
 /// All rows as the network sees them. Where the preparation only scales, they share the values given.
 Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Context& context);
+
+/// Clean rows as the network should put them out for the noisy ones: with the noisy rows' contrast.
+Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets, const Rows& scaled_inputs,
+                     const Context& context);
 
 /// The way back to scaled rows. Only what the components leave out is lost.
 Matrix restore(const Preparation& preparation, Prepared prepared);

@@ -11,24 +11,38 @@ namespace {
 
 constexpr std::size_t least_pixels = 64;
 constexpr float largest_fraction = 4;  // Leaves room for noise on values in [0, 1].
+constexpr float darkest_picture = 16;  // The least that the brightest of some bytes is taken to be.
+constexpr float darkest_training_set = 128;
+
+bool could_be_bytes(const ValueRange& range) {
+  return range.whole && range.min >= 0 && range.max <= 255;
+}
 
 }  // namespace
 
 Scale scale_of(const Rows& rows, const Config& config) {
   const ValueRange range = rows.range();
-  if (config.standardize) return Scale::plain;
-  if (rows.holds_bytes()) return range.max > 1 ? Scale::bytes : Scale::plain;
-  const bool could_be_pictures = rows.image() || rows.width() >= least_pixels;
-  return could_be_pictures && !range.whole && range.min >= -1 && range.max <= 2 ? Scale::fractions
-                                                                                : Scale::plain;
+  if (config.loss == Loss::cross_entropy && rows.holds_bytes() && range.max > 1) return Scale::bytes;
+  if (config.standardize || !(rows.image() || rows.width() >= least_pixels)) return Scale::plain;
+  if (config.loss != Loss::cross_entropy && could_be_bytes(range) && range.max >= darkest_training_set)
+    return Scale::bytes;
+  return !range.whole && range.min >= -1 && range.max <= 2 ? Scale::fractions : Scale::plain;
 }
 
 float divisor_for(Scale scale, const Rows& rows) {
   const ValueRange range = rows.range();
-  const bool are_bytes = rows.holds_bytes() || (range.whole && range.min >= 0 && range.max <= 255);
-  if (scale == Scale::fractions) return are_bytes && range.max > 1 ? 255 : 1;
   if (scale == Scale::plain) return 1;
-  return rows.holds_bytes() || range.max > (range.whole ? 1 : largest_fraction) ? 255 : 1;
+  if (scale == Scale::fractions) {
+    return could_be_bytes(range) && (rows.holds_bytes() ? range.max > 1 : range.max >= darkest_picture) ? 255
+                                                                                                        : 1;
+  }
+  if (rows.holds_bytes() || range.max >= darkest_picture || (range.whole && range.max > 1)) return 255;
+  if (range.max <= largest_fraction) return 1;
+  throw InputError(
+      fmt::format("the model takes pixels from 0 to 255 or from 0 to 1, and {} could be either: its largest "
+                  "value is {}. Clip "
+                  "fractions to [0, 1], or give bytes (uint8).",
+                  rows.name(), range.max));
 }
 
 Rows scaled(const Preparation& preparation, const Rows& rows) {

@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "base/chunks.h"
 #include "base/threads.h"
 #include "cda/error.h"
 #include "engine/engine.h"
 #include "prepare/preparation.h"
 #include "prepare/scale.h"
+#include "train/stack.h"
 
 namespace cda {
 namespace {
@@ -28,33 +31,47 @@ Matrix by_chunks(std::size_t rows, const Layer& layer, float factor, std::string
 
 }  // namespace
 
-Matrix encode(const Model& model, const Rows& rows, const Context& context) {
+FeatureRange feature_range(const Model& model, const FeatureChoice& choice) {
+  const auto narrow = [](FeatureRange& range, const std::vector<std::size_t>& sizes, std::size_t chosen,
+                         std::string_view what) {
+    if (chosen < 1 || chosen > sizes.size()) {
+      throw InputError(
+          fmt::format("there is no {0} {1}. Give a {0} from 1 to {2}.", what, chosen, sizes.size()));
+    }
+    range = {std::accumulate(sizes.data(), &sizes[chosen - 1], range.first), sizes[chosen - 1]};
+  };
+  std::vector<std::size_t> sizes;
+  for (const Layer& layer : model.layers) sizes.push_back(layer.parameters.encoder.rows());
+  FeatureRange range{0, std::accumulate(sizes.begin(), sizes.end(), std::size_t{0})};
+  const std::size_t layer = choice.layer.value_or(1);
+  if (choice.layer || choice.block) narrow(range, sizes, layer, "layer");
+  if (choice.block) narrow(range, model.layers[layer - 1].config.units, *choice.block, "block");
+  return range;
+}
+
+Matrix encode(const Model& model, const Rows& rows, const Context& context, const FeatureChoice& choice) {
   const ThreadLimit limit(context.threads);
-  const Layer& layer = model.layers.front();
-  const Rows inputs = scaled(layer.preparation, rows);
-  const auto engine = make_inference_engine(layer, context);
-  Matrix features(rows.count(), layer.parameters.encoder.rows());
-  const std::size_t widest = std::max(rows.width(), features.cols());
-  for_each_chunk(rows.count(), widest, "encoding", context, [&](std::size_t first, std::size_t count) {
-    engine->encode(prepare(layer.preparation, inputs, first, count).inputs.values(), Use::feature,
-                   {features.row(first).data(), count * features.cols()});
-  });
-  return features;
+  const auto [first, count] = feature_range(model, choice);
+  return encode_stack(model.layers, rows, first, count, context);
 }
 
 Matrix decode(const Model& model, const Rows& features, const Context& context) {
   const Layer& layer = model.layers.front();
   const std::size_t units = layer.parameters.encoder.rows();
-  if (features.width() != units) {
+  if (features.width() != units && features.width() != feature_range(model).count) {
     throw InputError(fmt::format("{} has {} columns, but the model has {} features. Give what it encoded.",
-                                 features.name(), features.width(), units));
+                                 features.name(), features.width(), feature_range(model).count));
   }
   const auto engine = make_inference_engine(layer, context);
   const float factor = layer.preparation.scale == Scale::bytes ? 255 : 1;
   return by_chunks(features.count(), layer, factor, "decoding", context,
                    [&](std::size_t first, std::size_t count) {
                      Matrix hidden(count, units);
-                     features.read(first, hidden.values());
+                     std::vector<float> row(features.width());
+                     for (std::size_t i = 0; i < count; ++i) {
+                       features.read(first + i, row);
+                       std::copy_n(row.begin(), units, hidden.row(i).begin());
+                     }
                      if (layer.config.activation == Activation::thresholded) {
                        for (float& y : hidden.values()) y = y > unit_threshold ? y : 0;
                      }

@@ -9,12 +9,32 @@
 
 namespace cda {
 
-Checkpointer::Checkpointer(Checkpointing checkpointing, const Rows& rows)
-    : checkpointing_(std::move(checkpointing)), rows_(rows) {
+namespace {
+
+void add(Checksum& sum, const Rows& rows) {
+  sum.add(fmt::format("{} {} {}", rows.count(), rows.width(), rows.holds_bytes()));
+  std::vector<float> row(rows.width());
+  for (std::size_t i = 0; i < rows.count(); ++i) {
+    rows.read(i, row);
+    sum.add(row);
+  }
+}
+
+void add(Checksum& sum, const Dataset& data, const std::optional<Rows>& targets) {
+  add(sum, data.rows);
+  if (data.labels) sum.add(data.labels->codes);
+  sum.add(data.groups);
+  if (targets) add(sum, *targets);
+}
+
+}  // namespace
+
+Checkpointer::Checkpointer(Checkpointing checkpointing, const TrainingJob& job)
+    : checkpointing_(std::move(checkpointing)), job_(job) {
   if (enabled()) require_writable(checkpointing_.path);
 }
 
-std::optional<Snapshot> Checkpointer::load(const Config& config) {
+std::optional<Snapshot> Checkpointer::load(const std::vector<Config>& configs) {
   if (!checkpointing_.resume || !std::filesystem::exists(checkpointing_.path)) return std::nullopt;
   const std::string name = fmt::format("the checkpoint '{}'", checkpointing_.path.string());
   Snapshot snapshot = deserialize_snapshot(read_file(checkpointing_.path), name);
@@ -24,12 +44,16 @@ std::optional<Snapshot> Checkpointer::load(const Config& config) {
                     difference));
   };
   if (snapshot.data_checksum != data_checksum()) throw refusal("other data");
+  const std::vector<Layer>& layers = snapshot.model.layers;
+  if (layers.size() > configs.size()) throw refusal("more layers");
   std::vector<std::string_view> changed;
-  for_each_option(
-      [&](const char* option, const char* /*help*/, const auto& then, const auto& now) {
-        if (then != now) changed.emplace_back(option);
-      },
-      snapshot.model.layers.back().config, config);
+  for (std::size_t k = 0; k < layers.size(); ++k) {
+    for_each_option(
+        [&](const char* option, const char* /*help*/, const auto& then, const auto& now) {
+          if (then != now) changed.emplace_back(option);
+        },
+        layers[k].config, configs[k]);
+  }
   if (!changed.empty()) throw refusal(fmt::format("other options ({})", fmt::join(changed, ", ")));
   return snapshot;
 }
@@ -48,12 +72,9 @@ void Checkpointer::save(Snapshot& snapshot) {
 std::uint32_t Checkpointer::data_checksum() {
   if (!data_checksum_) {
     Checksum sum;
-    sum.add(fmt::format("{} {} {}", rows_.count(), rows_.width(), rows_.holds_bytes()));
-    std::vector<float> row(rows_.width());
-    for (std::size_t i = 0; i < rows_.count(); ++i) {
-      rows_.read(i, row);
-      sum.add(row);
-    }
+    add(sum, job_.data, job_.targets);
+    if (job_.validation) add(sum, *job_.validation, job_.validation_targets);
+    if (job_.start) sum.add(serialize(*job_.start));
     data_checksum_ = sum.value();
   }
   return *data_checksum_;

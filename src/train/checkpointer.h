@@ -8,14 +8,14 @@
 
 namespace cda {
 
-/// Saves and finds the checkpoint of one training run on `rows`.
+/// Saves and finds the checkpoint of one training job.
 class Checkpointer {
  public:
   /// Throws InputError if checkpoints could not be written.
-  Checkpointer(Checkpointing checkpointing, const Rows& rows);
+  Checkpointer(Checkpointing checkpointing, const TrainingJob& job);
 
   /// The snapshot to resume from, if any. Throws InputError for one of other data or options.
-  std::optional<Snapshot> load(const Config& config);
+  std::optional<Snapshot> load(const std::vector<Config>& configs);
 
   bool enabled() const { return !checkpointing_.path.empty(); }
   bool due() const;
@@ -25,7 +25,7 @@ class Checkpointer {
   std::uint32_t data_checksum();
 
   Checkpointing checkpointing_;
-  const Rows& rows_;
+  const TrainingJob& job_;
   std::optional<std::uint32_t> data_checksum_;  // Short runs never need it.
   std::chrono::steady_clock::time_point last_saved_ = std::chrono::steady_clock::now();
 };

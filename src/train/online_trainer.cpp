@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/threads.h"
 #include "cda/error.h"
 #include "cda/train.h"
+#include "train/material.h"
 #include "train/stage_runner.h"
 #include "train/start.h"
 
@@ -18,23 +21,31 @@ OnlineTrainer::~OnlineTrainer() = default;
 OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, const Context& context)
     : state_(std::make_unique<State>()) {
   const ThreadLimit limit(context.threads);
-  Config config = choose_config(options, first_rows, context);
+  Config config = choose_configs({{first_rows}, {options}}, context).front();
+  if (config.validation > 0) {
+    throw InputError(
+        "training in parts cannot hold rows out. Leave validation out, or train on all rows at once.");
+  }
   config.epochs.assign(config.epochs.size(), 0);  // They count the passes made.
-  state_->model = untrained_model(first_rows, config, context);
+  state_->model = empty_model({first_rows}, config);
+  state_->model.layers.push_back(untrained_layer(first_rows, config, true, context));
 }
 
 OnlineTrainer::OnlineTrainer(Model model) : state_(std::make_unique<State>()) {
-  const std::vector<Epoch>& history = model.layers.back().history;
-  state_->position.stage = history.empty() ? 0 : history.back().stage - 1;
-  // A model doesn't record its steps, so go far past them, where the noise is new.
-  state_->position.step = static_cast<std::uint64_t>(history.size()) << 32;
+  if (model.layers.size() != 1)
+    throw InputError("training in parts takes one layer. Train a stack on all rows at once.");
   state_->model = std::move(model);
+  Layer& layer = state_->layer();
+  if (!layer.kept_epochs.empty()) layer.config.epochs = std::exchange(layer.kept_epochs, {});
+  for (std::size_t stage = 0; stage < layer.config.epochs.size(); ++stage) {
+    if (layer.config.epochs[stage] > 0) state_->position.stage = stage;
+  }
 }
 
 void OnlineTrainer::pass(const Rows& rows, std::optional<std::size_t> stage, const Context& context) {
   const ThreadLimit limit(context.threads);
   State next = *state_;
-  Layer& layer = next.model.layers.back();
+  Layer& layer = next.layer();
   std::vector<std::size_t>& epochs = layer.config.epochs;
   const std::size_t wanted = stage.value_or(next.position.stage + 1);
   if (wanted < 1 || wanted > epochs.size()) {
@@ -43,9 +54,11 @@ void OnlineTrainer::pass(const Rows& rows, std::optional<std::size_t> stage, con
   if (rows.count() == 0) throw InputError(fmt::format("{} has no rows to train on.", rows.name()));
   if (wanted != next.position.stage + 1) next.enter_stage(wanted - 1);
 
-  const Examples examples = examples_for(layer, rows, context);
-  StageRunner runner(next, examples, true, context);
-  runner.finish_epoch([&](const Progress& progress) { context.report(progress); });
+  const Examples examples = Material{{rows}}.examples_for(layer, context);
+  StageRunner runner(next, examples, std::nullopt, fmt::format("stage {} of {}", wanted, epochs.size()),
+                     context);
+  layer.history.push_back(runner.run_epoch([&](const Progress& progress) { context.report(progress); }));
+  runner.next_epoch();
   runner.store();
   ++epochs[wanted - 1];
   *state_ = std::move(next);

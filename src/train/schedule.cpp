@@ -2,33 +2,107 @@
 
 #include <algorithm>
 
+#include "model/config.h"
+
 namespace cda {
 namespace {
 
-/// Adds a block of units. Neighbours that are treated alike become one group, so that they train as the
-/// plain autoencoder of their joint size would, bit for bit.
-void add_block(Objective& objective, std::size_t units, double level, bool learns) {
-  std::vector<Group>& groups = objective.groups;
-  if (!groups.empty() && groups.back().level == level && groups.back().learns == learns) {
-    groups.back().count += units;
-    return;
+/// One group for each block s, at level(s), which learns if learns(s).
+template <class Level, class Learns>
+Objective objective_of(const Config& config, const Level& level, const Learns& learns) {
+  Objective objective;
+  std::size_t first = 0;
+  for (std::size_t s = 0; s < config.units.size(); first += config.units[s++]) {
+    objective.groups.push_back(
+        {first, config.units[s], level(s), config.independent_noise ? s : 0, learns(s)});
   }
-  const std::size_t first = groups.empty() ? 0 : groups.back().first + groups.back().count;
-  groups.push_back({.first = first, .count = units, .level = level, .learns = learns});
+  return objective;
+}
+
+/// Joins neighbours that are treated alike, so that they train as one plain autoencoder would, bit for bit.
+Objective merged(const Objective& objective) {
+  Objective result;
+  for (const Group& group : objective.groups) {
+    Group* last = result.groups.empty() ? nullptr : &result.groups.back();
+    if (last != nullptr && last->level == group.level && last->stream == group.stream &&
+        last->learns == group.learns) {
+      last->count += group.count;
+    } else {
+      result.groups.push_back(group);
+    }
+  }
+  return result;
+}
+
+Part whole(const Config& config) {
+  return {0, total_units(config), 0};
+}
+
+auto own_level(const Config& config) {
+  return [&config](std::size_t s) { return config.noise[s]; };
+}
+
+// Algorithm 1: in stage R, blocks s < R are frozen at ν_s, and blocks s ≥ R learn at ν_R.
+Stage cascade(const Config& config, std::size_t r) {
+  const auto level = [&](std::size_t s) { return config.noise[std::min(s, r)]; };
+  return {whole(config), {merged(objective_of(config, level, [=](std::size_t s) { return s >= r; }))}};
+}
+
+// All blocks learn at once, each at its own level.
+Stage joint(const Config& config) {
+  return {whole(config), {merged(objective_of(config, own_level(config), [](std::size_t) { return true; }))}};
+}
+
+// The same objective, with one block learning at a time.
+Stage alternating(const Config& config) {
+  Stage stage{whole(config)};
+  for (std::size_t turn = 0; turn < config.units.size(); ++turn) {
+    stage.turns.push_back(objective_of(config, own_level(config), [=](std::size_t s) { return s == turn; }));
+  }
+  return stage;
+}
+
+// A plain autoencoder at ν_R: all units as one block, or block R with a decoder of its own.
+Stage plain(const Config& config, std::size_t r, const Part& part) {
+  return {part, {Objective{{{0, part.count, config.noise[r]}}}}};
+}
+
+Stage stage_of(const Config& config, std::size_t r) {
+  if (config.schedule == Schedule::cascade) return cascade(config, r);
+  if (config.schedule == Schedule::joint) return joint(config);
+  if (config.schedule == Schedule::alternating) return alternating(config);
+  if (config.schedule == Schedule::scheduled) return plain(config, r, whole(config));
+  return plain(config, r,
+               {std::accumulate(config.units.data(), &config.units[r], std::size_t{0}), config.units[r], r});
 }
 
 }  // namespace
 
-// Algorithm 1: in stage R, blocks s < R are frozen at ν_s, and blocks s ≥ R learn at ν_R.
 std::vector<Stage> stages_of(const Config& config) {
-  std::vector<Stage> stages(config.noise.size());
-  for (std::size_t r = 0; r < stages.size(); ++r) {
-    stages[r].epochs = config.epochs[r];
-    for (std::size_t s = 0; s < config.units.size(); ++s) {
-      add_block(stages[r].objective, config.units[s], config.noise[std::min(s, r)], s >= r);
-    }
-  }
+  std::vector<Stage> stages;
+  for (std::size_t r = 0; r < config.epochs.size(); ++r) stages.push_back(stage_of(config, r));
   return stages;
+}
+
+Objective validation_objective(const Config& config) {
+  const auto level = [&](std::size_t s) {
+    return config.schedule == Schedule::scheduled ? config.noise.back() : config.noise[s];
+  };
+  return objective_of(config, level, [](std::size_t) { return false; });
+}
+
+std::vector<double> trained_levels(const Layer& layer) {
+  const Config& config = layer.config;
+  const std::vector<std::size_t>& epochs = layer.kept_epochs.empty() ? config.epochs : layer.kept_epochs;
+  std::vector<double> levels = config.noise;
+  levels.resize(config.units.size());
+  for (std::size_t r = 0; r < epochs.size(); ++r) {
+    if (epochs[r] == 0) continue;
+    if (config.schedule == Schedule::scheduled) levels[0] = config.noise[r];
+    for (std::size_t s = r; config.schedule == Schedule::cascade && s < levels.size(); ++s)
+      levels[s] = config.noise[r];
+  }
+  return levels;
 }
 
 }  // namespace cda

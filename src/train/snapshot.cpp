@@ -1,20 +1,21 @@
 #include "train/snapshot.h"
 
 #include "model/model_file.h"
-#include "model/parameters.h"
+#include "train/schedule.h"
 
 namespace cda {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, stage, epoch, batch, step, age, loss)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, retraining, stage, epoch, batch, ages, loss, stale_validations)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Best, score, steps, passes)
 
 namespace {
 
-Parameters take_moment(TensorFile& file, const std::string& prefix, const Parameters& shape) {
-  Parameters moment;
+Parameters take_like(TensorFile& file, const std::string& prefix, const Parameters& shape) {
+  Parameters taken;
   for_each_tensor([&](const char* name, Matrix& tensor,
                       const Matrix& like) { tensor = file.take(prefix + name, like.rows(), like.cols()); },
-                  moment, shape);
-  return moment;
+                  taken, shape);
+  return taken;
 }
 
 }  // namespace
@@ -24,7 +25,10 @@ std::string serialize(const Snapshot& snapshot) {
   put_model(file, snapshot.model);
   put_parameters(file, "first_moment.", snapshot.first_moment);
   put_parameters(file, "second_moment.", snapshot.second_moment);
+  put_parameters(file, "best.", snapshot.best.parameters);
   file.description["position"] = snapshot.position;
+  file.description["best"] = snapshot.best;
+  file.description["steps_taken"] = snapshot.steps_taken;
   file.description["data_checksum"] = snapshot.data_checksum;
   return to_bytes(file);
 }
@@ -34,14 +38,18 @@ Snapshot deserialize_snapshot(std::string_view bytes, std::string_view name) {
   read_tensor_file(bytes, name, "checkpoint", [&](TensorFile& file) {
     snapshot.model = take_model(file);
     snapshot.position = file.description.at("position");
+    snapshot.best = file.description.at("best");
+    snapshot.steps_taken = file.description.at("steps_taken");
     snapshot.data_checksum = file.description.at("data_checksum");
-    const Layer& layer = snapshot.model.layers.back();
+    const Layer& layer = snapshot.layer();
     if (snapshot.position.stage >= layer.config.epochs.size()) throw Damage("its stage does not exist");
+    if (file.tensors.contains("best.encoder"))
+      snapshot.best.parameters = take_like(file, "best.", layer.parameters);
     if (!file.tensors.contains("first_moment.encoder")) return;
-    snapshot.first_moment = take_moment(file, "first_moment.", layer.parameters);
-    if (layer.config.optimizer == Optimizer::adam) {
-      snapshot.second_moment = take_moment(file, "second_moment.", layer.parameters);
-    }
+    const Parameters part = part_of(layer.parameters, stages_of(layer.config)[snapshot.position.stage].part);
+    snapshot.first_moment = take_like(file, "first_moment.", part);
+    if (layer.config.optimizer == Optimizer::adam)
+      snapshot.second_moment = take_like(file, "second_moment.", part);
   });
   return snapshot;
 }

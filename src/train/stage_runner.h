@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "engine/engine.h"
 #include "train/schedule.h"
@@ -12,14 +13,15 @@ namespace cda {
 /// The epoch loop. It moves a snapshot through the stage that the snapshot stands in.
 class StageRunner {
  public:
-  /// `open_ended` is for a stage whose length is unknown, so that its rate never decays.
-  StageRunner(Snapshot& snapshot, const Examples& examples, bool open_ended, const Context& context);
+  /// Progress goes under the name `task`. In a stage of unknown length the rate never decays.
+  StageRunner(Snapshot& snapshot, const Examples& examples, std::optional<std::size_t> epochs,
+              std::string task, const Context& context);
 
-  bool finished() const { return snapshot_.position.epoch >= stage_.epochs; }
-
-  /// Runs to the end of the epoch. `pause` is called several times a second, at points that can be saved.
-  /// Throws DivergedError as soon as a loss is not finite.
-  void finish_epoch(const std::function<void(const Progress&)>& pause);
+  /// Takes the rest of the epoch's steps. `pause` is called several times a second, at points that can be
+  /// saved. Throws DivergedError as soon as a loss is not finite.
+  Epoch run_epoch(const std::function<void(const Progress&)>& pause);
+  /// Moves on from an epoch whose steps are taken.
+  void next_epoch();
 
   /// Brings the snapshot's weights and moments, which live in the engine, up to date.
   void store();
@@ -32,7 +34,7 @@ class StageRunner {
   Snapshot& snapshot_;
   Layer& layer_;
   const Examples& examples_;
-  bool open_ended_;
+  std::optional<std::size_t> epochs_;
   Stage stage_;
   std::string task_;
   std::size_t batch_size_;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cda/error.h"
+#include "engine/engine.h"
 #include "model/config.h"
 #include "model/option_table.h"
 #include "model/parameters.h"
@@ -32,32 +33,83 @@ Matrix evenly_spaced(const Rows& rows, std::size_t count) {
   return chosen.empty() ? Matrix() : chosen;
 }
 
+void require_paired(const Rows& rows, const std::optional<Rows>& targets) {
+  if (rows.count() == 0) throw InputError(fmt::format("{} has no rows.", rows.name()));
+  if (!targets || (targets->count() == rows.count() && targets->width() == rows.width())) return;
+  throw InputError(fmt::format(
+      "{} has {} rows of {}, but its targets in {} are {} rows of {}. Give one clean row for each.",
+      rows.name(), rows.count(), rows.width(), targets->name(), targets->count(), targets->width()));
+}
+
+void require_consistent(const TrainingJob& job) {
+  const Rows& rows = job.data.rows;
+  require_layer_count(job.layers.size());
+  require_paired(rows, job.targets);
+  if (job.start) scaled(job.start->layers.front().preparation, rows);
+  if (!job.validation) return;
+  const Rows& validation = job.validation->rows;
+  require_paired(validation, job.validation_targets);
+  if (validation.width() != rows.width()) {
+    throw InputError(fmt::format("{} has {} columns, but {} has {}. Validate on rows like the training rows.",
+                                 validation.name(), validation.width(), rows.name(), rows.width()));
+  }
+  if (job.targets.has_value() != job.validation_targets.has_value()) {
+    throw InputError("training and validation rows must both have targets, or neither.");
+  }
+  if (job.data.labels && job.validation->labels) job.validation->labels->recoded(job.data.labels->classes);
+}
+
+std::string summary(const Config& config, const Options& options, const Circumstances& data) {
+  const bool was_chosen = options.preset != config.preset && data.start == nullptr && data.below == nullptr;
+  return fmt::format(
+      "preset {}{} for {} rows of {}: units {}, {} noise {}, {} epochs {}{}", name_of(config.preset),
+      was_chosen ? ", chosen" : "", data.rows, data.width, fmt::join(config.units, ","),
+      name_of(config.corruption), fmt::join(config.noise, ","), name_of(config.schedule),
+      fmt::join(config.epochs, ","),
+      config.examples > 0 ? fmt::format("; keeps {} rows for the report", config.examples) : "");
+}
+
 }  // namespace
 
-Config choose_config(const Options& options, const Rows& rows, const Context& context) {
-  if (rows.count() == 0) throw InputError(fmt::format("{} has no rows to train on.", rows.name()));
-  Config config = resolve(options, rows);
-  context.note(fmt::format("preset {}{} for {} rows of {}: units {}, {} noise {}, epochs {}",
-                           name_of(config.preset), options.preset == config.preset ? "" : ", chosen",
-                           rows.count(), rows.width(), fmt::join(config.units, ","),
-                           name_of(config.corruption), fmt::join(config.noise, ","),
-                           fmt::join(config.epochs, ",")));
-  return config;
+std::vector<Config> choose_configs(const TrainingJob& job, const Context& context) {
+  require_consistent(job);
+  const std::size_t trained = job.start ? job.start->layers.size() : 0;
+  std::vector<Options> layers = job.layers;
+  layers.resize(std::max(layers.size(), trained), layers.size() == 1 ? job.layers[0] : Options{});
+
+  Circumstances data = Circumstances::of(job.targets.value_or(job.data.rows));
+  data.have_labels = job.data.labels && (!job.validation || job.validation->labels);
+  data.have_targets = job.targets.has_value();
+  data.have_validation_rows = job.validation.has_value();
+  std::vector<Config> configs(layers.size());
+  for (std::size_t k = 0; k < layers.size(); ++k) {
+    const std::string prefix = layers.size() > 1 ? fmt::format("layer {}: ", k + 1) : "";
+    data.start = k < trained ? &job.start->layers[k].config : nullptr;
+    try {
+      configs[k] = resolve(layers[k], data);
+    } catch (const InputError& error) {
+      throw InputError(prefix + error.what());
+    }
+    require_engine(configs[k].precision, context);
+    context.note(prefix + summary(configs[k], layers[k], data));
+    data.width = total_units(configs[k]);
+    data.are_images = data.are_pixels = data.have_targets = false;
+    data.below = &configs[k];
+  }
+  return configs;
 }
 
-Model untrained_model(const Rows& rows, const Config& config, const Context& context) {
-  require_engine(config.precision, context);
-  Layer layer{config, fit_preparation(rows, config, context)};
+Model empty_model(const Dataset& data, const Config& first_config) {
+  return {.image = image_of(data.rows),
+          .column_names = data.column_names,
+          .examples = evenly_spaced(data.rows, first_config.examples)};
+}
+
+Layer untrained_layer(const Rows& rows, const Config& config, bool is_lowest, const Context& context) {
+  Layer layer{config,
+              fit_preparation(rows, is_lowest ? scale_of(rows, config) : Scale::plain, config, context)};
   layer.parameters = initial_parameters(config, layer.preparation.output_width());
-  Model model{.image = image_of(rows), .examples = evenly_spaced(rows, config.examples)};
-  model.layers.push_back(std::move(layer));
-  return model;
-}
-
-Examples examples_for(const Layer& layer, const Rows& rows, const Context& context) {
-  const Rows inputs = prepare(layer.preparation, scaled(layer.preparation, rows), context);
-  if (layer.config.loss == Loss::cross_entropy) require_unit_range(inputs);
-  return {inputs, inputs};
+  return layer;
 }
 
 }  // namespace cda

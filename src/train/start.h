@@ -1,18 +1,18 @@
 #pragma once
 
-#include "cda/context.h"
-#include "cda/model.h"
-#include "engine/engine.h"
+#include <vector>
+
+#include "cda/train.h"
 
 namespace cda {
 
-/// Settles the options for `rows`, and tells the user what came of them.
-Config choose_config(const Options& options, const Rows& rows, const Context& context);
+/// Settles every layer's options, checks that the job's parts fit together, and tells the user the outcome.
+std::vector<Config> choose_configs(const TrainingJob& job, const Context& context);
 
-/// A model with its preparation fitted to `rows`, and seeded initial weights.
-Model untrained_model(const Rows& rows, const Config& config, const Context& context);
+/// A model of `data` that has no layers yet.
+Model empty_model(const Dataset& data, const Config& first_config);
 
-/// `rows` as the layer's network trains on them. Throws InputError if it cannot.
-Examples examples_for(const Layer& layer, const Rows& rows, const Context& context);
+/// A layer with its preparation fitted to `rows`, and seeded initial weights.
+Layer untrained_layer(const Rows& rows, const Config& config, bool is_lowest, const Context& context);
 
 }  // namespace cda

@@ -3,53 +3,58 @@
 #include <fmt/core.h>
 
 #include "base/threads.h"
-#include "cda/error.h"
-#include "train/checkpointer.h"
-#include "train/stage_runner.h"
+#include "train/layer_trainer.h"
+#include "train/stack.h"
 #include "train/start.h"
 
 namespace cda {
 namespace {
 
-void run_stage(Snapshot& snapshot, const Examples& examples, Checkpointer& checkpointer,
-               const Context& context) {
-  StageRunner runner(snapshot, examples, false, context);
-  const auto save = [&] {
-    runner.store();
-    checkpointer.save(snapshot);
-  };
-  try {
-    while (!runner.finished()) {
-      runner.finish_epoch([&](const Progress& progress) {
-        if (checkpointer.due()) save();
-        context.report(progress);
-      });
-    }
-  } catch (const Cancelled&) {
-    if (checkpointer.enabled()) save();
-    throw;
+Snapshot first_snapshot(const TrainingJob& job, const Config& first_config) {
+  Dataset clean = job.data;
+  clean.rows = job.targets.value_or(job.data.rows);
+  Snapshot snapshot{empty_model(clean, first_config)};
+  if (job.start) {
+    if (job.start->image) snapshot.model.image = job.start->image;
+    if (snapshot.model.column_names.empty()) snapshot.model.column_names = job.start->column_names;
   }
-  runner.store();
+  return snapshot;
+}
+
+void lift(Material& material, Layer& below, const Context& context) {
+  material.data.rows = rows_above(below, material.data.rows, context);
+  material.targets.reset();
 }
 
 }  // namespace
 
-Trained train(const Rows& rows, const Options& options, const Context& context,
-              const Checkpointing& checkpointing) {
+Trained train(const TrainingJob& job, const Context& context, const Checkpointing& checkpointing) {
   const ThreadLimit limit(context.threads);
-  const Config config = choose_config(options, rows, context);
-  Checkpointer checkpointer(checkpointing, rows);
-  std::optional<Snapshot> resumed = checkpointer.load(config);
-  Snapshot snapshot = resumed ? std::move(*resumed) : Snapshot{untrained_model(rows, config, context)};
-  const std::uint64_t first_step = snapshot.position.step;
+  const std::vector<Config> configs = choose_configs(job, context);
+  Checkpointer checkpointer(checkpointing, job);
+  std::optional<Snapshot> resumed = checkpointer.load(configs);
+  Snapshot snapshot = resumed ? std::move(*resumed) : first_snapshot(job, configs.front());
+  const std::uint64_t first_step = snapshot.steps_taken;
   if (resumed) context.note(fmt::format("resuming after step {}", first_step));
 
-  const Examples examples = examples_for(snapshot.model.layers.back(), rows, context);
-  for (std::size_t stage = snapshot.position.stage; stage < config.epochs.size();
-       snapshot.enter_stage(++stage)) {
-    run_stage(snapshot, examples, checkpointer, context);
+  LayerJob layer{.material = {job.data, job.targets}};
+  if (job.validation) layer.validation = {*job.validation, job.validation_targets};
+  for (std::size_t k = 0; k < configs.size(); ++k) {
+    if (k > 0) lift(layer.material, snapshot.model.layers[k - 1], context);
+    if (k > 0 && layer.validation) lift(*layer.validation, snapshot.model.layers[k - 1], context);
+    if (k + 1 < snapshot.model.layers.size()) continue;  // It was finished before the checkpoint.
+    layer.index = k;
+    layer.name = configs.size() > 1 ? fmt::format("layer {}, ", k + 1) : "";
+    layer.config = configs[k];
+    layer.start = job.start && k < job.start->layers.size() ? &job.start->layers[k] : nullptr;
+    LayerTrainer(layer, snapshot, checkpointer, context).run();
   }
-  return {std::move(snapshot.model), snapshot.position.step, first_step};
+  return {std::move(snapshot.model), snapshot.steps_taken, first_step};
+}
+
+Trained train(const Rows& rows, const Options& options, const Context& context,
+              const Checkpointing& checkpointing) {
+  return train(TrainingJob{{rows}, {options}}, context, checkpointing);
 }
 
 }  // namespace cda

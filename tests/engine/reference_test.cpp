@@ -18,7 +18,7 @@ TEST_P(Gradient, AgreesWithFiniteDifferences) {
   const auto [activation, loss, tied, stage] = GetParam();
   const Network network{.activation = activation, .loss = loss};
   const Objective objective =
-      stages_of({.noise = {0.5, 0.3, 0.1}, .units = {2, 3, 2}, .epochs = {1, 1, 1}}).at(stage).objective;
+      stages_of({.noise = {0.5, 0.3, 0.1}, .units = {2, 3, 2}, .epochs = {1, 1, 1}}).at(stage).turns[0];
   const std::size_t frozen = std::array{0, 2, 5}.at(stage);
   Weights weights = converted<double>(Parameters{uniform_matrix(7, 5, 1, -1, 2),
                                                  tied ? Matrix() : uniform_matrix(7, 5, 2, -1, 1),

@@ -72,8 +72,10 @@ class CpuEngine final : public Engine {
     multiply({inputs.data(), inputs.size() / weights_.inputs(), weights_.inputs()},
              transposed(factor_of(weights_.encoder.value)), hidden.data());
     for_each_row(hidden, weights_.units(), [&](float* row) {
-      kernels().activate(rectified ? Activation::rectifier : network_.activation,
-                         weights_.hidden_bias.value.row(0), row, weights_.units());
+      const float* bias = weights_.hidden_bias.value.row(0);
+      if (use == Use::response) return kernels().add(bias, row, weights_.units());
+      kernels().activate(rectified ? Activation::rectifier : network_.activation, bias, row,
+                         weights_.units());
     });
   }
 

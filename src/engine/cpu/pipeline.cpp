@@ -264,7 +264,8 @@ void Pipeline::work_by_tiles(std::size_t index, const Step* finished, const Step
   if (finished == nullptr) return;
   const std::size_t first = part_start(weights_.outputs(), lanes_.size(), index);
   const std::size_t count = part_start(weights_.outputs(), lanes_.size(), index + 1) - first;
-  descend_bias(lane, weights_.visible_bias, first, batch_of(*finished).errors, first, count, *finished);
+  descend_bias(lane, weights_.visible_bias, first, batch_of(*finished).errors, first, count,
+               {.rows = finished->rows, .rate = finished->rate, .age = finished->visible_age});
 }
 
 // Results depend on the lanes alone, so they hold even if OpenMP grants fewer threads.

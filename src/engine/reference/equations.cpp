@@ -93,6 +93,7 @@ double encode_unit(const Network& network, const Weights& weights, std::size_t u
                    Use use) {
   double a = weights.hidden_bias(0, unit);
   for (std::size_t i = 0; i < x.size(); ++i) a += weights.encoder(unit, i) * x[i];
+  if (use == Use::response) return a;
   if (network.activation == Activation::sigmoid) return sigmoid(a);
   const bool thresholded = network.activation == Activation::thresholded && use == Use::reconstruction;
   return a > (thresholded ? unit_threshold : 0) ? a : 0;

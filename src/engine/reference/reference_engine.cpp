@@ -34,7 +34,9 @@ class ReferenceEngine final : public Engine {
         update(&Weights::decoder, group, weights_.decoder.cols(), step);
         if (network_.learns_biases) update(&Weights::hidden_bias, group, 1, step);
       }
-      if (network_.learns_biases) update(&Weights::visible_bias, {0, 1}, weights_.visible_bias.cols(), step);
+      if (!network_.learns_biases) continue;
+      update(&Weights::visible_bias, {0, 1}, weights_.visible_bias.cols(),
+             {.rate = step.rate, .age = step.visible_age});
     }
   }
 

@@ -1,0 +1,34 @@
+#include "train/material.h"
+
+#include "prepare/preparation.h"
+#include "prepare/scale.h"
+
+namespace cda {
+namespace {
+
+Rows joined(const Rows& rows, const Rows& more, Scale scale) {
+  return rows.followed_by(more.divided_by(divisor_for(scale, more) / divisor_for(scale, rows)));
+}
+
+}  // namespace
+
+Material Material::select(const std::vector<std::size_t>& indices) const {
+  return {data.select(indices), targets ? std::optional(targets->select(indices)) : std::nullopt};
+}
+
+Material Material::followed_by(const Material& more, Scale scale) const {
+  return {{joined(data.rows, more.data.rows, scale)},
+          targets ? std::optional(joined(*targets, *more.targets, scale)) : std::nullopt};
+}
+
+Examples Material::examples_for(const Layer& layer, const Context& context) const {
+  const Preparation& preparation = layer.preparation;
+  const Rows given = scaled(preparation, data.rows);
+  const Rows inputs = prepare(preparation, given, context);
+  Examples examples{
+      inputs, targets ? prepare_targets(preparation, scaled(preparation, *targets), given, context) : inputs};
+  if (layer.config.loss == Loss::cross_entropy) require_unit_range(examples.targets);
+  return examples;
+}
+
+}  // namespace cda

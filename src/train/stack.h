@@ -1,0 +1,20 @@
+#pragma once
+
+// How rows pass up through layers. A layer takes the features of the one below, except that of thresholded
+// units it takes  log(|W x + b| / response_spread + 0.3).
+
+#include <span>
+
+#include "cda/context.h"
+#include "cda/model.h"
+
+namespace cda {
+
+/// `count` of the layers' features side by side, from `first` on, for the lowest layer's `rows` as given.
+Matrix encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
+                    const Context& context);
+
+/// What the layer above `layer` takes for its `rows`. Fits the layer's response_spread, if it lacks one.
+Rows rows_above(Layer& layer, const Rows& rows, const Context& context);
+
+}  // namespace cda

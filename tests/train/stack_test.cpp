@@ -1,0 +1,105 @@
+#include <cmath>
+
+#include "base/product.h"
+#include "cda/features.h"
+#include "cda/train.h"
+#include "engine/comparison.h"
+#include "prepare/preparation.h"
+#include "support/support.h"
+
+namespace cda {
+namespace {
+
+using test::ThrowsWith;
+using test::uniform_matrix;
+
+const Rows rows(uniform_matrix(60, 10));
+const Options lower{.preset = Preset::paper, .noise = {{0.3, 0.1}}, .units = {{4, 5}}, .epochs = {{2}}};
+const Options upper{.preset = Preset::paper, .noise = {{0.2, 0.1}}, .units = {{3, 4}}, .epochs = {{3}}};
+
+TEST(Stack, ALayerLearnsFromTheFeaturesBelow) {
+  const Model stack = train({{rows}, {lower, upper}}).model;
+  const Model first = train(rows, lower).model;
+  const Rows features(encode(first, rows));
+  const Model second = train(features, upper).model;
+  EXPECT_EQ(encode(stack, rows, {}, {.layer = 1}), encode(first, rows));
+  EXPECT_EQ(encode(stack, rows, {}, {.layer = 2}), encode(second, features));
+
+  const Matrix all = encode(stack, rows);
+  const Matrix block = encode(stack, rows, {}, {.layer = 2, .block = 2});
+  ASSERT_EQ(all.cols(), 16);
+  EXPECT_THAT(block.row(7), testing::ElementsAreArray(&all(7, 12), 4));
+  EXPECT_EQ(decode(stack, Rows(all)), denoise(first, rows));
+  EXPECT_THAT([&] { encode(stack, rows, {}, {.block = 3}); }, ThrowsWith("no block 3", "1 to 2"));
+}
+
+TEST(Stack, ThresholdedUnitsHandUpTheLogOfTheirResponse) {
+  const Options options{.preset = Preset::fast, .units = {{4, 5}}, .epochs = {{2}}};
+  const Model stack = deserialize_model(serialize(train({{rows}, {options, options}}).model));
+  const Layer& first = stack.layers[0];
+  Matrix handed_up =
+      multiply(prepare(first.preparation, rows, 0, 60).inputs, transposed(first.parameters.encoder));
+  for (std::size_t j = 0; j < 9; ++j) {
+    float squares = 0;  // The responses are centred.
+    for (std::size_t i = 0; i < 60; ++i) squares += handed_up(i, j) * handed_up(i, j);
+    for (std::size_t i = 0; i < 60; ++i)
+      handed_up(i, j) = std::log(std::abs(handed_up(i, j)) / std::sqrt(squares / 60) + 0.3F);
+  }
+  EXPECT_LT(relative_difference(encode(stack, rows, {}, {.layer = 2}).values(),
+                                encode({{stack.layers[1]}}, Rows(handed_up)).values()),
+            1e-4);
+}
+
+TEST(Stack, TakesOptionsForEachLayerFromJson) {
+  const auto layers =
+      layers_from_json(R"({"seed": 1, "tied": true, "layers": [{"units": 5}, {"seed": 3}]})", {.seed = 2});
+  EXPECT_THAT(layers, testing::ElementsAre(Options{.units = {{5}}, .seed = 2, .tied = true},
+                                           Options{.seed = 3, .tied = true}));
+  EXPECT_EQ(layers_from_json(R"({"layers": 3})").size(), 3);
+  EXPECT_THAT([] { layers_from_json(R"({"layers": 1000})"); }, ThrowsWith("between 1 and 16"));
+  EXPECT_THAT([] { train({{rows}, {lower, {.noise = {{0.1, 0.2}}}}}); }, ThrowsWith("layer 2: noise levels"));
+}
+
+TEST(GoingOn, FromAFirstStageEqualsTrainingInOneRun) {
+  const Model first_stage =
+      train(rows, {.preset = Preset::paper, .noise = {{0.3}}, .units = {{9}}, .epochs = {{2}}}).model;
+  Options rest = lower;
+  rest.epochs = {{0, 2}};
+  const Layer went_on = train({.data = {rows}, .layers = {rest}, .start = first_stage}).model.layers[0];
+  EXPECT_EQ(went_on.parameters, train(rows, lower).model.layers[0].parameters);
+  EXPECT_EQ(went_on.history.size(), 4);
+}
+
+TEST(GoingOn, KeepsTheModelsOptionsAndPreparationOnNewRows) {
+  const Model start =
+      train(rows, {.noise = {{0.7, 0.1}}, .units = {{6, 7}}, .epochs = {{2}}, .learning_rate = 0.01}).model;
+  TrainingJob job{
+      .data = {Rows(uniform_matrix(30, 10, 5, 0, 3))}, .layers = {{.epochs = {{2}}}}, .start = start};
+  const Layer layer = train(job).model.layers[0];
+  EXPECT_EQ(layer.config, start.layers[0].config);
+  EXPECT_EQ(layer.preparation.spread, start.layers[0].preparation.spread);
+  EXPECT_NE(layer.parameters, start.layers[0].parameters);
+  job.layers[0].units = {{20}};
+  EXPECT_THAT([&] { train(job); }, ThrowsWith("total of the units cannot change"));
+}
+
+TEST(Targets, TeachAwayAFaultThatNoNoiseModels) {
+  const auto faulty = [](Matrix values) {
+    for (float& value : values.values()) value = 0.9F - 0.5F * value;
+    return Rows(std::move(values));
+  };
+  const Matrix clean = uniform_matrix(300, 6);
+  const Matrix unseen = uniform_matrix(50, 6, 1);
+  for (const Preset preset : {Preset::fast, Preset::table}) {
+    const Model model = train({.data = {faulty(clean)},
+                               .layers = {{.preset = preset, .epochs = {{40}}}},
+                               .targets = Rows(clean)})
+                            .model;
+    EXPECT_LT(relative_difference(denoise(model, faulty(unseen)).values(), unseen.values()), 0.1);
+  }
+  EXPECT_THAT([&] { train({.data = {rows}, .targets = Rows(clean)}); },
+              ThrowsWith("60 rows of 10", "300 rows of 6"));
+}
+
+}  // namespace
+}  // namespace cda
