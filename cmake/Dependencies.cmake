@@ -19,7 +19,9 @@ function(cda_require package target repository tag)
 endfunction()
 
 find_package(OpenMP REQUIRED)
+find_package(CURL REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
