@@ -34,7 +34,7 @@ Matrix encode(const Model& model, const Rows& rows, const Context& context = {},
 Matrix decode(const Model& model, const Rows& features, const Context& context = {});
 
 /// Rows as they come back through the first layer, on the scale that they were given in.
-Matrix denoise(const Model& model, const Rows& rows, const Context& context = {});
+Matrix reconstruct(const Model& model, const Rows& rows, const Context& context = {});
 
 /// Rows under the model's own kind of noise at `level`, on the scale that they were given in.
 Matrix corrupt(const Model& model, const Rows& rows, double level, std::uint64_t seed = 0,

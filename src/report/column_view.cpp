@@ -3,8 +3,8 @@
 #include <numeric>
 #include <vector>
 
+#include "data/sheet.h"
 #include "report/page.h"
-#include "report/sheet.h"
 #include "report/summary.h"
 #include "report/view.h"
 

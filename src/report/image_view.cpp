@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "data/sheet.h"
 #include "report/page.h"
-#include "report/sheet.h"
 #include "report/view.h"
 
 namespace cda {

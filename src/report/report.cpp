@@ -95,14 +95,14 @@ Html samples_section(const Model& model, const std::optional<Rows>& source, cons
     return strip(name, &values == &clean ? "" : error, view.draw_samples(values, clean, name));
   };
 
-  Html strips = version("Reconstructed", denoise(model, rows, context));
+  Html strips = version("Reconstructed", reconstruct(model, rows, context));
   Html figures = figure("No noise", "", html("{}{}", version("Clean", clean), strips));
   const std::vector<double>& noise = model.layers.front().config.noise;
   for (const double level : std::set(noise.begin(), noise.end())) {
     if (level == 0) continue;
     const Matrix corrupted = corrupt(model, rows, level, 0, context);
     strips = version("Corrupted", corrupted);
-    strips += version("Reconstructed", denoise(model, Rows(corrupted), context));
+    strips += version("Reconstructed", reconstruct(model, Rows(corrupted), context));
     figures += figure(fmt::format("Noise {:g}", level), "", strips);
   }
   const bool is_projected = !model.layers.front().preparation.basis.empty();

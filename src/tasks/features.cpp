@@ -81,7 +81,7 @@ Matrix decode(const Model& model, const Rows& features, const Context& context) 
                    });
 }
 
-Matrix denoise(const Model& model, const Rows& rows, const Context& context) {
+Matrix reconstruct(const Model& model, const Rows& rows, const Context& context) {
   const Layer& layer = model.layers.front();
   const Rows inputs = scaled(layer.preparation, rows);
   const auto engine = make_inference_engine(layer, context);

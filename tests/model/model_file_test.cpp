@@ -27,7 +27,7 @@ TEST(ModelFile, GivesBackTheWholeModel) {
     EXPECT_EQ(loaded.column_names, model.column_names);
     EXPECT_EQ(loaded.image, rows.image());
     EXPECT_EQ(loaded.examples, model.examples);
-    EXPECT_EQ(denoise(loaded, rows), denoise(model, rows));
+    EXPECT_EQ(reconstruct(loaded, rows), reconstruct(model, rows));
   }
 }
 

@@ -91,8 +91,8 @@ TEST(Scale, AModelOfPixelsTakesBytesAndFractionsAlike) {
     const Model model = train(training, {.preset = Preset::paper, .units = {{6}}, .epochs = {{1}}}).model;
     EXPECT_EQ(encode(model, bytes), encode(model, fractions));
     EXPECT_EQ(encode(model, bytes), encode(model, whole));
-    EXPECT_FLOAT_EQ(denoise(model, bytes)(0, 0), 255 * denoise(model, fractions)(0, 0));
-    EXPECT_EQ(decode(model, Rows(encode(model, training))), denoise(model, training));
+    EXPECT_FLOAT_EQ(reconstruct(model, bytes)(0, 0), 255 * reconstruct(model, fractions)(0, 0));
+    EXPECT_EQ(decode(model, Rows(encode(model, training))), reconstruct(model, training));
   }
 }
 

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "data/png.h"
+#include "data/sheet.h"
 #include "report/chart.h"
 #include "report/page.h"
-#include "report/sheet.h"
 #include "support/support.h"
 
 namespace cda {

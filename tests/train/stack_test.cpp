@@ -29,7 +29,7 @@ TEST(Stack, ALayerLearnsFromTheFeaturesBelow) {
   const Matrix block = encode(stack, rows, {}, {.layer = 2, .block = 2});
   ASSERT_EQ(all.cols(), 16);
   EXPECT_THAT(block.row(7), testing::ElementsAreArray(&all(7, 12), 4));
-  EXPECT_EQ(decode(stack, Rows(all)), denoise(first, rows));
+  EXPECT_EQ(decode(stack, Rows(all)), reconstruct(first, rows));
   EXPECT_THAT([&] { encode(stack, rows, {}, {.block = 3}); }, ThrowsWith("no block 3", "1 to 2"));
 }
 
@@ -95,7 +95,7 @@ TEST(Targets, TeachAwayAFaultThatNoNoiseModels) {
                                .layers = {{.preset = preset, .epochs = {{40}}}},
                                .targets = Rows(clean)})
                             .model;
-    EXPECT_LT(relative_difference(denoise(model, faulty(unseen)).values(), unseen.values()), 0.1);
+    EXPECT_LT(relative_difference(reconstruct(model, faulty(unseen)).values(), unseen.values()), 0.1);
   }
   EXPECT_THAT([&] { train({.data = {rows}, .targets = Rows(clean)}); },
               ThrowsWith("60 rows of 10", "300 rows of 6"));

@@ -85,7 +85,7 @@ TEST_P(EachPreset, TrainsOnOneRowAndOnConstantColumns) {
   for (std::size_t i = 0; i < 7; ++i) constant_columns(i, 0) = constant_columns(i, 3) = 0.25F;
   for (const Matrix& data : {constant_columns, uniform_matrix(1, 5), Matrix(9, 1, 0.5F)}) {
     const Model model = train(Rows(data), {.preset = GetParam()}).model;
-    EXPECT_NEAR(denoise(model, Rows(data))(0, 0), data(0, 0), 0.1);
+    EXPECT_NEAR(reconstruct(model, Rows(data))(0, 0), data(0, 0), 0.1);
   }
 }
 
@@ -102,7 +102,7 @@ TEST(Train, DefaultsDenoiseASmallTable) {
   const Model model = train(Rows(table(2, 0))).model;
   const Matrix clean = table(3, 0);
   const Matrix noisy = table(3, 0.25);
-  EXPECT_LT(relative_difference(denoise(model, Rows(noisy)).values(), clean.values()),
+  EXPECT_LT(relative_difference(reconstruct(model, Rows(noisy)).values(), clean.values()),
             0.7 * relative_difference(noisy.values(), clean.values()));
 }
 

@@ -1,4 +1,4 @@
-#include "report/sheet.h"
+#include "data/sheet.h"
 
 #include <algorithm>
 #include <cmath>
