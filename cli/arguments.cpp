@@ -150,6 +150,12 @@ void Arguments::number(const Argument& argument, std::uint64_t& target) {
   });
 }
 
+void Arguments::number(const Argument& argument, std::optional<std::size_t>& target) {
+  value(argument, [&target, name = argument.name](const std::string& text) {
+    target = parse_number<std::uint64_t>(name, text);
+  });
+}
+
 void Arguments::flag(const std::string& name, const std::string& help, bool& target) {
   state_->app.add_flag_callback(
       name, [&target] { target = true; }, help);

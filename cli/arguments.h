@@ -45,6 +45,7 @@ class Arguments {
   /// A finite number that is not negative.
   void number(const Argument& argument, std::optional<double>& target);
   void number(const Argument& argument, std::uint64_t& target);
+  void number(const Argument& argument, std::optional<std::size_t>& target);
   void flag(const std::string& name, const std::string& help, bool& target);
   /// `--NAME` and `--no-NAME`.
   void toggle(const std::string& name, const std::string& help, const std::function<void(bool)>& take);

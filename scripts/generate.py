@@ -71,6 +71,13 @@ RANDOM_STATE = Parameter(
     "Seeds the initial weights, the shuffling and the noise. An int gives the same model as that `--seed`. "
     "None draws a seed from NumPy's global generator.",
 )
+LAYERS = Parameter(
+    "layers",
+    "int | Sequence[Mapping[str, object]] | None",
+    "None",
+    "int or sequence of dict",
+    "How many layers to stack, or each layer's own options, which override the parameters above.",
+)
 PYTHON_TYPES = {"boolean": "bool", "integer": "int", "number": "float", "choice": "str"}
 VALUE_NAMES = {"boolean": "true or false", "integer": "whole number", "number": "number"}
 
@@ -90,7 +97,7 @@ def to_parameter(option: Any) -> Parameter:
 
 
 def parameters_module(options: list[Any]) -> str:
-    parameters = [*map(to_parameter, options), *RUN_PARAMETERS]
+    parameters = [*map(to_parameter, options), LAYERS, *RUN_PARAMETERS]
     docstring = ["Parameters", "----------"]
     for p in parameters:
         docstring.append(f"{p.name} : {p.described_as}, default={p.default}")
@@ -100,7 +107,7 @@ def parameters_module(options: list[Any]) -> str:
     return "\n".join(
         [
             f"# {NOTICE}",
-            "from collections.abc import Sequence",
+            "from collections.abc import Mapping, Sequence",
             "import numpy as np",
             "from sklearn.base import BaseEstimator",
             "class AutoencoderParameters(BaseEstimator):",

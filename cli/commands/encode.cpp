@@ -10,13 +10,19 @@ Outcome run(Arguments& arguments) {
   arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
   MatrixOutput output(arguments);
   DataArgument source(arguments, {"DATA", "", "The rows to encode"});
+  FeatureChoice choice;
+  arguments.number(
+      {"--layer", "N", "Only this layer's features, counted from 1. By default, all side by side."},
+      choice.layer);
+  arguments.number({"--block", "N", "Only this block's, of the first layer or of --layer."}, choice.block);
   const Context context = arguments.parse();
   output.require_writable();
 
   const Model model = load_model(model_path);
-  const Matrix features = encode(model, source.read().rows, context);
+  const std::size_t first = feature_range(model, choice).first;
+  const Matrix features = encode(model, source.read().rows, context, choice);
   std::vector<std::string> names;
-  for (std::size_t i = 1; i <= features.cols(); ++i) names.push_back(fmt::format("feature_{}", i));
+  for (std::size_t i = 1; i <= features.cols(); ++i) names.push_back(fmt::format("feature_{}", first + i));
   return output.write(features, names);
 }
 

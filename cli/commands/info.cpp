@@ -12,7 +12,7 @@ std::string describe(const Model& model) {
   for (std::size_t i = 0; i < model.layers.size(); ++i) {
     text += model.layers.size() == 1 ? "\nOptions\n" : fmt::format("\nOptions of layer {}\n", i + 1);
     for (const Fact& fact : option_values(model.layers[i].config))
-      text += fmt::format("  {:<15} {}\n", fact.name, fact.value);
+      text += fmt::format("  {:<18} {}\n", fact.name, fact.value);
   }
   return text;
 }
@@ -27,8 +27,13 @@ Json as_json(const ImageShape& image) {
 Json as_json(const Layer& layer) {
   std::vector<Json> history;
   for (const Epoch& epoch : layer.history)
-    history.push_back(Json::object({{"stage", epoch.stage}, {"loss", epoch.loss}}));
-  return Json::object({{"options", Json::verbatim(to_json(layer.config))}, {"history", history}});
+    history.push_back(Json::object({{"stage", epoch.stage},
+                                    {"loss", epoch.loss},
+                                    {"validation_loss", epoch.validation_loss},
+                                    {"validation_error", epoch.validation_error}}));
+  return Json::object({{"options", Json::verbatim(to_json(layer.config))},
+                       {"history", history},
+                       {"kept_epochs", layer.kept_epochs.empty() ? Json() : layer.kept_epochs}});
 }
 
 Outcome run(Arguments& arguments) {

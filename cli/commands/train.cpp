@@ -1,6 +1,7 @@
 #include "cda/train.h"
 
 #include "cda/error.h"
+#include "cda/files.h"
 #include "command.h"
 #include "data_flags.h"
 #include "progress.h"
@@ -12,6 +13,50 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The arguments that make up a TrainingJob, besides the rows themselves and the options.
+struct JobArguments {
+  explicit JobArguments(Arguments& arguments) {
+    arguments.input({"--target", "CLEAN", "The clean row for each noisy row of DATA, to learn from pairs."},
+                    targets);
+    arguments.input({"--validate-on", "DATA", "Rows to validate on, in place of holding some out."},
+                    validation);
+    arguments.input({"--validation-labels", "FILE", "As --labels, for those rows. --label serves both sets."},
+                    validation_labels);
+    arguments.input({"--validation-target", "CLEAN", "As --target, for those rows."}, validation_targets);
+    arguments.input(
+        {"--init-from", "MODEL", "Go on from this model, whose options stand in for the preset's."}, start);
+    arguments.input(
+        {"--config", "FILE", R"(JSON of options, with a list of each layer's own under "layers".)"}, config);
+    arguments.value({"--layers", "N", "Stack this many layers, all with the same options."},
+                    [this](const std::string& text) { layers = text; });
+  }
+
+  TrainingJob read(const DataArgument& source, const Options& options) const {
+    if (!config.empty() && layers)
+      throw InputError(R"(--layers and --config both give the layers. Put "layers" in the file.)");
+    if (validation.empty() && !(validation_labels.empty() && validation_targets.empty())) {
+      throw InputError("--validation-labels and --validation-target need the rows of --validate-on.");
+    }
+    const std::string json =
+        config.empty() ? Json::object({{"layers", layers}}).indented() : read_file(config);
+    auto stack = layers_from_json(json, options);
+    TrainingJob job{source.read(), std::move(stack)};
+    if (!targets.empty()) job.targets = read_dataset(targets).rows;
+    if (!validation.empty()) job.validation = source.read_like(validation, validation_labels);
+    if (!validation_targets.empty()) job.validation_targets = read_dataset(validation_targets).rows;
+    if (!start.empty()) job.start = load_model(start);
+    return job;
+  }
+
+  std::string targets;
+  std::string validation;
+  std::string validation_labels;
+  std::string validation_targets;
+  std::string start;
+  std::string config;
+  std::optional<std::string> layers;
+};
+
 Outcome run(Arguments& arguments) {
   fs::path output;
   Checkpointing checkpointing;
@@ -19,6 +64,7 @@ Outcome run(Arguments& arguments) {
   Options options;
   arguments.output("MODEL", "The model file to write.", output);
   DataArgument source(arguments, {"DATA", "", "The rows to train on"});
+  JobArguments job_arguments(arguments);
   arguments.flag("--resume", "Go on from MODEL.checkpoint, or start afresh if there is none.",
                  checkpointing.resume);
   arguments.number({"--checkpoint-every", "SECONDS",
@@ -40,17 +86,17 @@ Outcome run(Arguments& arguments) {
   }
 
   const Stopwatch time;
-  const Dataset data = source.read();
+  const TrainingJob job = job_arguments.read(source, options);
+  const Dataset& data = job.data;
   Trained trained;
   try {
-    trained = train(data.rows, options, context, checkpointing);
+    trained = train(job, context, checkpointing);
   } catch (const Cancelled&) {
     if (!fs::exists(checkpointing.path)) throw;
     throw Cancelled(fmt::format("interrupted. To go on from {}, repeat the command with --resume.",
                                 checkpointing.path.string()));
   }
-  Model& model = trained.model;
-  model.column_names = data.column_names;
+  const Model& model = trained.model;
   save(model, output);
   if (!checkpointing.path.empty()) fs::remove(checkpointing.path);
 
@@ -63,6 +109,7 @@ Outcome run(Arguments& arguments) {
                         {"inputs", model.input_width()},
                         {"features", feature_count(model)},
                         {"loss", layer.history.empty() ? Json() : layer.history.back().loss},
+                        {"kept_epochs", layer.kept_epochs.empty() ? Json() : layer.kept_epochs},
                         {"steps", trained.steps},
                         {"resumed_from_step", trained.resumed_from_step},
                         {"ranks", 1},
@@ -75,7 +122,8 @@ Outcome run(Arguments& arguments) {
 Command train_command() {
   return {"Train a model on rows or images, which need no labels",
           "cda train fashion-mnist:train -o model.safetensors\n"
-          "cda train images.npy -o model.safetensors --preset paper --noise 0.3,0.1 --units 500,1500",
+          "cda train images.npy -o model.safetensors --preset paper --noise 0.3,0.1 --units 500,1500\n"
+          "cda train cifar10:train -o model.safetensors --layers 2 --validation 0.2",
           run};
 }
 

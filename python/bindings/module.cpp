@@ -71,6 +71,8 @@ void bind_options(nb::module_& m) {
   m.def("describe_options", &describe_options);
 
   nb::class_<Options>(m, "Options").def_static("from_json", &options_from_json, "json"_a);
+  m.def(
+      "layers_from_json", [](std::string_view json) { return layers_from_json(json); }, "json"_a);
 }
 
 void bind_context(nb::module_& m) {
@@ -109,21 +111,41 @@ void bind_rows(nb::module_& m) {
   nb::class_<Rows>(m, "Rows")
       .def("__init__", &view_as_rows<float>, "values"_a.noconvert(), "name"_a)
       .def("__init__", &view_as_rows<std::uint8_t>, "values"_a.noconvert(), "name"_a);
+  nb::class_<Dataset>(m, "Dataset")
+      .def(
+          "__init__",
+          [](Dataset* self, const Rows& rows, const std::optional<std::vector<std::string>>& labels,
+             std::vector<std::string> column_names) {
+            new (self) Dataset{rows, labels ? std::optional(Labels::from_text(*labels)) : std::nullopt,
+                               std::move(column_names)};
+          },
+          "rows"_a, "labels"_a.none(), "column_names"_a);
 }
 
-std::vector<std::pair<std::size_t, double>> history(const Model& model) {
-  std::vector<std::pair<std::size_t, double>> epochs;
-  for (const Epoch& epoch : model.layers.front().history) epochs.emplace_back(epoch.stage, epoch.loss);
-  return epochs;
+/// One value for each layer.
+template <class Get>
+auto of_each_layer(Get get) {
+  return [get](const Model& model) {
+    std::vector<std::decay_t<decltype(get(model.layers.front()))>> values;
+    for (const Layer& layer : model.layers) values.push_back(get(layer));
+    return values;
+  };
 }
 
 void bind_model(nb::module_& m) {
+  nb::class_<Epoch>(m, "Epoch")
+      .def_ro("stage", &Epoch::stage)
+      .def_ro("loss", &Epoch::loss)
+      .def_ro("validation_loss", &Epoch::validation_loss)
+      .def_ro("validation_error", &Epoch::validation_error);
   const auto first = [](const Model& model) -> const Layer& { return model.layers.front(); };
   nb::class_<Model>(m, "Model")
       .def_prop_ro("input_width", &Model::input_width)
+      .def_prop_ro("feature_count", [](const Model& self) { return feature_range(self).count; })
       .def_rw("column_names", &Model::column_names)
-      .def("config_json", [=](const Model& self) { return to_json(first(self).config); })
-      .def("history", &history)
+      .def("configs_json", of_each_layer([](const Layer& layer) { return to_json(layer.config); }))
+      .def("histories", of_each_layer([](const Layer& layer) { return layer.history; }))
+      .def("kept_epochs", of_each_layer([](const Layer& layer) { return layer.kept_epochs; }))
       .def("hidden_bias", [=](const Model& self) { return to_array(first(self).parameters.hidden_bias); })
       .def("visible_bias", [=](const Model& self) { return to_array(first(self).parameters.visible_bias); })
       .def("save", &save, "path"_a, WithoutGil())
@@ -175,12 +197,15 @@ class SharedTrainer {
 };
 
 void bind_training(nb::module_& m) {
+  nb::class_<TrainingJob>(m, "TrainingJob")
+      .def(nb::init<Dataset, std::vector<Options>>(), "data"_a, "layers"_a)
+      .def_rw("targets", &TrainingJob::targets)
+      .def_rw("validation", &TrainingJob::validation)
+      .def_rw("validation_targets", &TrainingJob::validation_targets)
+      .def_rw("start", &TrainingJob::start);
   m.def(
-      "train",
-      [](const Rows& rows, const Options& options, const Context& context) {
-        return train(rows, options, context).model;
-      },
-      "rows"_a, "options"_a, "context"_a, WithoutGil());
+      "train", [](const TrainingJob& job, const Context& context) { return train(job, context).model; },
+      "job"_a, "context"_a, WithoutGil());
 
   nb::class_<SharedTrainer>(m, "OnlineTrainer")
       .def(

@@ -12,9 +12,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
-from cda._data import Data, Floats, as_array, checked_array, shaped_like, training_rows
+from cda._data import Data, Floats, as_array, checked_array, label_texts, shaped_like, training_rows
 from cda._parameters import AutoencoderParameters
-from cda._settings import context_of, options_of, parameters_of
+from cda._settings import context_of, layers_of, options_of, parameters_of
 
 
 class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, AutoencoderParameters):
@@ -28,13 +28,16 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
     Attributes
     ----------
     components_ : ndarray of shape (n_units, n_features_in_)
-        The filters in input space, block after block.
+        The first layer's filters in input space, block after block.
     intercept_hidden_ : ndarray of shape (n_units,)
         The encoder's bias.
     intercept_visible_ : ndarray
-        The decoder's bias, with one value for each input of the network.
+        The decoder's bias, with one value for each input of the network. Independent blocks have a row each.
     history_ : list of dict
-        For each epoch, its `stage`, counted from 1, and its mean training `loss`.
+        For each epoch, its `stage`, counted from 1, and its mean training `loss`; where they were
+        measured, `validation_loss` and `validation_error`; and in a stack, its `layer`.
+    kept_epochs_ : list of tuple
+        For each layer, the epochs of each stage that early stopping kept. Empty without it.
     n_features_in_ : int
         The number of values in a row or image.
     feature_names_in_ : ndarray of str
@@ -53,15 +56,45 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
     if __doc__:
         __doc__ = inspect.cleandoc(__doc__).format(parameters=inspect.getdoc(AutoencoderParameters.__init__))
 
-    def fit(self, X: Data, y: object = None) -> Self:
-        """Train a new model on the rows or images of `X`; `y` is ignored.
+    def fit(
+        self,
+        X: Data,
+        y: Data = None,
+        *,
+        target: Data = None,
+        X_val: Data = None,
+        y_val: Data = None,
+        target_val: Data = None,
+        init_from: "CompositeDenoisingAutoencoder | None" = None,
+    ) -> Self:
+        """Train a model on the rows or images of `X`.
 
         A call that fails or is interrupted leaves the estimator as it was.
+
+        Parameters
+        ----------
+        y : labels, optional
+            Used only to validate by the probe's error. None, NaN and "" mark rows without one.
+        target : like `X`, optional
+            The clean row for each noisy row of `X`.
+        X_val, y_val, target_val : optional
+            Rows to validate on, in place of those that the parameter `validation` holds out.
+        init_from : fitted CompositeDenoisingAutoencoder, optional
+            A model to go on from. Its options stand in for the preset's.
         """
         rows, column_names = training_rows(X, self)
-        model = _core.train(rows, options_of(self), context_of(self))
-        model.column_names = column_names
-        return self._adopt(model)
+        uses_labels = y_val is not None if X_val is not None else bool(self.validation or self.layers)
+        data = _core.Dataset(rows, label_texts(y) if uses_labels else None, column_names)
+        job = _core.TrainingJob(data, layers_of(self))
+        if target is not None:
+            job.targets = _core.Rows(as_array(target, self), "target")
+        if X_val is not None:
+            job.validation = _core.Dataset(_core.Rows(as_array(X_val, self), "X_val"), label_texts(y_val), [])
+        if target_val is not None:
+            job.validation_targets = _core.Rows(as_array(target_val, self), "target_val")
+        if init_from is not None:
+            job.start = init_from._fitted_model()
+        return self._adopt(_core.train(job, context_of(self)))
 
     def partial_fit(self, X: Data, y: object = None, stage: int | None = None) -> Self:
         """Make one shuffled pass over `X`, keeping the optimiser's state for the next; `y` is ignored.
@@ -71,8 +104,7 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
 
         `stage`, counted from 1, moves the cascade on. Left out, it is that of the last pass.
         """
-        if stage is not None and not (isinstance(stage, Integral) and stage >= 1):
-            raise _core.InputError(f"stage is {stage!r}. Give a whole number, counted from 1.")
+        stage = _counted("stage", stage)
         context = context_of(self)
         if self.__sklearn_is_fitted__():
             rows, column_names = self._rows(X), self._model.column_names
@@ -85,8 +117,13 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         return self._adopt(model, trainer)
 
     def transform(self, X: Data) -> Floats:
-        """Return the features of `X`, with one column for each hidden unit."""
-        return _core.encode(self._fitted_model(), self._rows(X), context_of(self), _core.FeatureChoice())
+        """Return the features of `X`, with one column for each hidden unit of each layer."""
+        return self.encode(X)
+
+    def encode(self, X: Data, *, layer: int | None = None, block: int | None = None) -> Floats:
+        """Return the features of one layer, or of one block of it. Both count from 1."""
+        choice = _core.FeatureChoice(_counted("layer", layer), _counted("block", block))
+        return _core.encode(self._fitted_model(), self._rows(X), context_of(self), choice)
 
     def inverse_transform(self, X: Data) -> Floats:
         """Return the rows that the features `X` stand for, on the scale of the training data."""
@@ -114,15 +151,26 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
 
     @property
     def intercept_visible_(self) -> Floats:
-        return self._weights("visible", lambda model: model.visible_bias().ravel())
+        return self._weights("visible", lambda model: _without_lone_row(model.visible_bias()))
 
     @property
     def history_(self) -> list[dict[str, Any]]:
-        return [{"stage": stage, "loss": loss} for stage, loss in self._fitted_model().history()]
+        histories = self._fitted_model().histories()
+        names = ("stage", "loss", "validation_loss", "validation_error")
+        return [
+            ({"layer": layer} if len(histories) > 1 else {})
+            | {name: value for name in names if (value := getattr(epoch, name)) is not None}
+            for layer, history in enumerate(histories, 1)
+            for epoch in history
+        ]
+
+    @property
+    def kept_epochs_(self) -> list[tuple[int, ...]]:
+        return [tuple(epochs) for epochs in self._fitted_model().kept_epochs()]
 
     @property
     def _n_features_out(self) -> int:
-        return len(self.intercept_hidden_)
+        return self._fitted_model().feature_count
 
     def _adopt(self, model: _core.Model, trainer: _core.OnlineTrainer | None = None) -> Self:
         self._model = model
@@ -159,6 +207,18 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         tags.input_tags.three_d_array = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+
+def _without_lone_row(matrix: Floats) -> Floats:
+    return matrix.ravel() if len(matrix) == 1 else matrix
+
+
+def _counted(name: str, number: object) -> int | None:
+    if number is None:
+        return None
+    if not isinstance(number, Integral) or int(number) < 1:
+        raise _core.InputError(f"{name} is {number!r}. Give a whole number, counted from 1.")
+    return int(number)
 
 
 class _WeightCache(dict[str, Floats]):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_array
+from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.validation import validate_data
 
 from cda import _core
@@ -54,3 +54,20 @@ def shaped_like(data: Data, array: NDArray[Any], rows: Floats) -> Any:
     if hasattr(data, "iloc"):
         return type(data)(rows, index=data.index, columns=data.columns)
     return rows.reshape(array.shape)
+
+
+def label_texts(labels: Data) -> list[str] | None:
+    """Spell each label as text, with "" where there is none. 1 and 1.0 are the same class."""
+    if labels is None:
+        return None
+    return [_label_text(label) for label in column_or_1d(np.asarray(labels, dtype=object))]
+
+
+def _label_text(label: Any) -> str:
+    if label is None or str(label) == "<NA>" or label != label:
+        return ""
+    return (
+        str(int(label))
+        if isinstance(label, float | np.floating) and float(label).is_integer()
+        else str(label)
+    )

@@ -1,5 +1,5 @@
 # Written by `make generate` from the C++ declarations. Do not edit.
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -41,6 +41,7 @@ class AutoencoderParameters(BaseEstimator):
         early_stopping: bool | None = None,
         patience: int | None = None,
         retrain: bool | None = None,
+        layers: int | Sequence[Mapping[str, object]] | None = None,
         device: str = "auto",
         n_jobs: int | None = None,
         verbose: bool | int = False,
@@ -113,6 +114,8 @@ class AutoencoderParameters(BaseEstimator):
             End a stage after this many validations without a new best. 0 runs it to its end.
         retrain : bool, default=None
             After early stopping, train again on training and validation rows for the epochs that were kept.
+        layers : int or sequence of dict, default=None
+            How many layers to stack, or each layer's own options, which override the parameters above.
         device : {'auto', 'cpu', 'cuda', 'reference'}, default="auto"
             Where the arithmetic runs. 'reference' is the slow float64 engine.
         n_jobs : int, default=None
@@ -151,6 +154,7 @@ class AutoencoderParameters(BaseEstimator):
         self.early_stopping = early_stopping
         self.patience = patience
         self.retrain = retrain
+        self.layers = layers
         self.device = device
         self.n_jobs = n_jobs
         self.verbose = verbose

@@ -1,6 +1,7 @@
 """The way from an estimator's parameters to the library's options and context, and back."""
 
 import json
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
@@ -13,19 +14,33 @@ from cda._parameters import AutoencoderParameters
 from cda._progress import ProgressPrinter
 
 
-def options_of(estimator: AutoencoderParameters) -> _core.Options:
-    """Return the options that the parameters ask for. The library checks them."""
+def layers_of(estimator: AutoencoderParameters) -> list[_core.Options]:
+    """Return each layer's options, as the parameters ask for them. The library checks them."""
     names = [option.name for option in _core.describe_options() if option.name != "seed"]
-    values = {name: _as_text(getattr(estimator, name)) for name in names}
+    values = {name: _as_text(getattr(estimator, name)) for name in [*names, "layers"]}
     values["seed"] = _seed(estimator.random_state)
-    return _core.Options.from_json(json.dumps(values))
+    return _core.layers_from_json(json.dumps(values))
+
+
+def options_of(estimator: AutoencoderParameters) -> _core.Options:
+    """Return the options, for work that takes a single layer."""
+    layers = layers_of(estimator)
+    if len(layers) > 1:
+        raise _core.InputError(
+            f"layers asks for {len(layers)}, but this takes one layer. Train a stack with fit."
+        )
+    return layers[0]
 
 
 def parameters_of(model: _core.Model) -> dict[str, Any]:
     """Return the parameters that would train `model` again."""
-    config = json.loads(model.config_json())
-    config["random_state"] = config.pop("seed")
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in config.items()}
+    layers = [
+        {name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(text).items()}
+        for text in model.configs_json()
+    ]
+    if len(layers) > 1:
+        return {"layers": tuple(layers), "random_state": layers[0]["seed"]}
+    return {"random_state": layers[0].pop("seed"), **layers[0]}
 
 
 def context_of(estimator: AutoencoderParameters) -> _core.Context:
@@ -39,8 +54,10 @@ def context_of(estimator: AutoencoderParameters) -> _core.Context:
 
 def _as_text(value: Any) -> object:
     """Spell a value as text, which the library parses as it does a flag. JSON lacks NaN and NumPy's types."""
+    if isinstance(value, Mapping):
+        return {str(name): _as_text(item) for name, item in value.items()}
     if isinstance(value, list | tuple | range) or np.ndim(value) > 0:
-        return [str(item) for item in value]
+        return [_as_text(item) for item in value]
     return None if value is None else str(value)
 
 

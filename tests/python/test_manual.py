@@ -1,9 +1,32 @@
+import os
 import re
+import subprocess
 from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def code_blocks(page):
+    return re.findall(r"```(python|sh)\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
-    manual = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
-    exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
+    exec("".join(code for language, code in code_blocks("python.md") if language == "python"), {})
     assert float(capsys.readouterr().out) > 0.9
+
+
+@pytest.mark.parametrize("page", ["training.md"])
+def test_a_tutorial_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(ROOT / "build"), prepend=os.pathsep)
+    names = {}
+    for language, code in code_blocks(page):
+        if language == "python":
+            exec(code, names)
+        else:
+            result = subprocess.run(["sh", "-ec", code], capture_output=True, text=True, check=False)
+            assert result.returncode == 0, result.stderr
+    assert list(tmp_path.glob("*.safetensors"))
