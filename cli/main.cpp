@@ -20,6 +20,7 @@
   each(probe)              \
   each(report)             \
   each(info)               \
+  each(fetch)              \
   each(check)
 // clang-format on
 

@@ -1,4 +1,5 @@
 #include "cda/error.h"
+#include "cda/fetch.h"
 #include "cda/files.h"
 #include "cda/report.h"
 #include "cda/train.h"
@@ -23,6 +24,7 @@ void make_folder(const fs::path& folder) {
 
 Outcome run(Arguments& arguments) {
   const Context context = arguments.parse();
+  fetch("fashion-mnist", {}, context);
   const Stopwatch time;
   const Dataset training = read_dataset("fashion-mnist:train");
   const Dataset test = read_dataset("fashion-mnist:test");

@@ -227,6 +227,9 @@ void bind_training(nb::module_& m) {
 }
 
 }  // namespace
+
+void bind_data(nb::module_& m);
+
 }  // namespace cda::python
 
 NB_MODULE(_core, m) {
@@ -236,6 +239,7 @@ NB_MODULE(_core, m) {
   bind_options(m);
   bind_context(m);
   bind_rows(m);
+  bind_data(m);
   bind_model(m);
   bind_features(m);
   bind_training(m);

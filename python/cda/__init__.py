@@ -3,6 +3,16 @@
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder, load
 from cda._core import DivergedError, Error, InputError, IoError
+from cda._datasets import fetch, load_data
 
 __version__ = _core.version
-__all__ = ["CompositeDenoisingAutoencoder", "DivergedError", "Error", "InputError", "IoError", "load"]
+__all__ = [
+    "CompositeDenoisingAutoencoder",
+    "DivergedError",
+    "Error",
+    "InputError",
+    "IoError",
+    "fetch",
+    "load",
+    "load_data",
+]

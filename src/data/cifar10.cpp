@@ -56,10 +56,7 @@ bool is_cifar10(const fs::path& path) {
 }
 
 Dataset read_cifar10(const Source& source) {
-  if (!source.label_column.empty()) {
-    throw InputError(fmt::format("{} holds images with labels of their own, not a table. Leave out --label.",
-                                 source.name));
-  }
+  source.refuse_label_column();
   const auto batches =
       fs::is_directory(source.path) ? training_batches(source.path) : std::vector{source.path};
   std::vector<std::size_t> counts;

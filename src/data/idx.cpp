@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "cda/error.h"
-#include "data/text.h"
 
 namespace cda {
 namespace {
@@ -38,8 +37,7 @@ std::optional<ElementType> type_of(std::string_view magic) {
 
 /// Letter case aside, and whether or not either file is gzipped.
 std::optional<fs::path> labels_beside(const fs::path& images) {
-  std::string wanted = lower_case(images.filename().string());
-  if (wanted.ends_with(".gz")) wanted.resize(wanted.size() - 3);
+  std::string wanted = plain_name(images);
   const std::size_t word = wanted.rfind("images");
   if (word == std::string::npos) return std::nullopt;
   wanted.replace(word, 6, "labels");
@@ -47,14 +45,7 @@ std::optional<fs::path> labels_beside(const fs::path& images) {
       rank != std::string::npos && rank + 3 < wanted.size()) {
     wanted[rank + 3] = '1';
   }
-  std::optional<fs::path> gzipped;
-  std::error_code unlistable;
-  for (const auto& entry : fs::directory_iterator(fs::absolute(images).parent_path(), unlistable)) {
-    const std::string name = lower_case(entry.path().filename().string());
-    if (name == wanted) return entry.path();
-    if (name == wanted + ".gz") gzipped = entry.path();
-  }
-  return gzipped;
+  return find_beside(images, wanted);
 }
 
 }  // namespace

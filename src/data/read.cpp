@@ -7,6 +7,7 @@
 #include "data/cifar10.h"
 #include "data/idx.h"
 #include "data/named_sets.h"
+#include "data/norb.h"
 #include "data/npy.h"
 #include "data/npz.h"
 #include "data/text.h"
@@ -28,6 +29,7 @@ constexpr std::array formats{
     Format{".npy", is_npy, read_npy},
     Format{".npz", is_npz, read_npz},
     Format{"CIFAR-10 binary (a .bin batch, or the folder of batches)", is_cifar10, read_cifar10},
+    Format{"small NORB (a -dat.mat file, plain or gzipped)", is_norb, read_norb},
     Format{"IDX (plain or gzipped)", is_idx, read_idx},
 };
 
@@ -73,6 +75,7 @@ Labels read_labels(const Source& source, const Rows& rows) {
   if (is_npy(source.path) || starts_as_npy(stream))
     return read_label_array(stream, read_npy_header(stream), rows);
   if (starts_as_idx(stream)) return read_label_array(stream, read_idx_header(stream), rows);
+  if (starts_as_norb(stream)) return read_label_array(stream, read_norb_header(stream), rows);
   return read_text_labels(stream, rows);
 }
 

@@ -13,6 +13,15 @@ struct Source {
   std::string name;                   ///< As the user gave it, quoted for messages.
   std::string label_column;           ///< See `ReadOptions`.
   bool wants_own_labels = true;       ///< False where an option names the labels.
+
+  /// For a format that has no columns. Throws InputError if one was asked for.
+  void refuse_label_column() const;
 };
+
+/// A file's name in lower case, without any ".gz".
+std::string plain_name(const std::filesystem::path& path);
+/// The file beside `path` whose `plain_name` is `wanted`, if any.
+std::optional<std::filesystem::path> find_beside(const std::filesystem::path& path,
+                                                 const std::string& wanted);
 
 }  // namespace cda

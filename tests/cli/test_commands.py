@@ -16,7 +16,7 @@ from safetensors.numpy import load_file
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-COMMANDS = ["demo", "train", "encode", "probe", "report", "info", "check"]
+COMMANDS = ["demo", "train", "encode", "probe", "report", "info", "fetch", "check"]
 
 
 def test_version_and_list_of_commands(cda):

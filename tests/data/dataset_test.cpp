@@ -100,7 +100,7 @@ TEST_F(NamedSets, ComeFromTheFirstFolderThatHasThem) {
   EXPECT_EQ(find_named_set("fashion-mnist:test", folders).value(), second);
   const std::string unpacked = save("first/fashion-mnist/t10k-images-idx3-ubyte", "");
   EXPECT_EQ(find_named_set("Fashion-MNIST:test", folders).value(), unpacked);
-  EXPECT_REFUSED(find_named_set("cifar10:train", folders), "first' or '", "second'", "cifar-10-binary.tar.gz",
+  EXPECT_REFUSED(find_named_set("cifar10:train", folders), "first' or '", "second'", "cda fetch cifar10",
                  "CDA_DATA");
   EXPECT_REFUSED(find_named_set("cifar10", folders), "cifar10:train or cifar10:test");
   EXPECT_FALSE(find_named_set("cifar100:train", folders));

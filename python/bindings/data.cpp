@@ -1,0 +1,68 @@
+// Reading and fetching data sets.
+
+#include "cda/data.h"
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+
+#include "arrays.h"
+#include "cda/fetch.h"
+
+namespace cda::python {
+namespace {
+
+using namespace nb::literals;
+
+std::vector<std::size_t> array_shape(const Dataset& data) {
+  const std::size_t count = data.rows.count();
+  if (!data.rows.image()) return {count, data.rows.width()};
+  const auto [height, width, channels, planar] = *data.rows.image();
+  if (planar) return {count, channels, height, width};
+  if (channels == 1) return {count, height, width};
+  return {count, height, width, channels};
+}
+
+template <class T>
+void copy_values(const Dataset& data, const nb::ndarray<T, nb::c_contig, nb::device::cpu>& out) {
+  if (out.size() != data.rows.count() * data.rows.width()) throw nb::value_error("out has the wrong size");
+  const nb::gil_scoped_release release;
+  std::vector<float> row(data.rows.width());
+  for (std::size_t i = 0; i < data.rows.count(); ++i) {
+    data.rows.read(i, row);
+    std::copy(row.begin(), row.end(), out.data() + i * row.size());
+  }
+}
+
+}  // namespace
+
+void bind_data(nb::module_& m) {
+  nb::borrow<nb::class_<Dataset>>(m.attr("Dataset"))
+      .def_prop_ro("shape", &array_shape)
+      .def_prop_ro("holds_bytes", [](const Dataset& self) { return self.rows.holds_bytes(); })
+      .def_prop_ro("codes", [](const Dataset& self) { return self.labels.value_or(Labels{}).codes; })
+      .def_prop_ro("classes", [](const Dataset& self) { return self.labels.value_or(Labels{}).classes; })
+      .def_ro("groups", &Dataset::groups)
+      .def("copy_values", &copy_values<float>, "out"_a.noconvert())
+      .def("copy_values", &copy_values<std::uint8_t>, "out"_a.noconvert());
+
+  m.def(
+      "read_dataset",
+      [](const std::filesystem::path& source, const std::string& label,
+         const std::optional<std::filesystem::path>& labels) {
+        return read_dataset(source, {label, labels.value_or("")});
+      },
+      "source"_a, "label"_a, "labels"_a, nb::call_guard<nb::gil_scoped_release>());
+  m.def(
+      "fetch",
+      [](const std::string& name, const std::string& mirror, bool force, const Context& context) {
+        return fetch(name, {mirror, force}, context).folder;
+      },
+      "name"_a, "mirror"_a, "force"_a, "context"_a, nb::call_guard<nb::gil_scoped_release>());
+}
+
+}  // namespace cda::python

@@ -1,0 +1,90 @@
+"""Data sets: fetching the named ones, and reading whatever the command reads."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cda import _core
+from cda._progress import ProgressPrinter
+
+
+def fetch(name: str, *, mirror: str | None = None, force: bool = False, verbose: bool = True) -> Path:
+    """Download what this machine lacks of a named data set, and return the set's folder.
+
+    Parameters
+    ----------
+    name : {"cifar10", "norb", "fashion-mnist"}
+        The set. It goes into `$CDA_DATA`, or else the user's cache.
+    mirror : str, optional
+        A base address that serves the publisher's file names. The default is `$CDA_MIRROR`, or else the
+        publisher's.
+    force : bool
+        Download every file, even if this machine has the set.
+    verbose : bool
+        Print progress to standard error.
+    """
+    context = _core.Context(0, _core.Device.auto)
+    if verbose:
+        printer = ProgressPrinter()
+        context.listen(printer.progress, printer.note)
+    return _core.fetch(name, mirror or "", force, context)
+
+
+def load_data(
+    source: str | os.PathLike[str],
+    *,
+    label: str | int | None = None,
+    labels: str | os.PathLike[str] | None = None,
+    return_groups: bool = False,
+) -> tuple[Any, ...]:
+    """Read a file, an array in an archive ("file.npz:name") or a named set ("cifar10:train").
+
+    Parameters
+    ----------
+    source : str or path
+        As the command's DATA.
+    label : str or int, optional
+        The column that holds the labels, as `--label`: a name, a position counted from 1, or "last".
+    labels : str or path, optional
+        A file of labels, as `--labels`.
+    return_groups : bool
+        Also return `groups`.
+
+    Returns
+    -------
+    X : ndarray
+        uint8 where the source holds bytes, and float32 otherwise. Images keep their shape.
+    y : ndarray or None
+        Integers, floats or strings. A missing label is NaN among numbers, and None among strings.
+    groups : ndarray or None
+        For each row, what it shows, such as a toy of NORB. Suits scikit-learn's `GroupKFold`.
+    """
+    data = _core.read_dataset(source, "" if label is None else str(label), labels)
+    X: NDArray[Any] = np.empty(data.shape, np.uint8 if data.holds_bytes else np.float32)
+    data.copy_values(X)
+    y = _label_array(data.classes, data.codes)
+    return (X, y, np.array(data.groups) if data.groups else None) if return_groups else (X, y)
+
+
+def _label_array(classes: list[str], codes: list[int]) -> NDArray[Any] | None:
+    if not codes:
+        return None
+    values = _as_numbers(classes)
+    if -1 in codes:  # The code of a missing label picks the last value.
+        values = np.append(values, np.array([None if values.dtype.kind == "U" else np.nan]))
+    return values[codes]
+
+
+def _as_numbers(classes: list[str]) -> NDArray[Any]:
+    """Return the classes as integers or floats, unless some are not numbers or two would become one."""
+    texts = np.array(classes, dtype=str)
+    for dtype in (np.int64, np.float64):
+        with contextlib.suppress(ValueError, OverflowError):
+            numbers = texts.astype(dtype)
+            if len(np.unique(numbers)) == len(texts) and not any("_" in text for text in classes):
+                return numbers
+    return texts
