@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cda/matrix.h"
+#include "cda/row_source.h"
 
 namespace cda {
 
@@ -25,33 +26,28 @@ struct ImageShape {
   bool operator==(const ImageShape&) const = default;
 };
 
-/// The extent of the values in some rows.
-struct ValueRange {
-  float min = 0;
-  float max = 0;
-  bool whole = true;  ///< Every value is a whole number.
-};
-
-/// Read-only rows of finite numbers, held as bytes or float32. Copies and selections share the values.
+/// Read-only rows of numbers, in which NaN is a gap. Copies and selections share the values.
 class Rows {
  public:
   using Values = std::variant<std::span<const std::uint8_t>, std::span<const float>>;
 
   /// Views row-major `values`, which `owner`, or else the caller, keeps alive. Messages call them `name`.
-  /// Throws InputError if there are no values, or if one is not finite.
+  /// Throws InputError if there are no values, or if one is infinite.
   Rows(Values values, std::size_t width, std::shared_ptr<const void> owner = {},
        std::string name = "the data", std::optional<ImageShape> image = {});
   explicit Rows(Matrix matrix, std::string name = "the data", std::optional<ImageShape> image = {});
 
-  std::size_t count() const { return selection_ ? selection_->size() : stored_count_; }
-  std::size_t width() const { return width_; }
-  bool holds_bytes() const { return values_.index() == 0; }
+  explicit Rows(std::shared_ptr<const RowSource> source, std::string name = "the data",
+                std::optional<ImageShape> image = {});
+
+  std::size_t count() const { return selection_ ? selection_->size() : source_->facts().count; }
+  std::size_t width() const { return source_->facts().width; }
+  bool holds_bytes() const { return source_->facts().holds_bytes; }
+  const RowSource& source() const { return *source_; }
   const std::string& name() const { return name_; }
   const std::optional<ImageShape>& image() const { return image_; }
   /// Of all stored values: a selection keeps the range of its source.
-  ValueRange range() const {
-    return {range_.min / divisor_, range_.max / divisor_, range_.whole && divisor_ == 1};
-  }
+  ValueRange range() const;
 
   /// Fills `out`, whose size is a multiple of the width, with the rows from `first` on.
   void read(std::size_t first, std::span<float> out) const;
@@ -59,21 +55,19 @@ class Rows {
 
   /// The rows at `indices`, in that order.
   Rows select(std::vector<std::size_t> indices) const;
-  /// A copy of these rows followed by `more`, which must have the same width.
+  /// These rows followed by `more`, which must have the same width.
   Rows followed_by(const Rows& more) const;
+  /// The same rows of a table as a model's `columns` have them. Other rows stay as they are.
+  Rows matched_to(const std::vector<Column>& columns) const;
   /// The same rows with every value over `divisor`.
   Rows divided_by(float divisor) const;
 
  private:
   Rows(const std::shared_ptr<const Matrix>& matrix, std::string name, std::optional<ImageShape> image);
 
-  Values values_;
-  std::size_t width_;
-  std::shared_ptr<const void> owner_;
+  std::shared_ptr<const RowSource> source_;
   std::string name_;
   std::optional<ImageShape> image_;
-  std::size_t stored_count_ = 0;
-  ValueRange range_;
   float divisor_ = 1;
   std::shared_ptr<const std::vector<std::size_t>> selection_;
 };

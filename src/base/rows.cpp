@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+
 #include <utility>
 
+#include "base/range_scanner.h"
 #include "cda/error.h"
 
 namespace cda {
@@ -13,30 +14,65 @@ namespace {
 
 constexpr std::size_t max_channels = 4;
 
-ValueRange scan(std::span<const std::uint8_t> values, std::size_t /*width*/, const std::string& /*name*/) {
-  std::uint8_t min = values[0];
-  std::uint8_t max = values[0];
-  for (const std::uint8_t value : values) {
-    min = std::min(min, value);
-    max = std::max(max, value);
-  }
-  return {static_cast<float>(min), static_cast<float>(max), true};
-}
-
-ValueRange scan(std::span<const float> values, std::size_t width, const std::string& name) {
-  ValueRange range{values[0], values[0], true};
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const float value = values[i];
-    if (!std::isfinite(value)) {
+template <class T>
+class ArraySource final : public RowSource {
+ public:
+  ArraySource(std::span<const T> values, std::size_t width, std::shared_ptr<const void> owner,
+              const std::string& name)
+      : values_(values), owner_(std::move(owner)) {
+    if (width > 0 && values.size() % width != 0) {
       throw InputError(
-          fmt::format("{} has {} at row {}, column {} (counted from 1). Replace that value or drop the row.",
-                      name, std::isnan(value) ? "NaN" : "infinity, or a number too large for float32,",
-                      i / width + 1, i % width + 1));
+          fmt::format("{} has {} values, which do not make whole rows of {}.", name, values.size(), width));
     }
-    range = {std::min(range.min, value), std::max(range.max, value),
-             range.whole && value == std::trunc(value)};
+    if (width == 0) return;
+    RangeScanner scanner(width, name);
+    scanner.add(values);
+    facts_ = {values.size() / width, width, scanner.range(), std::is_same_v<T, std::uint8_t>};
   }
-  return range;
+
+  void read(std::size_t row, std::span<float> out) const override {
+    std::copy_n(&values_[row * out.size()], out.size(), out.data());
+  }
+
+ private:
+  std::span<const T> values_;
+  std::shared_ptr<const void> owner_;
+};
+
+/// The rows of one set, then those of another.
+class JoinedSource final : public RowSource {
+ public:
+  JoinedSource(Rows first, Rows second) : first_(std::move(first)), second_(std::move(second)) {
+    const ValueRange a = first_.range();
+    const ValueRange b = second_.range();
+    facts_ = first_.source().facts();
+    facts_.count = first_.count() + second_.count();
+    facts_.range = {std::min(a.min, b.min), std::max(a.max, b.max), a.whole && b.whole,
+                    a.has_gaps || b.has_gaps};
+    facts_.holds_bytes = first_.holds_bytes() && second_.holds_bytes() && facts_.range.whole;
+  }
+
+  void read(std::size_t row, std::span<float> out) const override {
+    row < first_.count() ? first_.read(row, out) : second_.read(row - first_.count(), out);
+  }
+  std::vector<Column> columns() const override { return first_.source().columns(); }
+  std::shared_ptr<const RowSource> matched_to(const std::vector<Column>& columns) const override {
+    return std::make_shared<JoinedSource>(first_.matched_to(columns), second_.matched_to(columns));
+  }
+
+ private:
+  Rows first_;
+  Rows second_;
+};
+
+std::shared_ptr<const RowSource> array_source(Rows::Values values, std::size_t width,
+                                              const std::shared_ptr<const void>& owner,
+                                              const std::string& name) {
+  return std::visit(
+      [&]<class T>(std::span<const T> stored) -> std::shared_ptr<const RowSource> {
+        return std::make_shared<ArraySource<T>>(stored, width, owner, name);
+      },
+      values);
 }
 
 }  // namespace
@@ -49,23 +85,16 @@ std::optional<ImageShape> ImageShape::of(std::span<const std::size_t> dimensions
   return std::nullopt;
 }
 
+Rows::Rows(std::shared_ptr<const RowSource> source, std::string name, std::optional<ImageShape> image)
+    : source_(std::move(source)), name_(std::move(name)), image_(image) {
+  if (count() == 0 || width() == 0) {
+    throw InputError(fmt::format("{} holds no values. Give at least one row and one column.", name_));
+  }
+}
+
 Rows::Rows(Values values, std::size_t width, std::shared_ptr<const void> owner, std::string name,
            std::optional<ImageShape> image)
-    : values_(values), width_(width), owner_(std::move(owner)), name_(std::move(name)), image_(image) {
-  std::visit(
-      [&](auto stored) {
-        if (stored.empty() || width == 0) {
-          throw InputError(fmt::format("{} holds no values. Give at least one row and one column.", name_));
-        }
-        if (stored.size() % width != 0) {
-          throw InputError(fmt::format("{} has {} values, which do not make whole rows of {}.", name_,
-                                       stored.size(), width));
-        }
-        stored_count_ = stored.size() / width;
-        range_ = scan(stored, width, name_);
-      },
-      values_);
-}
+    : Rows(array_source(values, width, owner, name), name, image) {}
 
 Rows::Rows(Matrix matrix, std::string name, std::optional<ImageShape> image)
     : Rows(std::make_shared<const Matrix>(std::move(matrix)), std::move(name), image) {}
@@ -73,24 +102,22 @@ Rows::Rows(Matrix matrix, std::string name, std::optional<ImageShape> image)
 Rows::Rows(const std::shared_ptr<const Matrix>& matrix, std::string name, std::optional<ImageShape> image)
     : Rows(matrix->values(), matrix->cols(), matrix, std::move(name), image) {}
 
+ValueRange Rows::range() const {
+  const ValueRange& stored = source_->facts().range;
+  return {stored.min / divisor_, stored.max / divisor_, stored.whole && divisor_ == 1, stored.has_gaps};
+}
+
 void Rows::read(std::size_t first, std::span<float> out) const {
-  std::visit(
-      [&, divisor = divisor_](auto stored) {
-        for (std::size_t i = 0; i < out.size() / width_; ++i) {
-          const auto row =
-              stored.subspan((selection_ ? (*selection_)[first + i] : first + i) * width_, width_);
-          if (divisor == 1) {
-            std::copy(row.begin(), row.end(), &out[i * width_]);
-          } else {
-            std::transform(row.begin(), row.end(), &out[i * width_], [=](float x) { return x / divisor; });
-          }
-        }
-      },
-      values_);
+  for (std::size_t i = 0; i < out.size() / width(); ++i) {
+    const auto row = out.subspan(i * width(), width());
+    source_->read(selection_ ? (*selection_)[first + i] : first + i, row);
+    if (divisor_ != 1)
+      std::ranges::transform(row, row.begin(), [divisor = divisor_](float x) { return x / divisor; });
+  }
 }
 
 Matrix Rows::to_matrix() const {
-  Matrix matrix(count(), width_);
+  Matrix matrix(count(), width());
   read(0, matrix.values());
   return matrix;
 }
@@ -108,21 +135,19 @@ Rows Rows::select(std::vector<std::size_t> indices) const {
 }
 
 Rows Rows::followed_by(const Rows& more) const {
-  if (more.width_ != width_) {
+  const Rows matched = more.matched_to(source_->columns());
+  if (matched.width() != width()) {
     throw InputError(
-        fmt::format("{} has {} columns, but {} has {}.", more.name_, more.width_, name_, width_));
+        fmt::format("{} has {} columns, but {} has {}.", more.name_, matched.width(), name_, width()));
   }
-  const auto joined = [&]<class T>(T /*type*/) {
-    const auto values = std::make_shared<std::vector<T>>((count() + more.count()) * width_);
-    std::vector<float> row(width_);
-    for (std::size_t i = 0; i < count() + more.count(); ++i) {
-      i < count() ? read(i, row) : more.read(i - count(), row);
-      std::ranges::copy(row, &(*values)[i * width_]);
-    }
-    return Rows(std::span<const T>(*values), width_, values, name_, image_);
-  };
-  const bool are_bytes = holds_bytes() && more.holds_bytes() && divisor_ == 1 && more.divisor_ == 1;
-  return are_bytes ? joined(std::uint8_t{}) : joined(float{});
+  return Rows(std::make_shared<JoinedSource>(*this, matched), name_, image_);
+}
+
+Rows Rows::matched_to(const std::vector<Column>& columns) const {
+  Rows matched = *this;
+  if (auto source = columns.empty() ? nullptr : source_->matched_to(columns))
+    matched.source_ = std::move(source);
+  return matched;
 }
 
 Rows Rows::divided_by(float divisor) const {

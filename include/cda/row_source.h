@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "cda/column.h"
+
+namespace cda {
+
+/// The extent of the values in some rows.
+struct ValueRange {
+  float min = 0;
+  float max = 0;
+  bool whole = true;      ///< Every value is a whole number.
+  bool has_gaps = false;  ///< Some are NaN, which the other fields leave out.
+};
+
+/// Where rows come from: an array, a sparse matrix, a mapped file, a table, or a function of other rows.
+class RowSource {
+ public:
+  struct Facts {
+    std::size_t count = 0;
+    std::size_t width = 0;
+    ValueRange range;
+    bool holds_bytes = false;
+    bool is_sparse = false;
+    bool is_streamed = false;  ///< Like sparse rows, these must never be copied whole.
+  };
+
+  virtual ~RowSource() = default;
+
+  const Facts& facts() const { return facts_; }
+  /// Fills `out` with one row. Training calls it from several threads in every step, so it must not allocate.
+  virtual void read(std::size_t row, std::span<float> out) const = 0;
+
+  /// For a table, what each of the rows' columns holds. Throws InputError where that is ambiguous.
+  virtual std::vector<Column> columns() const { return {}; }
+  /// For a table, its rows as a model's `columns` have them, matched by name. Other sources return null.
+  virtual std::shared_ptr<const RowSource> matched_to(const std::vector<Column>& /*columns*/) const {
+    return {};
+  }
+
+ protected:
+  Facts facts_;
+};
+
+}  // namespace cda
