@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "base/signals.h"
 #include "cda/error.h"
 
 namespace cda {
@@ -21,6 +22,7 @@ Factor columns(const Matrix& matrix, std::size_t first, std::size_t count) {
 }
 
 void multiply(Factor a, Factor b, float* out, float keep) {
+  const SignalsDeferred deferred;
   const auto dim = [](std::size_t size) { return static_cast<dnnl_dim_t>(size); };
   if (a.cols != b.rows || dnnl_sgemm(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', dim(a.rows),
                                      dim(b.cols), dim(a.cols), 1, a.data, dim(a.stride), b.data,

@@ -40,6 +40,29 @@ def test_fit_releases_the_gil_and_obeys_ctrl_c():
     assert run.stderr.endswith("KeyboardInterrupt\n")
 
 
+# Signals that arrive inside a matrix product must do no harm.
+TRAIN_UNDER_SIGNALS = """
+import signal
+import numpy as np
+import cda
+
+X = np.random.default_rng(0).random((2000, 300), np.float32)
+ae = cda.CompositeDenoisingAutoencoder(units=400, epochs=3, components=80, random_state=0, n_jobs=2)
+for preset in ("paper", "fast"):
+    ae.set_params(preset=preset, loss="squared", precision="float32")
+    quiet = ae.fit_transform(X)
+    signal.signal(signal.SIGALRM, lambda *_: None)
+    signal.setitimer(signal.ITIMER_REAL, 0.0002, 0.0002)
+    disturbed = ae.fit_transform(X)
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    assert np.array_equal(quiet, disturbed)
+"""
+
+
+def test_handled_signals_change_no_result():
+    subprocess.run([sys.executable, "-c", TRAIN_UNDER_SIGNALS], check=True, timeout=60)
+
+
 def test_threads_can_share_an_estimator(make, digits):
     shared, alone = make().partial_fit(digits), make().partial_fit(digits)
     with ThreadPoolExecutor(4) as pool:

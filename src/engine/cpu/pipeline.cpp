@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/signals.h"
 #include "base/threads.h"
 
 namespace cda::cpu {
@@ -288,16 +289,19 @@ void Pipeline::run(const Examples& examples, const Objective& objective, std::sp
   steps_ = steps;
   const ThreadLimit products_stay_on_their_thread(1);
 #pragma omp parallel num_threads(lanes_.size())
-  for (std::size_t n = 0; n <= steps.size(); ++n) {
-    const Step* finished = n > 0 ? &steps[n - 1] : nullptr;
-    const Step* next = n < steps.size() ? &steps[n] : nullptr;
-    in_each_lane([&](std::size_t index) { work_by_rows(index, finished, next); });
-    in_each_lane([&](std::size_t index) {
-      work_by_tiles(index, finished, next);
-      if (index != 0 || finished == nullptr) return;
-      losses[n - 1] = 0;
-      for (const Lane& lane : lanes_) losses[n - 1] += lane.loss;
-    });
+  {
+    const SignalsDeferred deferred;
+    for (std::size_t n = 0; n <= steps.size(); ++n) {
+      const Step* finished = n > 0 ? &steps[n - 1] : nullptr;
+      const Step* next = n < steps.size() ? &steps[n] : nullptr;
+      in_each_lane([&](std::size_t index) { work_by_rows(index, finished, next); });
+      in_each_lane([&](std::size_t index) {
+        work_by_tiles(index, finished, next);
+        if (index != 0 || finished == nullptr) return;
+        losses[n - 1] = 0;
+        for (const Lane& lane : lanes_) losses[n - 1] += lane.loss;
+      });
+    }
   }
   for (Lane& lane : lanes_) {
     if (lane.failure) std::rethrow_exception(std::exchange(lane.failure, nullptr));
