@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -7,15 +10,41 @@ namespace cda {
 
 enum class ColumnType { number, whole, boolean, category, date };
 
+/// How to read 01/02/03.
+enum class DateOrder : std::uint8_t { unknown, day_first, month_first, year_first };
+
+/// What becomes of a table's column. Only inputs are trained on.
+enum class ColumnRole : std::uint8_t { input, label, identifier, free_text, empty, ignored };
+
+/// All of a table's columns, in its own order.
+struct TableLayout {
+  bool has_header = true;
+  std::vector<std::string> names;  ///< Distinct. A column that has none is "column_N", counted from 1.
+  std::vector<ColumnRole> roles;
+};
+
 /// How the cells of a table's column become the numbers in its rows. A gap, or an unknown category, is NaN.
 struct Column {
   std::string name;
   ColumnType type = ColumnType::number;
   std::vector<std::string> categories;  ///< For a boolean or a category: the value is an index into these.
   double origin = 0;  ///< Taken off a number, or a date's days since 1970, so that float32 keeps its digits.
+  bool folded = false;  ///< The last category stands for all rare and unknown ones, and is no cell's text.
+
+  // How training's table spelt it, for a later one that is too short to show its own way.
+  char decimal_mark = '.';
+  int decimals = 0;
+  DateOrder date_order = DateOrder::unknown;
+
+  /// The table that it comes from, shared by all of its columns, which are that table's inputs in order.
+  std::shared_ptr<const TableLayout> layout;
 
   bool is_categorical() const { return type == ColumnType::boolean || type == ColumnType::category; }
-  bool operator==(const Column&) const = default;
+  /// Whether a value means the same in both.
+  bool operator==(const Column& other) const {
+    return name == other.name && type == other.type && categories == other.categories &&
+           origin == other.origin && folded == other.folded;
+  }
 };
 
 }  // namespace cda

@@ -10,6 +10,7 @@
 #include "cda/labels.h"
 #include "cda/matrix.h"
 #include "cda/rows.h"
+#include "cda/table.h"
 
 namespace cda {
 
@@ -20,6 +21,8 @@ struct Dataset {
   /// For each row, what it shows, such as a toy of NORB. A group is held out whole. Empty if rows stand
   /// alone.
   std::vector<int> groups;
+  /// The text behind the rows, if they are a whole table's. A selection has none.
+  std::optional<Table> table;
 
   /// The rows at `indices`, with their labels and groups. They share the values.
   Dataset select(const std::vector<std::size_t>& indices) const;
@@ -41,6 +44,9 @@ struct ReadOptions {
   std::string label_column;
   /// `--labels`: a .npy or IDX file, "file.npz:name", or text with one label a line.
   std::filesystem::path labels_file;
+  /// `--label-map`: labels to rename, each from the first text to the second. An empty one is no label.
+  std::vector<std::pair<std::string, std::string>> label_map;
+  TableOptions table;
 };
 
 /// Reads a path, an array in an archive ("file.npz:name") or a named set ("cifar10:train").
