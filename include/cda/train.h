@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,9 @@ struct TrainingJob {
   std::optional<Rows> validation_targets;
   /// A model to go on from. Its layers keep their preparation, and their options stand in for the preset's.
   std::optional<Model> start;
+  /// Validates in place of the layer's own loss and the probe. It notes what it measured in the epoch, and
+  /// returns the score that early stopping lowers.
+  std::function<double(const Layer&, Epoch&)> validate;
 };
 
 struct Trained {

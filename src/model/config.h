@@ -47,6 +47,9 @@ inline std::size_t total_units(const Config& config) {
   return std::accumulate(config.units.begin(), config.units.end(), std::size_t{0});
 }
 
+/// Splits `total` in the ratio of `shares`, rounding so that the total is kept and no part is empty.
+std::vector<std::size_t> split_units(std::size_t total, std::vector<std::size_t> shares);
+
 /// Whether the values could be pixels, which share one scale, rather than columns with units of their own.
 bool looks_like_pixels(const Rows& rows);
 

@@ -142,18 +142,6 @@ std::vector<double> spread_levels(const std::vector<double>& levels, std::size_t
   return spread;
 }
 
-/// Splits `total` in the ratio of `shares`, rounding so that the total is kept and no part is empty.
-std::vector<std::size_t> split(std::size_t total, std::vector<std::size_t> shares) {
-  std::size_t shares_left = std::accumulate(shares.begin(), shares.end(), std::size_t{0});
-  for (std::size_t& part : shares) {
-    const std::size_t share = part;
-    part = std::min(total, std::max<std::size_t>(total * share / shares_left, 1));
-    total -= part;
-    shares_left -= share;
-  }
-  return shares;
-}
-
 /// Settles the number of blocks from whichever list the caller gave, and fills in the other lists.
 void fill_blocks(const Options& options, const Recipe& recipe, Config& config) {
   const bool one_block = config.schedule == Schedule::scheduled;
@@ -169,7 +157,8 @@ void fill_blocks(const Options& options, const Recipe& recipe, Config& config) {
   if (one_block) {
     config.units = {total};
   } else if (!options.units || units_are_total) {
-    config.units = split(total, as_in_preset ? recipe.config.units : std::vector<std::size_t>(blocks, 1));
+    config.units =
+        split_units(total, as_in_preset ? recipe.config.units : std::vector<std::size_t>(blocks, 1));
   }
 }
 
@@ -205,6 +194,17 @@ void fill_validation(const Options& options, const Circumstances& data, Config& 
 Circumstances Circumstances::of(const Rows& rows) {
   const bool are_pixels = looks_like_pixels(rows);
   return {rows.count(), rows.width(), rows.image() && are_pixels, are_pixels};
+}
+
+std::vector<std::size_t> split_units(std::size_t total, std::vector<std::size_t> shares) {
+  std::size_t shares_left = std::accumulate(shares.begin(), shares.end(), std::size_t{0});
+  for (std::size_t& part : shares) {
+    const std::size_t share = part;
+    part = std::min(total, std::max<std::size_t>(total * share / shares_left, 1));
+    total -= part;
+    shares_left -= share;
+  }
+  return shares;
 }
 
 Config overridden(Config config, const Options& options) {

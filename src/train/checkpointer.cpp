@@ -29,6 +29,14 @@ void add(Checksum& sum, const Dataset& data, const std::optional<Rows>& targets)
 
 }  // namespace
 
+std::uint32_t checksum_of_data(const TrainingJob& job) {
+  Checksum sum;
+  add(sum, job.data, job.targets);
+  if (job.validation) add(sum, *job.validation, job.validation_targets);
+  if (job.start) sum.add(serialize(*job.start));
+  return sum.value();
+}
+
 Checkpointer::Checkpointer(Checkpointing checkpointing, const TrainingJob& job)
     : checkpointing_(std::move(checkpointing)), job_(job) {
   if (enabled()) require_writable(checkpointing_.path);
@@ -70,13 +78,7 @@ void Checkpointer::save(Snapshot& snapshot) {
 }
 
 std::uint32_t Checkpointer::data_checksum() {
-  if (!data_checksum_) {
-    Checksum sum;
-    add(sum, job_.data, job_.targets);
-    if (job_.validation) add(sum, *job_.validation, job_.validation_targets);
-    if (job_.start) sum.add(serialize(*job_.start));
-    data_checksum_ = sum.value();
-  }
+  if (!data_checksum_) data_checksum_ = checksum_of_data(job_);
   return *data_checksum_;
 }
 

@@ -8,6 +8,9 @@
 
 namespace cda {
 
+/// Of all in the job but its options.
+std::uint32_t checksum_of_data(const TrainingJob& job);
+
 /// Saves and finds the checkpoint of one training job.
 class Checkpointer {
  public:

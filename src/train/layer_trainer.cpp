@@ -100,7 +100,8 @@ void LayerTrainer::run_epoch(StageRunner& runner, std::size_t epochs, const Vali
   std::optional<double> score;
   if (validator != nullptr && (done % job_.config.validate_every == 0 || done == epochs)) {
     runner.store();
-    score = validator->measure(snapshot_.layer(), epoch);
+    score = job_.validate ? job_.validate(snapshot_.layer(), epoch)
+                          : validator->measure(snapshot_.layer(), epoch);
   }
   runner.next_epoch();
   if (!snapshot_.position.retraining) snapshot_.layer().history.push_back(epoch);

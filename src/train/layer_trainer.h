@@ -18,6 +18,7 @@ struct LayerJob {
   Material material;
   std::optional<Material> validation;
   const Layer* start = nullptr;
+  decltype(TrainingJob::validate) validate;
 };
 
 /// Takes one layer through its stages, with validation, early stopping and retraining.

@@ -37,7 +37,7 @@ Trained train(const TrainingJob& job, const Context& context, const Checkpointin
   const std::uint64_t first_step = snapshot.steps_taken;
   if (resumed) context.note(fmt::format("resuming after step {}", first_step));
 
-  LayerJob layer{.material = {job.data, job.targets}};
+  LayerJob layer{.material = {job.data, job.targets}, .validate = job.validate};
   if (job.validation) layer.validation = {*job.validation, job.validation_targets};
   for (std::size_t k = 0; k < configs.size(); ++k) {
     if (k > 0) lift(layer.material, snapshot.model.layers[k - 1], context);
