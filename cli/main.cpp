@@ -18,6 +18,7 @@
   each(train)              \
   each(encode)             \
   each(probe)              \
+  each(search)             \
   each(report)             \
   each(info)               \
   each(fetch)              \

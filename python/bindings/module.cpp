@@ -229,6 +229,7 @@ void bind_training(nb::module_& m) {
 }  // namespace
 
 void bind_data(nb::module_& m);
+void bind_search(nb::module_& m);
 
 }  // namespace cda::python
 
@@ -243,4 +244,5 @@ NB_MODULE(_core, m) {
   bind_model(m);
   bind_features(m);
   bind_training(m);
+  bind_search(m);
 }

@@ -4,6 +4,7 @@ from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder, load
 from cda._core import DivergedError, Error, InputError, IoError
 from cda._datasets import fetch, load_data
+from cda._search import SearchResult, search
 
 __version__ = _core.version
 __all__ = [
@@ -12,7 +13,9 @@ __all__ = [
     "Error",
     "InputError",
     "IoError",
+    "SearchResult",
     "fetch",
     "load",
     "load_data",
+    "search",
 ]

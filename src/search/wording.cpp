@@ -1,0 +1,35 @@
+#include "search/wording.h"
+
+#include <fmt/format.h>
+
+#include "model/option_table.h"
+
+namespace cda {
+
+std::string score_text(double score, bool by_probe) {
+  return by_probe ? fmt::format("{:.2f}%", 100 * score) : fmt::format("{:#.4g}", score);
+}
+
+std::string outcome_text(const Trial& trial, bool by_probe) {
+  if (trial.result.status == TrialResult::Status::finished) return score_text(trial.result.score, by_probe);
+  return trial.result.status == TrialResult::Status::diverged ? "diverged" : "out of time";
+}
+
+std::string effort_text(double effort) {
+  return effort == 1 ? "full effort" : fmt::format("1/{:.0f} effort", 1 / effort);
+}
+
+std::string description(const Config& config) {
+  return fmt::format("{} noise {}, units {}, epochs {}, rate {:g}, batch {}{}", name_of(config.corruption),
+                     fmt::join(config.noise, ","), fmt::join(config.units, ","),
+                     fmt::join(config.epochs, ","), config.learning_rate, config.batch_size,
+                     config.components > 0 ? fmt::format(", {} components", config.components) : "");
+}
+
+std::string description(const Trial& trial) {
+  const std::string origin =
+      trial.change.empty() ? trial.step : fmt::format("trial {} with {}", trial.parent, trial.change);
+  return fmt::format("{}, {}: {}", origin, effort_text(trial.effort), description(trial.config));
+}
+
+}  // namespace cda
