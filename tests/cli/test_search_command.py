@@ -12,7 +12,7 @@ PAPER = "search images.npy --labels labels.npy --strategy paper --units 12 --lev
 
 
 def table(folder):
-    with open(f"{folder}/trials.csv", newline="") as file:
+    with Path(folder, "trials.csv").open(newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -35,7 +35,7 @@ def test_a_search_leaves_its_table_report_and_the_model_that_train_would_make(cd
     cda("train images.npy -o direct --config options.json")
     assert Path("direct").read_bytes() == Path("found/best.safetensors").read_bytes()
     page = Path("found/report.html").read_text("utf-8")
-    assert "<polyline" in page and ">stage 2<" in page and "(defaults)" in page
+    assert [part for part in ("<polyline", ">stage 2<", "(defaults)") if part not in page] == []
     assert cda.json(HALVING) == found
 
 
