@@ -30,8 +30,10 @@ class HalvingPlanner {
   /// The next step of the pass that has something to try, and the time for it.
   std::vector<Trial> plan() const {
     using Planner = HalvingPlanner;
-    constexpr std::array pass{&Planner::defaults, &Planner::screen, &Planner::screen,     &Planner::screen,
-                              &Planner::confirm,  &Planner::decide, &Planner::vary_length};
+    constexpr std::array pass{&Planner::defaults,   &Planner::screen_near_leader,
+                              &Planner::screen,     &Planner::screen,
+                              &Planner::confirm,    &Planner::decide,
+                              &Planner::vary_length};
     if (trials_.empty()) return {trial("defaults", setup_.defaults, screening_effort)};
     if (trials_.size() >= (ranked_.empty() ? 0 : ranked_.front()->number) + most_in_vain) return {};
     for (std::size_t round = trials_.back().round + 1; round <= trials_.back().round + pass.size(); ++round) {
@@ -53,8 +55,17 @@ class HalvingPlanner {
     return {};
   }
 
-  std::vector<Trial> screen() const {
+  /// Short trials have a taste of their own, so each pass returns to what won at the top effort.
+  std::vector<Trial> screen_near_leader() const {
     std::vector<const Trial*> parents = ranked_at(screening_effort);
+    std::ranges::stable_partition(parents, [&](const Trial* parent) { return parent->config == leader_; });
+    return screen_near(std::move(parents));
+  }
+
+  std::vector<Trial> screen() const { return screen_near(ranked_at(screening_effort)); }
+
+  /// The neighbours of the first of `parents` that has any left to try.
+  std::vector<Trial> screen_near(std::vector<const Trial*> parents) const {
     if (parents.empty()) parents = {&trials_.front()};  // Some change may stop the defaults from diverging.
     const std::map<std::string, double> gains = gains_of_changes();
     for (const Trial* parent : parents) {

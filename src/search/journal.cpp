@@ -49,7 +49,7 @@ Record record_of(const Trial& trial) {
   Record record{{"trial", trial.number},
                 {"step", trial.step},
                 {"parent", trial.parent > 0 ? Record(trial.parent) : Record()},
-                {"change", trial.change},
+                {"change", trial.change.empty() ? Record() : Record(trial.change)},
                 {"effort", trial.effort},
                 {"status", Json(result.status).get<std::string>()},
                 {"score", result.status == Status::finished ? Record(result.score) : Record()},
@@ -65,7 +65,7 @@ Record record_of(const Trial& trial) {
 
 /// A list has spaces between its items, since a spreadsheet would read 500,500 as one number.
 std::string cell_of(const Record& value) {
-  if (value.is_null() || value == "") return "";
+  if (value.is_null()) return "";
   if (value.is_string()) return csv_cell(value.get<std::string>());
   if (!value.is_array()) return value.dump();
   std::vector<std::string> items;
