@@ -37,6 +37,13 @@ struct Split {
 /// Holds out about `share` of the rows, or of the groups, of each class. Every class keeps some for training.
 Split hold_out(const Dataset& data, double share, std::uint64_t seed = 0);
 
+/// The size that pictures are brought to.
+struct PictureSize {
+  std::size_t height = 0;
+  std::size_t width = 0;
+  std::optional<std::size_t> channels;  ///< 1 or 3. By default 3, unless every file is grey.
+};
+
 /// Where labels come from. With neither given, they are the source's own, if it has any.
 struct ReadOptions {
   /// `--label`: a name, a position counted from 1, or "last". That column is taken out of the rows.
@@ -47,6 +54,8 @@ struct ReadOptions {
   /// `--label-map`: labels to rename, each from the first text to the second. An empty one is no label.
   std::vector<std::pair<std::string, std::string>> label_map;
   TableOptions table;
+  std::optional<PictureSize> resize;       ///< `--resize`.
+  std::optional<std::size_t> first_index;  ///< `--first-index`: whether a LIBSVM file counts from 0 or 1.
 };
 
 /// Reads a path, an array in an archive ("file.npz:name") or a named set ("cifar10:train").

@@ -34,6 +34,8 @@ enum class Scale { plain, bytes, fractions };
 struct Preparation {
   std::size_t width = 0;  ///< Of a row.
   Scale scale = Scale::plain;
+  /// Of the training rows, if their file numbered its columns.
+  std::optional<std::size_t> first_index;
   Matrix mean;                 ///< 1 × width.
   Matrix spread;               ///< 1 × width.
   Matrix basis;                ///< components × width, with orthonormal rows.

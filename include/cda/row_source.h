@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,6 +28,8 @@ class RowSource {
     bool holds_bytes = false;
     bool is_sparse = false;
     bool is_streamed = false;  ///< Like sparse rows, these must never be copied whole.
+    /// Where a file numbers its columns, as LIBSVM does: whether from 0 or from 1.
+    std::optional<std::size_t> first_index;
   };
 
   virtual ~RowSource() = default;
@@ -39,6 +42,11 @@ class RowSource {
   virtual std::vector<Column> columns() const { return {}; }
   /// For a table, its rows as a model's `columns` have them, matched by name. Other sources return null.
   virtual std::shared_ptr<const RowSource> matched_to(const std::vector<Column>& /*columns*/) const {
+    return {};
+  }
+  /// For a file that numbers its columns, its rows in the columns of other data. Other sources return null.
+  virtual std::shared_ptr<const RowSource> aligned_to(std::size_t /*width*/,
+                                                      std::optional<std::size_t> /*first_index*/) const {
     return {};
   }
 

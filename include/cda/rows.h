@@ -59,6 +59,9 @@ class Rows {
   Rows followed_by(const Rows& more) const;
   /// The same rows of a table as a model's `columns` have them. Other rows stay as they are.
   Rows matched_to(const std::vector<Column>& columns) const;
+  /// The same rows of a LIBSVM file in the columns of data that has this width and first index. Other rows
+  /// stay as they are. Throws InputError where it is unclear whether the file counts from 0 or from 1.
+  Rows aligned_to(std::size_t width, std::optional<std::size_t> first_index) const;
   /// The same rows with every value over `divisor`.
   Rows divided_by(float divisor) const;
 

@@ -150,6 +150,12 @@ Rows Rows::matched_to(const std::vector<Column>& columns) const {
   return matched;
 }
 
+Rows Rows::aligned_to(std::size_t width, std::optional<std::size_t> first_index) const {
+  Rows aligned = *this;
+  if (auto source = source_->aligned_to(width, first_index)) aligned.source_ = std::move(source);
+  return aligned;
+}
+
 Rows Rows::divided_by(float divisor) const {
   Rows divided = *this;
   divided.divisor_ *= divisor;
