@@ -73,7 +73,7 @@ Device parse_device(const std::string& text) {
 struct Arguments::State {
   CLI::App app;
   std::vector<std::string> words;
-  std::vector<const std::string*> inputs;
+  std::vector<std::string> inputs;
   Context context;
   bool json = false;
   bool quiet = false;
@@ -121,8 +121,18 @@ void Arguments::group(const std::string& heading) {
 }
 
 void Arguments::input(const Argument& argument, std::string& source) {
-  state_->inputs.push_back(&source);
-  value(argument, [&source](const std::string& text) { source = text; });
+  value(argument, [this, &source](const std::string& text) { state_->inputs.push_back(source = text); });
+}
+
+void Arguments::inputs(const Argument& argument, std::vector<std::string>& sources) {
+  const auto take = [this, &sources](const std::vector<std::string>& texts) {
+    sources = texts;
+    state_->inputs.insert(state_->inputs.end(), texts.begin(), texts.end());
+  };
+  state_->app.add_option_function<std::vector<std::string>>(argument.name, take, argument.help)
+      ->option_text("...")
+      ->take_all()
+      ->required();
 }
 
 void Arguments::output(std::string placeholder, std::string help, fs::path& path) {
@@ -204,13 +214,13 @@ Context Arguments::parse() {
 
 void Arguments::require_output(const fs::path& path) const {
   if (path == "-") throw InputError("this output cannot go to standard output. Give -o the name of a file.");
-  for (const std::string* source : state_->inputs) {
+  for (const std::string& source : state_->inputs) {
     std::error_code missing;
     // The second is the archive in "file.npz:name".
-    if (fs::equivalent(path, *source, missing) ||
-        fs::equivalent(path, source->substr(0, source->rfind(':')), missing)) {
+    if (fs::equivalent(path, source, missing) ||
+        fs::equivalent(path, source.substr(0, source.rfind(':')), missing)) {
       throw InputError(fmt::format("writing '{}' would overwrite the input '{}'. Give -o another name.",
-                                   path.string(), *source));
+                                   path.string(), source));
     }
   }
   require_writable(path);

@@ -39,6 +39,8 @@ class Arguments {
 
   /// A file or data set that the command reads, and that no output may overwrite.
   void input(const Argument& argument, std::string& source);
+  /// The same for one or more positional arguments.
+  void inputs(const Argument& argument, std::vector<std::string>& sources);
   /// `-o`, which is required. Check it with `require_output` before the work starts.
   void output(std::string placeholder, std::string help, std::filesystem::path& path);
   void value(const Argument& argument, const std::function<void(const std::string&)>& take);

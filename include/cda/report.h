@@ -1,9 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "cda/context.h"
+#include "cda/diagnostics.h"
 #include "cda/model.h"
 #include "cda/rows.h"
 
@@ -11,11 +14,23 @@ namespace cda {
 
 struct ReportOptions {
   std::string title = "Composite denoising autoencoder";
-  /// The first few of these rows are corrupted and reconstructed, in place of the model's own examples.
+  /// The first few of these rows are corrupted and reconstructed, on a page about one model. By default they
+  /// are the diagnostics' data, or else the model's own examples.
   std::optional<Rows> samples;
+  std::vector<std::string> names;  ///< One for each model. By default "Model 1" and so on.
+  DiagnosticOptions diagnostics;
 };
 
-/// One HTML page about a model: its options, filters, loss and samples. It has no scripts and loads nothing.
+struct Report {
+  std::string html;         ///< One page, which has no scripts and loads nothing.
+  Diagnostics diagnostics;  ///< The numbers on it.
+};
+
+/// The filters, blocks, curves and options of one model, or of several side by side.
+Report make_report(std::span<const Model> models, const ReportOptions& options = {},
+                   const Context& context = {});
+
+/// The page alone, for one model.
 std::string report_html(const Model& model, const ReportOptions& options = {}, const Context& context = {});
 
 }  // namespace cda

@@ -230,6 +230,7 @@ void bind_training(nb::module_& m) {
 
 void bind_data(nb::module_& m);
 void bind_search(nb::module_& m);
+void bind_report(nb::module_& m);
 
 }  // namespace cda::python
 
@@ -245,4 +246,5 @@ NB_MODULE(_core, m) {
   bind_features(m);
   bind_training(m);
   bind_search(m);
+  bind_report(m);
 }

@@ -4,6 +4,7 @@ from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder, load
 from cda._core import DivergedError, Error, InputError, IoError
 from cda._datasets import fetch, load_data
+from cda._report import block_statistics, report
 from cda._search import SearchResult, search
 
 __version__ = _core.version
@@ -14,8 +15,10 @@ __all__ = [
     "InputError",
     "IoError",
     "SearchResult",
+    "block_statistics",
     "fetch",
     "load",
     "load_data",
+    "report",
     "search",
 ]

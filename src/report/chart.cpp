@@ -22,6 +22,12 @@ constexpr double bottom = height - 48;
 constexpr std::size_t max_line_points = 1000;
 constexpr std::size_t max_dots = 60;
 
+struct LineStyle {
+  const char* name;    ///< In CSS.
+  const char* dashes;  ///< In SVG.
+};
+constexpr LineStyle line_styles[] = {{"solid", "none"}, {"dashed", "8 5"}, {"dotted", "2 4"}};
+
 /// Maps values to positions, and has ticks at multiples of 1, 2 or 5 times a power of ten.
 class Axis {
  public:
@@ -101,6 +107,10 @@ Html draw_axes(const LineChart& chart, const Axis& x, const Axis& y) {
   return svg;
 }
 
+Html colour_of(std::optional<std::size_t> series) {
+  return series ? html(R"css( style="color: var(--series-{})")css", *series % series_colours) : Html{};
+}
+
 /// Leaves out a line or a label that would run into the one before it.
 Html draw_marks(const std::vector<LineChart::Mark>& marks, const Axis& x) {
   constexpr double line_spacing = 4;
@@ -112,7 +122,7 @@ Html draw_marks(const std::vector<LineChart::Mark>& marks, const Axis& x) {
     const double at = x.position(mark.x);
     if (!(at >= next_line && at <= right)) continue;
     next_line = at + line_spacing;
-    svg += html(R"(<path class="mark" d="M{:.1f} {}V{}"/>)", at, top, bottom);
+    svg += html(R"(<path class="mark" d="M{:.1f} {}V{}"{}/>)", at, top, bottom, colour_of(mark.series));
     const double half_label = letter_width * static_cast<double>(mark.label.size() + 1) / 2;
     if (at - half_label < next_label) continue;
     next_label = at + half_label;
@@ -133,6 +143,13 @@ Html draw_line(const std::vector<Point>& points, const Axis& x, const Axis& y) {
   return html(R"(<polyline points="{}"/>{})", path, dots);
 }
 
+Html draw_star(const Point& point, const Axis& x, const Axis& y) {
+  return html(
+      R"(<path class="star" d="M{:.1f} {:.1f}m0-12 3.2 7.6 8.2.7-6.2 5.4 1.9 8-7.1-4.3-7.1 4.3 1.9-8-6.2-5.4 8.2-.7z">)"
+      "<title>{:g}: {:g}</title></path>",
+      x.position(point.x), y.position(point.y), point.x, point.y);
+}
+
 }  // namespace
 
 Html draw(const LineChart& chart) {
@@ -144,12 +161,20 @@ Html draw(const LineChart& chart) {
   const Axis y(all_points, &Point::y, bottom, top);
 
   Html lines;
+  Html stars;
   Html legend;
   for (std::size_t i = 0; i < chart.series.size(); ++i) {
-    const Html colour = html(R"css(style="color: var(--series-{})")css", i % series_colours);
-    lines += html("<g {}>{}</g>\n", colour, draw_line(finite_points(chart.series[i]), x, y));
-    legend += html("<li {}><span>{}</span></li>", colour, chart.series[i].name);
+    const LineChart::Series& series = chart.series[i];
+    if (series.points.empty()) continue;
+    // Once the colours run out, dashes tell the lines apart.
+    const std::size_t round = i / series_colours % std::size(line_styles);
+    lines += html("<g{} stroke-dasharray=\"{}\">{}</g>\n", colour_of(i), line_styles[round].dashes,
+                  draw_line(finite_points(series), x, y));
+    if (series.star) stars += html("<g{}>{}</g>\n", colour_of(i), draw_star(*series.star, x, y));
+    legend += html(R"(<li{}><i style="border-top-style: {}"></i><span>{}</span></li>)", colour_of(i),
+                   line_styles[round].name, series.name);
   }
+  lines += stars;
   return html("<svg viewBox=\"0 0 {} {}\" role=\"img\" aria-label=\"{} by {}\">\n{}\n{}\n{}</svg>\n{}", width,
               height, chart.y_label, chart.x_label, draw_axes(chart, x, y), draw_marks(chart.marks, x), lines,
               chart.series.size() > 1 ? html("<ul class=\"legend\">{}</ul>\n", legend) : Html{});

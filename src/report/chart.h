@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,11 +17,13 @@ struct LineChart {
   struct Series {
     std::string name;           ///< For the legend, which appears when there are several.
     std::vector<Point> points;  ///< By rising x. Those that are not finite are left out.
+    std::optional<Point> star;  ///< One of the points, singled out.
   };
   /// A dashed vertical line, such as the start of a stage.
   struct Mark {
     double x = 0;
     std::string label;
+    std::optional<std::size_t> series;  ///< The one that it belongs to, whose colour it takes.
   };
 
   std::string x_label;

@@ -10,9 +10,9 @@ namespace {
 class ImageView : public View {
  public:
   // Large images get fewer tiles, which keeps the page small.
-  explicit ImageView(const ImageShape& shape)
+  ImageView(const ImageShape& shape, std::size_t columns)
       : shape_(shape),
-        across_(std::clamp<std::size_t>(1024 / shape.width, 2, 16)),
+        across_(std::max<std::size_t>(std::min<std::size_t>(1024 / shape.width, 16) / columns, 2)),
         lines_(std::clamp<std::size_t>(256 / shape.height, 1, 5)) {}
 
   std::size_t max_filters() const override { return across_ * lines_; }
@@ -45,8 +45,8 @@ class ImageView : public View {
 
 }  // namespace
 
-std::unique_ptr<View> image_view(const ImageShape& shape) {
-  return std::make_unique<ImageView>(shape);
+std::unique_ptr<View> image_view(const ImageShape& shape, std::size_t columns) {
+  return std::make_unique<ImageView>(shape, columns);
 }
 
 }  // namespace cda

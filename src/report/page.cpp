@@ -53,6 +53,10 @@ Html figure(std::string_view name, std::string_view detail, const Html& body) {
               body);
 }
 
+Html side_by_side(const Html& figures, std::size_t across) {
+  return html("<div class=\"cards\" style=\"--across: {}\">\n{}</div>\n", across, figures);
+}
+
 Html strip(std::string_view name, std::string_view detail, const Html& body) {
   return html("<div class=\"strip\"><div>{} <span>{}</span></div>{}</div>\n", name, detail, body);
 }
@@ -84,6 +88,18 @@ Html table(const std::vector<Fact>& facts) {
                  fact.detail);
   }
   return html("<table>\n{}</table>\n", rows);
+}
+
+Html comparison_table(const std::vector<std::vector<std::string>>& rows) {
+  Html lines;
+  for (const auto& row : rows) {
+    Html cells;
+    for (const std::string& cell : row) {
+      cells += html(&row == rows.data() ? R"(<th scope="col">{}</th>)" : "<td>{}</td>", cell);
+    }
+    lines += html("<tr>{}</tr>\n", cells);
+  }
+  return html("<table class=\"comparison\">\n{}</table>\n", lines);
 }
 
 }  // namespace cda

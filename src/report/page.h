@@ -18,6 +18,8 @@ Html section(std::string_view heading, std::string_view introduction, const Html
 
 /// A card with a caption above its body.
 Html figure(std::string_view name, std::string_view detail, const Html& body);
+/// Figures in lines of `across`.
+Html side_by_side(const Html& figures, std::size_t across);
 /// One line of a figure: a name at the left and its body at the right.
 Html strip(std::string_view name, std::string_view detail, const Html& body);
 
@@ -29,5 +31,7 @@ Html column_labels(const std::vector<std::string>& names);
 /// Each fact in large type.
 Html tiles(const std::vector<Fact>& facts);
 Html table(const std::vector<Fact>& facts);
+/// A table whose first row holds the headings.
+Html comparison_table(const std::vector<std::vector<std::string>>& rows);
 
 }  // namespace cda

@@ -35,6 +35,8 @@ figcaption { margin-bottom: 10px; }
 figcaption span { margin-left: 8px; }
 img, svg { display: block; width: 100%; }
 img { image-rendering: pixelated; }
+.cards { display: grid; grid-template-columns: repeat(var(--across), minmax(0, 1fr)); column-gap: 14px; }
+.cards figcaption span { display: block; margin: 0; font-size: 13px; }
 
 .tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 14px; margin: 24px 0; }
 .tiles > div { padding: 12px 16px; }
@@ -55,16 +57,26 @@ th, td { padding: 6px 20px 6px 0; border-top: 1px solid var(--line); text-align:
 th, td:nth-child(2) { font: 13px ui-monospace, monospace; white-space: nowrap; }
 td:nth-child(2) { font-weight: bold; }
 
+.comparison th, .matrix th { border: 0; color: var(--muted); font: 13px system-ui, sans-serif; }
+.comparison tr > td, .matrix tr > td { display: table-cell; color: var(--ink); font: inherit; white-space: nowrap; }
+.comparison, .matrix { font-variant-numeric: tabular-nums; }
+.matrix { width: auto; border-collapse: separate; border-spacing: 3px; font-size: 17px; }
+.matrix tr > * { padding: 6px 14px; border: 0; text-align: center; vertical-align: middle; }
+.matrix tr > td { min-width: 130px; height: 68px; border-radius: 6px; background: rgb(47 116 224 / var(--shade, 0)); }
+.matrix span { display: block; color: inherit; font-size: 12px; opacity: .8; }
+
 svg { min-width: 560px; }
 svg text { fill: var(--muted); font-size: 13px; }
 svg .grid { stroke: var(--line); }
-svg .mark { stroke: var(--muted); stroke-dasharray: 4 4; }
+svg .mark { color: var(--muted); stroke: currentColor; stroke-dasharray: 4 4; }
 svg polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; }
 svg circle { fill: currentColor; }
-.legend { display: flex; flex-wrap: wrap; gap: 0 20px; margin: 8px 0 0; padding: 0; list-style: inside; font-size: 13px; }
+svg .star { fill: currentColor; stroke: var(--card); stroke-width: 1.5; }
+.legend { display: flex; flex-wrap: wrap; gap: 0 20px; margin: 8px 0 0; padding: 0; list-style: none; font-size: 13px; }
+.legend i { display: inline-block; width: 22px; margin-right: 6px; border-top-width: 3px; vertical-align: middle; }
 
 @media (max-width: 600px) {
-  .strip { grid-template-columns: minmax(0, 1fr); }
+  .strip, .cards { grid-template-columns: minmax(0, 1fr); }
   .strip > div > span { display: inline; }
   table td:last-child { display: none; }
 }

@@ -28,8 +28,8 @@ class View {
                             std::string_view description) const = 0;
 };
 
-/// Rows as pictures.
-std::unique_ptr<View> image_view(const ImageShape& shape);
+/// Rows as pictures, in figures of which `columns` share the page's width.
+std::unique_ptr<View> image_view(const ImageShape& shape, std::size_t columns);
 /// Rows as heat maps of the columns on which the model's `filters` put the most weight.
 std::unique_ptr<View> column_view(const Model& model, const Matrix& filters);
 

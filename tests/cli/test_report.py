@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -17,7 +18,8 @@ class Page(HTMLParser):
         self.tags = []
         self.text = ""
         self.pictures = {}
-        self.feed(Path(path).read_text())
+        self.markup = Path(path).read_text()
+        self.feed(self.markup)
 
     def handle_starttag(self, tag, attrs):
         attributes = dict(attrs)
@@ -94,3 +96,82 @@ def test_names_stay_text(cda, model):
     page = Page("page.html")
     assert "script" not in page.tags
     assert page.text.count(name) == 3  # In the title, the heading and the samples' source.
+
+
+def test_several_models_share_a_line_for_each_level_and_a_chart(cda, images):
+    train = (
+        "train images.npy --labels labels.npy --preset paper --noise 0.3,0.1 --units 4,8 --validation 0.25"
+    )
+    cda(f"{train} --epochs 3,2 --validate-every 1 -o <cascade>")
+    cda(f"{train} --epochs 5 --validate-every 1 --schedule joint --no-early-stopping -o joint")
+    cda("report <cascade> joint -o page.html")
+    page = Page("page.html")
+    assert list(page.pictures) == [
+        f"{name}, block {s}'s filters" for s in "12" for name in ["<cascade>", "joint"]
+    ]
+    assert "cascade" not in page.tags
+    assert page.tags.count("polyline") == 6
+    differences = page.text.split("Options that differ")[1].split("Options in common")[0]
+    assert "schedule" in differences
+    assert "units" not in differences
+
+    histories = [cda.json(f"info {name}")["layers"][0]["history"] for name in ["<cascade>", "joint"]]
+    first, second = ([100 * epoch["validation_error"] for epoch in history] for history in histories)
+    stars = re.findall(r'class="star"[^>]*><title>(\d+): ([\d.]+)', page.markup)[:2]
+    np.testing.assert_allclose(
+        np.double(stars), [(np.argmin(first) + 1, min(first)), (5, second[4])], rtol=1e-5
+    )
+
+
+def test_a_stack_has_each_layers_blocks_and_curves(cda, images):
+    cda("train images.npy -o model --layers 2 --units 5,6 --epochs 2 --validation 0.2")
+    blocks = cda.json("report model -o page.html --data images.npy --labels labels.npy")["blocks"]
+    assert [(b["layer"], b["block"], b["units"]) for b in blocks] == [
+        (1, 1, 5),
+        (1, 2, 6),
+        (2, 1, 5),
+        (2, 2, 6),
+    ]
+    text = Page("page.html").text
+    assert all(f"{100 * block['probe_error']:.2f}%" in text for block in blocks)
+    assert "Validation loss, layer 2" in text
+    assert "Training loss, layer 2" in text
+
+
+def test_the_matrix_holds_what_the_probe_gives_for_features_side_by_side(cda, images):
+    np.save(
+        "labels.npy", np.random.default_rng(1).integers(0, 3, 120)
+    )  # Errors then differ from pair to pair.
+    for seed, level in enumerate([0.1, 0.1, 0.4]):
+        cda(f"train images.npy -o m{seed} --preset paper --units 6 --epochs 1 --noise {level} --seed {seed}")
+        cda(f"encode m{seed} images.npy -o f{seed}.npy")
+
+    def error(*seeds):
+        np.save("both.npy", np.hstack([np.load(f"f{seed}.npy") for seed in seeds]))
+        line = "probe raw both.npy --labels labels.npy --test both.npy --test-labels labels.npy"
+        return cda.json(line)["test_error"]
+
+    line = "report m0 m1 m2 -o page.html --data images.npy --labels labels.npy"
+    line += " --test images.npy --test-labels labels.npy"
+    result = cda.json(line)
+    mixed = (error(0, 2) + error(1, 2)) / 2
+    assert result["concatenation"]["levels"] == [0.1, 0.4]
+    assert result["concatenation"]["mean_error"] == [[error(0, 1), mixed], [mixed, None]]
+    assert [block["probe_error"] for block in result["blocks"]] == [error(0), error(1), error(2)]
+    assert Page("page.html").text.count(f"{100 * mixed:.2f}%± ") == 2
+
+    assert cda.json(line + " --no-concatenation") == result | {"concatenation": None}
+    assert cda.json(line + " --no-probe")["blocks"][0]["probe_error"] is None
+
+
+def test_refusals(cda, model):
+    np.save("narrow.npy", np.zeros((120, 5)))
+    cda("train narrow.npy -o other --epochs 0")
+    cda.refuses("report -o page.html", "MODEL")
+    cda.refuses("report model other -o other", "overwrite")
+    cda.refuses("report model absent -o page.html", "absent")
+    cda.refuses("report model other -o page.html --data images.npy", "model 2", "36 columns")
+    cda.refuses("report model -o page.html --test images.npy", "--data")
+    cda.refuses(
+        "report model -o page.html --data images.npy --labels labels.npy --test images.npy", "no labels"
+    )

@@ -1,6 +1,7 @@
 #include "cda/report.h"
 
 #include "cda/train.h"
+#include "report/curves.h"
 #include "support/support.h"
 
 namespace cda {
@@ -36,6 +37,39 @@ TEST(Report, TakesTheImageShapeFromSamplesWhereTheModelHasNone) {
               HasSubstr("pixel space"));
   EXPECT_THAT(report_html(model, {.samples = Rows(values, "series", ImageShape{18, 2})}),
               Not(HasSubstr("pixel space")));
+}
+
+Layer with_stages(const std::vector<std::size_t>& stages, const Config& config) {
+  Layer layer{config};
+  for (const std::size_t stage : stages) layer.history.push_back({stage});
+  return layer;
+}
+
+TEST(Curves, TheKeptEpochIsInTheLastStageThatKeptAny) {
+  Layer layer = with_stages({1, 1, 1, 2, 2, 3}, {.epochs = {4, 4, 4}});
+  EXPECT_EQ(kept_epoch(layer), 5);
+  layer.kept_epochs = {2, 1, 0};
+  EXPECT_EQ(kept_epoch(layer), 3);
+  layer.kept_epochs = {2, 0, 0};
+  EXPECT_EQ(kept_epoch(layer), 1);
+  layer.kept_epochs = {0, 0, 0};
+  EXPECT_FALSE(kept_epoch(layer));
+
+  Layer trained_further = with_stages({1, 1, 1, 1, 1}, {.epochs = {3}});
+  trained_further.kept_epochs = {2};
+  EXPECT_EQ(kept_epoch(trained_further), 3);
+}
+
+TEST(Curves, MarkTheTurnsOfAlternatingBlocks) {
+  const auto marks = stage_marks(with_stages(
+      {1, 1, 1, 1, 1, 1}, {.units = {1, 1}, .schedule = Schedule::alternating, .switch_every = 2}));
+  EXPECT_THAT(marks, testing::ElementsAre(testing::FieldsAre(2.5, "block 2", std::nullopt),
+                                          testing::FieldsAre(4.5, "block 1", std::nullopt)));
+}
+
+TEST(Report, NeedsANameForEachModel) {
+  const Model model = small_model(Rows(test::uniform_matrix(20, 2)));
+  EXPECT_THAT([&] { report_html(model, {.names = {"a", "b"}}); }, test::ThrowsWith("1 model but 2 names"));
 }
 
 }  // namespace

@@ -1,0 +1,56 @@
+#pragma once
+
+// The sections of a report, each made from the models on show.
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cda/context.h"
+#include "cda/diagnostics.h"
+#include "cda/model.h"
+#include "report/html.h"
+#include "report/view.h"
+
+namespace cda {
+
+/// A model on show.
+struct Exhibit {
+  std::string name;
+  const Model& model;
+  const std::vector<BlockStatistics>& blocks;
+  std::optional<ImageShape> picture;  ///< Empty where its rows make no pictures.
+  Matrix filters;
+
+  /// For figures of which `columns` share the page's width.
+  std::unique_ptr<View> view(std::size_t columns = 1) const {
+    return picture ? image_view(*picture, columns) : column_view(model, filters);
+  }
+};
+using Exhibits = std::span<const Exhibit>;
+
+inline std::size_t most_layers(Exhibits exhibits) {
+  std::size_t most = 0;
+  for (const Exhibit& exhibit : exhibits) most = std::max(most, exhibit.model.layers.size());
+  return most;
+}
+
+/// A figure's name, which says the layer, counted from 0, where there are several.
+inline std::string in_layer(const std::string& name, std::size_t layer, Exhibits exhibits) {
+  return most_layers(exhibits) == 1 ? name : fmt::format("{}, layer {}", name, layer + 1);
+}
+
+Html filters_section(Exhibits exhibits);
+/// `probe_rows` is a sentence on the rows behind the probes' errors.
+Html blocks_section(Exhibits exhibits, const std::string& probe_rows);
+Html concatenation_section(const Concatenation& concatenation, const std::string& probe_rows);
+/// Empty if no model was validated.
+Html validation_section(Exhibits exhibits);
+Html loss_section(Exhibits exhibits);
+Html samples_section(const Exhibit& exhibit, const std::optional<Rows>& source, const Context& context);
+Html options_section(Exhibits exhibits);
+
+}  // namespace cda
