@@ -94,7 +94,7 @@ Html blocks_section(Exhibits exhibits, const std::string& probe_rows) {
   return section(
       "Blocks",
       fmt::format("An undertrained unit is still mostly noise: its weights have hardly turned from where "
-                  "they started, or are weak for their layer. "
+                  "they started, or are weak or shapeless. "
                   "The effective number of inputs{} median over the other units. {}",
                   has_pictures ? " and a filter's radius are each the" : " is the",
                   probe_rows.empty() ? "With labelled rows, the report also probes each block alone."
@@ -106,8 +106,7 @@ Html concatenation_section(const Concatenation& concatenation, const std::string
   return section(
       "Concatenation",
       "The features of two autoencoders that were trained apart, side by side. A stronger colour is a lower "
-      "error, "
-      "and each line's lowest is bold: off the diagonal, it says that two levels beat one. " +
+      "error, and each line's lowest is bold. " +
           probe_rows,
       figure("The probe's error", "the mean and standard deviation over pairs", draw_matrix(concatenation)));
 }

@@ -106,10 +106,12 @@ def test_several_models_share_a_line_for_each_level_and_a_chart(cda, images):
     cda(f"{train} --epochs 5 --validate-every 1 --schedule joint --no-early-stopping -o joint")
     cda("report <cascade> joint -o page.html")
     page = Page("page.html")
-    assert list(page.pictures) == [
-        f"{name}, block {s}'s filters" for s in "12" for name in ["<cascade>", "joint"]
-    ]
+    # The cascade was best in stage 1, so its second block never learnt at the lower level.
+    cards = ["<cascade>, block 1", "<cascade>, block 2", "joint, block 1", "joint, block 2"]
+    assert list(page.pictures) == [f"{card}'s filters" for card in cards]
+    assert re.findall(r"noise ([\d.]+) ·", page.text) == ["0.3", "0.3", "0.3", "0.1"]
     assert "cascade" not in page.tags
+    assert page.markup.count('class="cards"') == 2
     assert page.tags.count("polyline") == 6
     differences = page.text.split("Options that differ")[1].split("Options in common")[0]
     assert "schedule" in differences

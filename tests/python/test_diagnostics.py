@@ -11,22 +11,33 @@ import cda
 LABELS = load_digits().target[:200]
 
 
+def effective_inputs(filters):
+    return (filters**2).sum(axis=1) ** 2 / (filters**4).sum(axis=1)
+
+
+def roughness(filters):
+    steps = sum((np.diff(filters.reshape(-1, 8, 8), axis=axis) ** 2).sum(axis=(1, 2)) for axis in [1, 2])
+    return steps / (filters**2).sum(axis=1)
+
+
 def test_statistics_follow_their_definitions(make, digits):
-    model = make(epochs=12, learning_rate=0.1).fit(digits)
+    model = make(epochs=60, learning_rate=0.2).fit(digits)
     weights, initial = model.components_.astype(float), make(epochs=0).fit(digits).components_
     lengths = np.linalg.norm(weights, axis=1)
     cosines = (weights * initial).sum(axis=1) / lengths / np.linalg.norm(initial, axis=1)
-    undertrained = (cosines >= 0.5) | (lengths < np.quantile(lengths, 0.9) / 2)
+    shapeless = (effective_inputs(weights) >= 2 / 3 * 64 / 3) & (
+        roughness(weights) >= 2 / 3 * np.median(roughness(initial))
+    )
+    undertrained = (cosines >= 0.5) | (lengths < np.quantile(lengths, 0.9) / 2) | shapeless
     assert 0 < undertrained.mean() < 1
     mass = weights**4 / (weights**4).sum(axis=1, keepdims=True)
     radii = np.sqrt(sum(mass @ axis**2 - (mass @ axis) ** 2 for axis in np.divmod(np.arange(64), 8)))
-    inputs = lengths**4 / (weights**4).sum(axis=1)
 
     for block, units in zip(cda.block_statistics(model), [np.arange(8), np.arange(8, 20)], strict=True):
         trained = units[~undertrained[units]]
         assert block["undertrained"] == undertrained[units].mean()
         assert block["radius"] == pytest.approx(np.median(radii[trained]))
-        assert block["effective_inputs"] == pytest.approx(np.median(inputs[trained]))
+        assert block["effective_inputs"] == pytest.approx(np.median(effective_inputs(weights[trained])))
         assert block["probe_error"] is None
 
 

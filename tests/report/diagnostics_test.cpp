@@ -61,7 +61,8 @@ TEST(Diagnostics, RadiusOfABlobWithstandsAFloorOfNoise) {
 TEST(Diagnostics, EffectiveInputsIgnoreUnitsOfMeasurement) {
   Matrix table = test::uniform_matrix(30, 40);
   for (std::size_t i = 0; i < table.rows(); ++i) table(i, 0) *= 1000;
-  Model model = train(Rows(table), {.preset = Preset::table, .units = {{3}}, .epochs = {{0}}}).model;
+  Model model =
+      train(Rows(table), {.preset = Preset::table, .noise = {{0.2}}, .units = {{3}}, .epochs = {{0}}}).model;
   std::ranges::fill(weights_of(model).values(), 0);
   for (std::size_t unit = 0; unit < 3; ++unit)
     std::fill_n(weights_of(model).row(unit).data(), 3 + unit * unit, 1);
@@ -78,6 +79,7 @@ TEST(Diagnostics, AnUntrainedModelIsAllUndertrained) {
 
 TEST(Diagnostics, UndertrainedUnitsAreUnturnedOrWeak) {
   Model model = initial_model(400, {1, 1, 1, 1, 16});
+  model.image.reset();
   Matrix& weights = weights_of(model);
   const Matrix initial = weights;
   // Each unit becomes `length` × its initial row, turned by `degrees` in the planes of neighbouring inputs.
@@ -97,6 +99,34 @@ TEST(Diagnostics, UndertrainedUnitsAreUnturnedOrWeak) {
   std::vector<double> shares;
   for (const BlockStatistics& block : blocks_of(model)) shares.push_back(block.undertrained);
   EXPECT_THAT(shares, ElementsAre(1, 0, 1, 0, 0.25));
+}
+
+TEST(Diagnostics, AnIndependentBlockIsNotWeakBesideAnother) {
+  Model model = initial_model(400, {4, 4});
+  weights_of(model) = test::uniform_matrix(8, 400, 1, -1, 1);
+  for (float& weight : weights_of(model).values().first(4 * 400)) weight /= 10;
+  model.image.reset();
+  EXPECT_EQ(blocks_of(model)[0].undertrained, 1);
+  model.layers[0].config.schedule = Schedule::independent;
+  EXPECT_EQ(blocks_of(model)[0].undertrained, 0);
+}
+
+TEST(Diagnostics, FreshNoiseIsShapelessButARampOrASpotIsNot) {
+  for (const bool planar : {false, true}) {
+    const Matrix draws = test::uniform_matrix(1, 768, 2, -1, 1);
+    std::vector<std::pair<std::size_t, float>> noise;
+    std::vector<std::pair<std::size_t, float>> ramp;
+    for (std::size_t i = 0; i < 768; ++i) {
+      noise.emplace_back(i, draws(0, i));
+      const std::size_t x = (planar ? i : i / 3) % 16;
+      const std::size_t channel = planar ? i / 256 : i % 3;
+      ramp.emplace_back(i, static_cast<float>(x) * (channel == 1 ? -1.0F : 1.0F));
+    }
+    const ImageShape shape{16, 16, 3, planar};
+    EXPECT_EQ(of_filter(shape, noise).undertrained, 1);
+    EXPECT_EQ(of_filter(shape, ramp).undertrained, 0);
+    EXPECT_EQ(of_filter(shape, {noise.begin(), noise.begin() + 12}).undertrained, 0);
+  }
 }
 
 /// Rows of two bits. The class is the pair, so one bit alone leaves a coin's toss.
