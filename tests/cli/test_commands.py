@@ -33,7 +33,10 @@ def test_help_has_examples_that_parse_and_the_manual_has_each_flag(cda, name):
     for example in examples.splitlines():
         assert shlex.split(example)[:2] == ["cda", name]
         assert all(flag in usage for flag in re.findall(r"--[\w-]+", example))
-    manual = (Path(__file__).parents[2] / "docs" / "command.md").read_text()
+    docs = Path(__file__).parents[2] / "docs"
+    manual = (docs / "command.md").read_text()
+    for own_page in re.findall(rf"\[`cda {name}\b.*?\]\((\w+\.md)", manual):
+        manual += (docs / own_page).read_text()
     own_flags = re.findall(r"--[\w-]+", re.sub(r"Training options.*?\n\n", "", usage, flags=re.DOTALL))
     assert [flag for flag in own_flags if flag not in manual] == []
 
