@@ -14,7 +14,7 @@
 namespace cda {
 
 /// Keeps the draws for different purposes apart. Saved models depend on these numbers.
-enum class Purpose : std::uint64_t { noise = 1, shuffle, encoder, decoder, whitening, split };
+enum class Purpose : std::uint64_t { noise = 1, shuffle, encoder, decoder, whitening, split, dropout };
 
 /// SplitMix64's output function.
 constexpr std::uint64_t mix64(std::uint64_t x) {

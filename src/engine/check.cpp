@@ -7,8 +7,8 @@
 namespace cda {
 namespace {
 
-/// Every noise, activation, loss, tying and optimiser, with dense and sparse activity, on shapes that fill no
-/// vector or tile evenly.
+/// Every noise, activation, loss, tying and optimiser, and the softmax head, with dense and sparse activity,
+/// on shapes that fill no vector or tile evenly.
 std::vector<Trial> trials() {
   using enum Corruption;
   using enum Activation;
@@ -27,6 +27,12 @@ std::vector<Trial> trials() {
                  units,
                  bias};
   };
+  const auto with_head = [](Trial one, std::size_t classes, double dropout) {
+    one.network.classifies = true;
+    one.network.dropout = dropout;
+    one.classes = classes;
+    return one;
+  };
   return {trial(mask, sigmoid, cross_entropy, true, sgd, 20, 131, 211),
           trial(gaussian, thresholded, squared, true, adam, 33, 67, 203, 0.5),
           trial(gaussian, thresholded, squared, true, adam, 33, 181, 203, -0.5),
@@ -34,7 +40,10 @@ std::vector<Trial> trials() {
           trial(gaussian, rectifier, squared, false, adam, 7, 37, 53),
           trial(salt_pepper, sigmoid, squared, false, momentum, 3, 17, 19),
           trial(salt_pepper, rectifier, cross_entropy, true, momentum, 9, 65, 31),
-          trial(mask, sigmoid, cross_entropy, false, sgd, 1, 1, 1)};
+          trial(mask, sigmoid, cross_entropy, false, sgd, 1, 1, 1),
+          with_head(trial(mask, sigmoid, cross_entropy, false, sgd, 20, 131, 101, -1.25), 10, 0),
+          with_head(trial(gaussian, rectifier, squared, false, adam, 33, 67, 203), 3, 0.2),
+          with_head(trial(gaussian, rectifier, squared, false, adam, 65, 53, 151, -0.5), 61, 0.6)};
 }
 
 }  // namespace

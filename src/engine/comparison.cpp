@@ -31,9 +31,9 @@ Parameters random_parameters(const Trial& trial) {
   const Key key(trial.network.noise.seed, Purpose::encoder);
   const float bound = 2 / std::sqrt(static_cast<float>(trial.inputs));
   return {random_matrix(key.at(0), trial.units, trial.inputs, -bound, bound),
-          trial.tied ? Matrix() : random_matrix(key.at(1), trial.units, trial.inputs, -bound, bound),
+          trial.tied ? Matrix() : random_matrix(key.at(1), trial.units, trial.outputs(), -bound, bound),
           random_matrix(key.at(2), 1, trial.units, trial.hidden_bias, trial.hidden_bias + 0.5F),
-          random_matrix(key.at(3), 1, trial.inputs, -0.5, 0.5)};
+          random_matrix(key.at(3), 1, trial.outputs(), -0.5, 0.5)};
 }
 
 Outcome run(const Trial& trial, const Parameters& start, const Context& context) {
@@ -41,27 +41,33 @@ Outcome run(const Trial& trial, const Parameters& start, const Context& context)
   const Key key(trial.network.noise.seed, Purpose::shuffle);
   const Matrix data = random_matrix(key, step_count * batch, trial.inputs, 0, 1);
   const Rows rows(data.values(), data.cols());
+  Matrix classes = random_matrix(key.at(1), rows.count(), 1, 0, static_cast<float>(trial.classes));
+  for (float& value : classes.values()) value = std::floor(value);
+  const Examples examples{rows, trial.network.classifies ? Rows(classes) : rows};
   const std::vector<std::size_t> order = key.permutation(rows.count());
   // Large enough for the weights to move well past their rounding.
-  const double rate = (trial.network.optimizer == Optimizer::sgd ? 0.8 : 0.04) /
+  const double sgd_rate = trial.network.classifies ? 20 : 0.8;
+  const double rate = (trial.network.optimizer == Optimizer::sgd ? sgd_rate : 0.04) /
                       static_cast<double>(trial.units + trial.inputs);
   std::vector<Step> steps;
   for (std::size_t n = 0; n < step_count; ++n) {
     const std::size_t count = n == 4 ? 1 : batch;  // An epoch's last batch may be short.
     steps.push_back({n, std::span(order).subspan(n * batch, count), rate, n + 1});
+    if (trial.network.classifies) steps.back().encoder_share = 0.5;
   }
   const std::size_t third = trial.units / 3;
   Objective objective{
       {{0, third, 0.5, 0, false}, {third, third, 0.3}, {2 * third, trial.units - 2 * third, 0.1, 1}}};
+  if (trial.network.classifies) objective.groups[1].activation = Activation::rectifier;
   std::erase_if(objective.groups, [](const Group& group) { return group.count == 0; });
 
   const auto engine = make_engine(trial.network, {start}, context);
-  Outcome outcome{.features = Matrix(batch, trial.units), .decoded = Matrix(batch, trial.inputs)};
+  Outcome outcome{.features = Matrix(batch, trial.units), .decoded = Matrix(batch, trial.outputs())};
   engine->encode(data.values().first(batch * trial.inputs), Use::feature, outcome.features.values());
   engine->decode(outcome.features.values(), outcome.decoded.values());
   std::vector<double> losses(step_count);
-  engine->run({rows, rows}, objective, std::span(steps).first(7), losses);
-  engine->run({rows, rows}, objective, std::span(steps).subspan(7), std::span(losses).subspan(7));
+  engine->run(examples, objective, std::span(steps).first(7), losses);
+  engine->run(examples, objective, std::span(steps).subspan(7), std::span(losses).subspan(7));
   outcome.parameters = engine->state().parameters;
   outcome.losses.assign(losses.begin(), losses.end());
   return outcome;
@@ -70,7 +76,7 @@ Outcome run(const Trial& trial, const Parameters& start, const Context& context)
 /// bf16 keeps 8 bits. Where rounding switches a unit with a sharp edge on or off, whole terms differ.
 double tolerance_for(const Network& network) {
   if (network.precision != Precision::bf16) return 1e-3;
-  return network.activation == Activation::sigmoid ? 0.03 : 0.15;
+  return network.activation == Activation::sigmoid && !network.classifies ? 0.03 : 0.15;
 }
 
 }  // namespace
@@ -109,7 +115,8 @@ CheckCase compare_with_reference(const Trial& trial, const Context& context) {
   return {
       .name = fmt::format("{} {}×{}×{} {} {} {} {} {}", name_of(network.precision), network.batch_size,
                           trial.inputs, trial.units, name_of(network.noise.kind), name_of(network.activation),
-                          name_of(network.loss), trial.tied ? "tied" : "untied", name_of(network.optimizer)),
+                          network.classifies ? "softmax" : name_of(network.loss),
+                          trial.tied ? "tied" : "untied", name_of(network.optimizer)),
       .difference = worst,
       .tolerance = tolerance_for(network),
       .passed = worst <= tolerance_for(network)};

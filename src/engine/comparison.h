@@ -19,7 +19,10 @@ struct Trial {
   bool tied = true;
   std::size_t inputs = 37;
   std::size_t units = 53;
-  float hidden_bias = 0;  ///< The least at the start. A low one makes activity sparse.
+  float hidden_bias = 0;    ///< The least at the start. A low one makes activity sparse.
+  std::size_t classes = 0;  ///< If the network classifies. Its second third of units are then rectifiers.
+
+  std::size_t outputs() const { return network.classifies ? classes : inputs; }
 };
 
 /// Holds the context's engine against the reference over ten steps, then in encoding and decoding.

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,6 +27,10 @@ struct Network {
   double momentum = 0.9;
   Precision precision = Precision::float32;
   std::size_t batch_size = 1;  ///< No step has more rows.
+  /// The decoder, which must be untied, scores classes. A target is then one value, the index of the row's
+  /// class, and the softmax's log-loss takes the place of `loss`.
+  bool classifies = false;
+  double dropout = 0;  ///< The share of hidden values that a step sets to 0. The rest are not rescaled.
 };
 
 constexpr double unit_threshold = 1;
@@ -39,6 +44,7 @@ struct Group {
   double level = 0;
   std::size_t stream = 0;  ///< Groups of one stream share their draws, so that their noise nests.
   bool learns = true;
+  std::optional<Activation> activation;  ///< In place of the network's.
 };
 
 /// What a span of steps descends: equation 7 over these groups. The visible bias always learns.
@@ -58,6 +64,7 @@ struct Step {
   double rate = 0;
   std::uint64_t age = 1;  ///< Adam's t: how many updates the units' moments hold once this one is in.
   std::uint64_t visible_age = age;  ///< The same for the visible bias, which learns in every block's turn.
+  double encoder_share = 1;         ///< An untied encoder and its bias learn at this share of the rate.
 };
 
 /// All that training changes. Moments that the optimiser does not use are empty; absent ones start at 0.
@@ -84,7 +91,7 @@ class Engine {
 
   /// y = h(W x + b) for each row of `inputs`.
   virtual void encode(std::span<const float> inputs, Use use, std::span<float> hidden) const = 0;
-  /// z = h′(Vᵀ y + b′) for each row of `hidden`, where V is W if tied.
+  /// z = h′(Vᵀ y + b′) for each row of `hidden`, where V is W if tied. Classes get their scores.
   virtual void decode(std::span<const float> hidden, std::span<float> outputs) const = 0;
 };
 

@@ -19,6 +19,11 @@ struct Noise {
     return Key(seed, Purpose::noise).at(step).at(stream).at(row);
   }
 
+  /// Dropout takes a row's unit j where this key's uniform(j) is below its share.
+  Key dropout_key(std::uint64_t step, std::size_t row) const {
+    return Key(seed, Purpose::dropout).at(step).at(row);
+  }
+
   /// A cell has one draw for all levels, so noise nests: it is hit where u < level, or gets x + level · n.
   double corrupt(double x, double level, Key row_key, std::size_t column) const {
     if (kind == Corruption::gaussian) return x + level * row_key.normal(column);

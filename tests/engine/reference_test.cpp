@@ -11,24 +11,14 @@ namespace {
 using reference::Weights;
 using test::uniform_matrix;
 
-using GradientCase = std::tuple<Activation, Loss, bool, int>;
-class Gradient : public testing::TestWithParam<GradientCase> {};
-
-TEST_P(Gradient, AgreesWithFiniteDifferences) {
-  const auto [activation, loss, tied, stage] = GetParam();
-  const Network network{.activation = activation, .loss = loss};
-  const Objective objective =
-      stages_of({.noise = {0.5, 0.3, 0.1}, .units = {2, 3, 2}, .epochs = {1, 1, 1}}).at(stage).turns[0];
-  const std::size_t frozen = std::array{0, 2, 5}.at(stage);
-  Weights weights = converted<double>(Parameters{uniform_matrix(7, 5, 1, -1, 2),
-                                                 tied ? Matrix() : uniform_matrix(7, 5, 2, -1, 1),
-                                                 uniform_matrix(1, 7, 3), uniform_matrix(1, 5, 4)});
-  const Rows rows(uniform_matrix(6, 5));
+/// Holds a batch's gradient against central differences. That of the first `frozen` units must be 0.
+void expect_finite_differences(const Network& network, Weights weights, const Examples& examples,
+                               const Objective& objective, std::size_t frozen) {
   const std::vector<std::size_t> batch{4, 0, 2, 5};
   Weights gradient;
   Weights unused;
   const auto mean_loss = [&](Weights& out) {
-    return reference::loss_and_gradient(network, weights, {rows, rows}, objective, {3, batch}, out) / 4;
+    return reference::loss_and_gradient(network, weights, examples, objective, {3, batch}, out) / 4;
   };
   mean_loss(gradient);
 
@@ -43,13 +33,61 @@ TEST_P(Gradient, AgreesWithFiniteDifferences) {
           theta = start - 1e-6;
           const double slope = (above - mean_loss(unused)) / 2e-6;
           theta = start;
-          const bool is_frozen = name != "visible_bias" && (name == "hidden_bias" ? i : i / 5) < frozen;
+          const bool is_frozen =
+              name != "visible_bias" && (name == "hidden_bias" ? i : i / tensor.cols()) < frozen;
           EXPECT_NEAR(derivatives.values()[i], is_frozen ? 0 : slope, is_frozen ? 0 : 1e-6) << name << i;
           if (name == "encoder") largest = std::max(largest, std::abs(derivatives.values()[i]));
         }
       },
       weights, gradient);
   EXPECT_GT(largest, 1e-3);
+}
+
+using GradientCase = std::tuple<Activation, Loss, bool, int>;
+class Gradient : public testing::TestWithParam<GradientCase> {};
+
+TEST_P(Gradient, AgreesWithFiniteDifferences) {
+  const auto [activation, loss, tied, stage] = GetParam();
+  const Network network{.activation = activation, .loss = loss};
+  const Objective objective =
+      stages_of({.noise = {0.5, 0.3, 0.1}, .units = {2, 3, 2}, .epochs = {1, 1, 1}}).at(stage).turns[0];
+  const std::size_t frozen = std::array{0, 2, 5}.at(stage);
+  const Weights weights = converted<double>(Parameters{uniform_matrix(7, 5, 1, -1, 2),
+                                                       tied ? Matrix() : uniform_matrix(7, 5, 2, -1, 1),
+                                                       uniform_matrix(1, 7, 3), uniform_matrix(1, 5, 4)});
+  const Rows rows(uniform_matrix(6, 5));
+  expect_finite_differences(network, weights, {rows, rows}, objective, frozen);
+}
+
+TEST(Head, HasAGradientThatAgreesWithFiniteDifferences) {
+  const Weights weights =
+      converted<double>(Parameters{uniform_matrix(7, 5, 1, -1, 2), uniform_matrix(7, 3, 2, -1, 1),
+                                   uniform_matrix(1, 7, 3), uniform_matrix(1, 3, 4)});
+  const std::vector<float> classes{0, 1, 2, 2, 1, 0};
+  const Examples examples{Rows(uniform_matrix(6, 5)), Rows(std::span(classes), 1)};
+  const Objective objective{
+      {{0, 3, 0.3}, {.first = 3, .count = 4, .level = 0.3, .activation = Activation::rectifier}}};
+  for (const double dropout : {0.0, 0.4}) {
+    expect_finite_differences({.noise = {Corruption::gaussian}, .classifies = true, .dropout = dropout},
+                              weights, examples, objective, 0);
+  }
+}
+
+TEST(Head, DropsUnitsAtItsRateAndGivesTheLogLoss) {
+  // Every unit is 1 and adds 1 / 1000 to the first class's score: L = log(1 + e^kept) for the second class.
+  Weights weights{{1000, 1}, {1000, 2}, {1, 1000, 1}, {1, 2}};
+  for (std::size_t unit = 0; unit < 1000; ++unit) weights.decoder(unit, 0) = 1e-3;
+  const Rows ones(Matrix(1, 1, 1));
+  const std::vector<std::size_t> batch{0};
+  const auto kept = [&](double dropout, std::uint64_t step) {
+    Weights gradient;
+    const Network network{.activation = Activation::rectifier, .classifies = true, .dropout = dropout};
+    return std::log(std::expm1(reference::loss_and_gradient(network, weights, {ones, ones}, {{{0, 1000}}},
+                                                            {step, batch}, gradient)));
+  };
+  EXPECT_NEAR(kept(0, 0), 1, 1e-9);
+  EXPECT_NEAR(kept(0.3, 0), 0.7, 0.05);
+  EXPECT_NE(kept(0.3, 0), kept(0.3, 1));
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, Gradient,

@@ -84,7 +84,7 @@ class CpuEngine final : public Engine {
              factor_of(weights_.decoding()), outputs.data());
     const float* bias = weights_.visible_bias.value.row(0);
     for_each_row(outputs, weights_.outputs(), [&](float* row) {
-      if (network_.loss == Loss::cross_entropy) {
+      if (network_.loss == Loss::cross_entropy && !network_.classifies) {
         kernels().activate(Activation::sigmoid, bias, row, weights_.outputs());
       } else {
         kernels().add(bias, row, weights_.outputs());

@@ -97,10 +97,17 @@ void activate(Activation activation, const float* bias, float* a, std::size_t n)
   });
 }
 
-void apply_slope(Activation activation, const float* y, float* delta, std::size_t n) {
+void drop_out(float share, Key key, std::size_t first, float* y, std::size_t n) {
+  each(n, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto drops = Lt(uniform(d, random_bits(d, key, first + i)), Set(d, share));
+    StoreU(IfThenZeroElse(drops, LoadU(d, y + i)), d, y + i);
+  });
+}
+
+void apply_slope(Activation activation, const float* y, float scale, float* delta, std::size_t n) {
   each(n, [=](auto d, std::size_t i) HWY_ATTR {
     const auto value = LoadU(d, y + i);
-    const auto incoming = LoadU(d, delta + i);
+    const auto incoming = Mul(Set(d, scale), LoadU(d, delta + i));
     StoreU(activation == Activation::sigmoid ? Mul(incoming, Mul(value, Sub(Set(d, 1.0F), value)))
                                              : IfThenElseZero(Gt(value, Zero(d)), incoming),
            d, delta + i);
@@ -164,7 +171,7 @@ void to_bf16(const float* values, Bf16* rounded, std::size_t n) {
 }  // namespace
 
 Kernels make_kernels() {
-  return {corrupt, activate, apply_slope, loss_and_error, update, add, to_bf16};
+  return {corrupt, activate, drop_out, apply_slope, loss_and_error, update, add, to_bf16};
 }
 
 }  // namespace cda::cpu::HWY_NAMESPACE

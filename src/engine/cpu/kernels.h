@@ -24,8 +24,10 @@ struct Kernels {
   void (*corrupt)(const Noise& noise, float level, Key key, const float* clean, float* noisy, std::size_t n);
   /// a ← h(a + bias).
   void (*activate)(Activation activation, const float* bias, float* a, std::size_t n);
-  /// delta ← delta · h′, with h′ found from y.
-  void (*apply_slope)(Activation activation, const float* y, float* delta, std::size_t n);
+  /// Sets to 0 the values of the units from `first` on that drop out.
+  void (*drop_out)(float share, Key key, std::size_t first, float* y, std::size_t n);
+  /// delta ← scale · delta · h′, with h′ found from y.
+  void (*apply_slope)(Activation activation, const float* y, float scale, float* delta, std::size_t n);
   /// Returns L(x, h′(a)), and replaces a by scale · dL/da.
   float (*loss_and_error)(Loss loss, const float* x, float scale, float* a, std::size_t n);
   /// `v` is null for momentum.

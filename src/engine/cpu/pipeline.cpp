@@ -5,6 +5,7 @@
 
 #include "base/signals.h"
 #include "base/threads.h"
+#include "probe/link.h"
 
 namespace cda::cpu {
 namespace {
@@ -49,6 +50,24 @@ Update update_for(const Network& network, const Step& step) {
   const double root = std::sqrt(1 - std::pow(adam_square_decay, t));
   return {static_cast<float>(step.rate * root / (1 - std::pow(network.momentum, t))), mu,
           static_cast<float>(1 - network.momentum), static_cast<float>(adam_epsilon * root)};
+}
+
+/// Plain SGD has its rate in the gradient, so there it is δ that takes the encoder's share.
+float delta_scale(const Network& network, const Step& step) {
+  return network.optimizer == Optimizer::sgd ? static_cast<float>(step.encoder_share) : 1;
+}
+
+Step for_encoder(Step step) {
+  step.rate *= step.encoder_share;
+  return step;
+}
+
+/// Returns −log p_label, and replaces the scores by scale · (p − 1_label), where p is their softmax.
+float class_loss_and_error(int label, float scale, std::span<float> scores) {
+  const float loss = probe::softmax(scores, label);
+  scores[label] -= 1;
+  for (float& error : scores) error = std::abs(error) < 1e-12F ? 0 : scale * error;  // Subnormals are slow.
+  return loss;
 }
 
 }  // namespace
@@ -105,7 +124,7 @@ void Pipeline::gather(Lane& lane, const Step& step, std::size_t row, Batch& batc
   }
 }
 
-// Y = h(X̃ Wᵀ + b);   decoded += Y V.
+// Y = h(X̃ Wᵀ + b), less what drops out;   decoded += Y V.
 void Pipeline::forward(Lane& lane, Tile& tile, const Step& step, const Batch& batch) const {
   const std::size_t rows = network_.batch_size;
   const std::size_t units = tile.hidden.cols();
@@ -114,10 +133,15 @@ void Pipeline::forward(Lane& lane, Tile& tile, const Step& step, const Batch& ba
                            Write::replace);
   const float* bias = weights_.hidden_bias.value.row(0) + tile.first;
   for (std::size_t row = 0; row < rows; ++row) {
-    kernels().activate(network_.activation, bias, tile.hidden.row(rows + row), units);
+    kernels().activate(activation_of(tile), bias, tile.hidden.row(rows + row), units);
+  }
+  for (std::size_t row = 0; network_.dropout > 0 && row < step.rows.size(); ++row) {
+    kernels().drop_out(static_cast<float>(network_.dropout),
+                       network_.noise.dropout_key(step.number, step.rows[row]), tile.first,
+                       tile.hidden.row(rows + row), units);
   }
   const Operand decoder = weights_.decoding().operand(tile.first, units);
-  tile.is_sparse = network_.activation != Activation::sigmoid &&
+  tile.is_sparse = activation_of(tile) != Activation::sigmoid &&
                    weights_.inputs() >= least_inputs_for_sparsity &&
                    tile.active.assign(tile.hidden, rows, step.rows.size());
   if (tile.is_sparse) {
@@ -139,10 +163,11 @@ void Pipeline::find_error(Lane& lane, const Step& step, std::size_t row, Batch& 
     std::copy_n(weights_.visible_bias.value.row(0), n, error);
     for (const Lane& other : lanes_) kernels().add(other.decoded.row(row), error, n);
     float* target = lane.row.row(0);
-    examples_->targets.read(step.rows[row], {target, n});
+    examples_->targets.read(step.rows[row], {target, examples_->targets.width()});
     const double factor = network_.optimizer == Optimizer::sgd ? -step.rate : 1;
     const auto scale = static_cast<float>(factor / static_cast<double>(step.rows.size()));
-    lane.loss += kernels().loss_and_error(network_.loss, target, scale, error, n);
+    lane.loss += network_.classifies ? class_loss_and_error(static_cast<int>(*target), scale, {error, n})
+                                     : kernels().loss_and_error(network_.loss, target, scale, error, n);
   } else {
     std::fill_n(error, n, 0.0F);
   }
@@ -161,16 +186,16 @@ void Pipeline::backward(Lane& lane, Tile& tile, const Step& step, const Batch& b
   const Operand errors = batch.errors.operand(0, rows);
   lane.multiplier.multiply(errors, weights_.decoding().operand(tile.first, units).transposed(), tile.hidden,
                            0, Write::replace);
-  kernels().apply_slope(network_.activation, tile.hidden.row(rows), tile.hidden.row(0),
-                        rows * tile.hidden.stride());
+  kernels().apply_slope(activation_of(tile), tile.hidden.row(rows), delta_scale(network_, step),
+                        tile.hidden.row(0), rows * tile.hidden.stride());
   tile.hidden.publish(0, rows);
 
   const Panel& noisy = batch.noisy[tile.group];
   descend(lane, weights_.encoder, tile.first, tile.hidden.operand(0, noisy.rows()),
-          noisy.operand(0, noisy.rows()), step);
+          noisy.operand(0, noisy.rows()), for_encoder(step));
   if (!weights_.tied())
     descend(lane, weights_.decoder, tile.first, tile.hidden.operand(rows, rows), errors, step);
-  descend_bias(lane, weights_.hidden_bias, tile.first, tile.hidden, 0, units, step);
+  descend_bias(lane, weights_.hidden_bias, tile.first, tile.hidden, 0, units, for_encoder(step));
 }
 
 // The same, a unit at a time, over the rows where it is active. There h′ is 1.
@@ -179,6 +204,8 @@ void Pipeline::backward_sparsely(Lane& lane, const Tile& tile, const Step& step,
   const Operand errors = batch.errors.operand(0, network_.batch_size);
   const Operand noisy = batch.noisy[tile.group].operand(0, network_.batch_size);
   const Update update = update_for(network_, step);
+  const Update encoder_update = update_for(network_, for_encoder(step));
+  const float scale = delta_scale(network_, step);
   float* gradient = lane.row.row(0);
   lane.by_unit.assign_transposed(tile.active, tile.hidden.cols());
   for (std::size_t j = 0; j < tile.hidden.cols(); ++j) {
@@ -186,6 +213,7 @@ void Pipeline::backward_sparsely(Lane& lane, const Tile& tile, const Step& step,
     const SparseVector y = lane.by_unit[j];
     const SparseVector delta{y.indices, lane.deltas.data(), y.size};
     sparse.dot_rows(weights_.decoding().row(unit), {y.indices, y.size}, errors, lane.deltas.data());
+    for (std::size_t k = 0; scale != 1 && k < y.size; ++k) lane.deltas[k] *= scale;
     std::fill_n(gradient, lane.row.stride(), 0.0F);
     sparse.add_rows(y, errors, gradient);
     if (!weights_.tied()) {
@@ -193,10 +221,10 @@ void Pipeline::backward_sparsely(Lane& lane, const Tile& tile, const Step& step,
       std::fill_n(gradient, lane.row.stride(), 0.0F);
     }
     sparse.add_rows(delta, noisy, gradient);
-    apply(weights_.encoder, unit, 0, gradient, noisy.cols, update);
+    apply(weights_.encoder, unit, 0, gradient, noisy.cols, encoder_update);
     if (!network_.learns_biases) continue;
     const float sum = std::accumulate(delta.values, delta.values + delta.size, 0.0F);
-    apply(weights_.hidden_bias, 0, unit, &sum, 1, update);
+    apply(weights_.hidden_bias, 0, unit, &sum, 1, encoder_update);
   }
 }
 

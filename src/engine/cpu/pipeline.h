@@ -70,6 +70,9 @@ class Pipeline {
   void work_by_tiles(std::size_t lane, const Step* finished, const Step* next);
   template <class Work>
   void in_each_lane(const Work& work);
+  Activation activation_of(const Tile& tile) const {
+    return objective_.groups[tile.group].activation.value_or(network_.activation);
+  }
   Batch& batch_of(const Step& step) { return batches_[(&step - steps_.data()) % 2]; }
 
   Network network_;

@@ -47,12 +47,25 @@ double loss_and_error(Loss loss, const Vector& x, Vector& a) {
   return sum;
 }
 
+/// The same for scores a of classes, of which c is right:  p = eᵃ / Σ eᵃ;   L = −log p_c;   dL/da = p − 1_c.
+double class_loss_and_error(std::size_t c, Vector& a) {
+  const double top = std::ranges::max(a);
+  double total = 0;
+  for (const double score : a) total += std::exp(score - top);
+  const double loss = std::log(total) - (a[c] - top);
+  for (double& score : a) score = std::exp(score - top) / total;
+  a[c] -= 1;
+  return loss;
+}
+
 /// With e = dL/da:   ∇V_j = y_j e;   δ_j = h′_j · (V_j · e);   ∇W_j = δ_j x̃;   ∇b_j = δ_j.
-void add_unit_gradient(const Network& network, const Weights& weights, std::size_t unit, const Vector& noisy,
-                       double y, const Vector& error, Weights& gradient) {
+/// A unit that dropped out has y = 0, and so a slope of 0.
+void add_unit_gradient(const Network& network, const Group& group, const Weights& weights, std::size_t unit,
+                       const Vector& noisy, double y, const Vector& error, Weights& gradient) {
   double delta = 0;
   for (std::size_t i = 0; i < error.size(); ++i) {
-    delta += slope(network.activation, y) * decoder_of(weights)(unit, i) * error[i];
+    delta +=
+        slope(group.activation.value_or(network.activation), y) * decoder_of(weights)(unit, i) * error[i];
     decoder_of(gradient)(unit, i) += y * error[i];
   }
   for (std::size_t i = 0; i < noisy.size(); ++i) gradient.encoder(unit, i) += delta * noisy[i];
@@ -64,22 +77,27 @@ double add_row(const Network& network, const Weights& weights, const Examples& e
   // Equations 4 and 5: each group encodes its own corrupted copy of the row.
   std::vector<Vector> noisy;
   Vector y(weights.encoder.rows());
+  const Key dropout_key = network.noise.dropout_key(step.number, row);
   for (const Group& group : objective.groups) {
     Vector& x = noisy.emplace_back(row_of(examples.inputs, row));
     const Key key = network.noise.key(step.number, group.stream, row);
     for (std::size_t i = 0; i < x.size(); ++i) x[i] = network.noise.corrupt(x[i], group.level, key, i);
     for (std::size_t unit = group.first; unit < group.first + group.count; ++unit) {
-      y[unit] = encode_unit(network, weights, unit, x, Use::reconstruction);
+      if (dropout_key.uniform(unit) < static_cast<float>(network.dropout)) continue;
+      y[unit] =
+          encode_unit(group.activation.value_or(network.activation), weights, unit, x, Use::reconstruction);
     }
   }
   Vector error = decoder_input(weights, objective, y);
-  const double loss = loss_and_error(network.loss, row_of(examples.targets, row), error);
+  const Vector target = row_of(examples.targets, row);
+  const double loss = network.classifies ? class_loss_and_error(static_cast<std::size_t>(target[0]), error)
+                                         : loss_and_error(network.loss, target, error);
 
   for (double& e : error) e /= static_cast<double>(step.rows.size());
   for (std::size_t s = 0; s < objective.groups.size(); ++s) {
     const Group& group = objective.groups[s];
     for (std::size_t unit = group.first; group.learns && unit < group.first + group.count; ++unit) {
-      add_unit_gradient(network, weights, unit, noisy[s], y[unit], error, gradient);
+      add_unit_gradient(network, group, weights, unit, noisy[s], y[unit], error, gradient);
     }
   }
   for (std::size_t i = 0; network.learns_biases && i < error.size(); ++i)
@@ -89,13 +107,13 @@ double add_row(const Network& network, const Weights& weights, const Examples& e
 
 }  // namespace
 
-double encode_unit(const Network& network, const Weights& weights, std::size_t unit, const Vector& x,
+double encode_unit(Activation activation, const Weights& weights, std::size_t unit, const Vector& x,
                    Use use) {
   double a = weights.hidden_bias(0, unit);
   for (std::size_t i = 0; i < x.size(); ++i) a += weights.encoder(unit, i) * x[i];
   if (use == Use::response) return a;
-  if (network.activation == Activation::sigmoid) return sigmoid(a);
-  const bool thresholded = network.activation == Activation::thresholded && use == Use::reconstruction;
+  if (activation == Activation::sigmoid) return sigmoid(a);
+  const bool thresholded = activation == Activation::thresholded && use == Use::reconstruction;
   return a > (thresholded ? unit_threshold : 0) ? a : 0;
 }
 

@@ -13,8 +13,7 @@ using Vector = std::vector<double>;
 using Weights = BasicParameters<double>;
 
 /// Equations 3 and 5: y = h(W x + b), for one unit.
-double encode_unit(const Network& network, const Weights& weights, std::size_t unit, const Vector& x,
-                   Use use);
+double encode_unit(Activation activation, const Weights& weights, std::size_t unit, const Vector& x, Use use);
 
 /// Equation 6 before h′: a = Σ_s V_sᵀ y_s + b′, over the units of `objective`.
 Vector decoder_input(const Weights& weights, const Objective& objective, const Vector& y);

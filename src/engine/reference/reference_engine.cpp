@@ -28,11 +28,12 @@ class ReferenceEngine final : public Engine {
     for (std::size_t n = 0; n < steps.size(); ++n) {
       const Step& step = steps[n];
       losses[n] = reference::loss_and_gradient(network_, weights_, examples, objective, step, gradient_);
+      const Step encoder_step{.rate = step.rate * step.encoder_share, .age = step.age};
       for (const Group& group : objective.groups) {
         if (!group.learns) continue;
-        update(&Weights::encoder, group, weights_.encoder.cols(), step);
+        update(&Weights::encoder, group, weights_.encoder.cols(), encoder_step);
         update(&Weights::decoder, group, weights_.decoder.cols(), step);
-        if (network_.learns_biases) update(&Weights::hidden_bias, group, 1, step);
+        if (network_.learns_biases) update(&Weights::hidden_bias, group, 1, encoder_step);
       }
       if (!network_.learns_biases) continue;
       update(&Weights::visible_bias, {0, 1}, weights_.visible_bias.cols(),
@@ -51,7 +52,7 @@ class ReferenceEngine final : public Engine {
       const Vector x(inputs.data() + row * width, inputs.data() + (row + 1) * width);
       for (std::size_t unit = 0; unit < units; ++unit) {
         hidden[row * units + unit] =
-            static_cast<float>(reference::encode_unit(network_, weights_, unit, x, use));
+            static_cast<float>(reference::encode_unit(network_.activation, weights_, unit, x, use));
       }
     }
   }
@@ -62,7 +63,8 @@ class ReferenceEngine final : public Engine {
       const Vector y(hidden.data() + row * units, hidden.data() + (row + 1) * units);
       const Vector a = reference::decoder_input(weights_, {{{0, units}}}, y);
       for (std::size_t i = 0; i < a.size(); ++i) {
-        outputs[row * a.size() + i] = static_cast<float>(reference::output_function(network_.loss, a[i]));
+        outputs[row * a.size() + i] =
+            static_cast<float>(network_.classifies ? a[i] : reference::output_function(network_.loss, a[i]));
       }
     }
   }
