@@ -1,5 +1,6 @@
 #include "data_flags.h"
 
+#include <algorithm>
 #include <iostream>
 
 #include "cda/error.h"
@@ -45,6 +46,33 @@ Outcome MatrixOutput::write(const Matrix& matrix, const std::vector<std::string>
   return {fmt::format("Wrote {} of {} to {}\n", counted(matrix.rows(), "row"),
                       counted(matrix.cols(), "column"), path_.string()),
           Json::object({{"output", path_.string()}, {"rows", matrix.rows()}, {"columns", matrix.cols()}})};
+}
+
+Outcome MatrixOutput::write(const Labels& labels) const {
+  write_labels(path_, labels, std::cout);
+  if (path_ == "-") return {};
+  return {fmt::format("Wrote {} to {}\n", counted(labels.codes.size(), "label"), path_.string())};
+}
+
+const Labels& labels_of(const Dataset& data, std::string_view file_flag) {
+  if (!data.labels) {
+    throw InputError(
+        fmt::format("{} has no labels, which are needed. Name them with --label COLUMN or {} FILE.",
+                    data.rows.name(), file_flag));
+  }
+  return *data.labels;
+}
+
+void require_testable(const Dataset& training, const Dataset& test) {
+  const Labels& labels = labels_of(training, "--labels");
+  const Labels test_labels = labels_of(test, "--test-labels").recoded(labels.classes);
+  if (std::ranges::max(test_labels.codes) == Labels::missing)
+    throw InputError(fmt::format("no row of {} has a label. Give some labelled rows.", test.rows.name()));
+  if (test.rows.width() != training.rows.width()) {
+    throw InputError(fmt::format("{} has {} columns, but {} has {}. Give both sets the same columns.",
+                                 test.rows.name(), test.rows.width(), training.rows.name(),
+                                 training.rows.width()));
+  }
 }
 
 }  // namespace cda::cli

@@ -30,6 +30,11 @@ class DataArgument {
   std::string labels_file_;
 };
 
+/// Throws InputError, which names `file_flag`, if the data has none.
+const Labels& labels_of(const Dataset& data, std::string_view file_flag);
+/// Throws InputError unless both sets have labels, and the test set has the other's columns and classes.
+void require_testable(const Dataset& training, const Dataset& test);
+
 /// `-o OUT` for a matrix of results.
 class MatrixOutput {
  public:
@@ -41,6 +46,8 @@ class MatrixOutput {
   void require_writable() const;
   /// The outcome has no text when the matrix itself went to standard output.
   Outcome write(const Matrix& matrix, const std::vector<std::string>& column_names) const;
+  Outcome write(const Labels& labels) const;
+  const std::filesystem::path& path() const { return path_; }
 
  private:
   const Arguments& arguments_;

@@ -19,6 +19,8 @@
   each(encode)             \
   each(probe)              \
   each(search)             \
+  each(finetune)           \
+  each(predict)            \
   each(report)             \
   each(info)               \
   each(fetch)              \

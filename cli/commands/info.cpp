@@ -1,4 +1,5 @@
 #include "cda/model.h"
+#include "classifying.h"
 #include "command.h"
 #include "report/summary.h"
 
@@ -38,18 +39,23 @@ Json as_json(const Layer& layer) {
 
 Outcome run(Arguments& arguments) {
   std::string model_path;
-  arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
+  arguments.input({"MODEL", "", "A model from 'cda train', or a classifier from 'cda finetune'."},
+                  model_path);
   arguments.parse();
 
-  const Model model = load_model(model_path);
+  const auto classifier =
+      holds_classifier(model_path) ? std::optional(load_classifier(model_path)) : std::nullopt;
+  const Model model = classifier ? classifier->model : load_model(model_path);
   std::vector<Json> layers;
   for (const Layer& layer : model.layers) layers.push_back(as_json(layer));
-  return {describe(model), Json::object({{"inputs", model.input_width()},
-                                         {"features", feature_count(model)},
-                                         {"parameters", parameter_count(model)},
-                                         {"image", model.image ? as_json(*model.image) : Json()},
-                                         {"column_names", model.column_names},
-                                         {"layers", layers}})};
+  return {(classifier ? describe_classifier(*classifier) + "\nPretrained model\n" : "") + describe(model),
+          Json::object({{"inputs", model.input_width()},
+                        {"features", feature_count(model)},
+                        {"parameters", parameter_count(model)},
+                        {"image", model.image ? as_json(*model.image) : Json()},
+                        {"column_names", model.column_names},
+                        {"layers", layers},
+                        {"classifier", classifier ? classifier_json(*classifier) : Json()}})};
 }
 
 }  // namespace

@@ -70,4 +70,9 @@ void require_matrix_writable(const std::filesystem::path& destination);
 void write_matrix(const std::filesystem::path& destination, const Matrix& matrix,
                   const std::vector<std::string>& column_names, std::ostream& standard_output);
 
+/// Writes a label for each row to the same destinations. A CSV has the header "label". A .npy file holds
+/// int64 if every class is spelt as a whole number, and else text.
+void write_labels(const std::filesystem::path& destination, const Labels& labels,
+                  std::ostream& standard_output);
+
 }  // namespace cda

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cda/matrix.h"
@@ -36,6 +37,20 @@ inline OutputArray to_array(Matrix matrix) {
   const nb::capsule owner(held.get(), [](void* pointer) noexcept { delete static_cast<Matrix*>(pointer); });
   Matrix& values = *held.release();
   return OutputArray(values.data(), {values.rows(), values.cols()}, owner);
+}
+
+template <class Work>
+auto without_gil(Work work) {
+  const nb::gil_scoped_release release;
+  return work();
+}
+
+inline nb::bytes to_bytes(const std::string& bytes) {
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+inline std::string_view view(const nb::bytes& bytes) {
+  return {bytes.c_str(), bytes.size()};
 }
 
 }  // namespace cda::python

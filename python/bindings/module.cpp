@@ -15,26 +15,13 @@
 #include "cda/error.h"
 #include "cda/features.h"
 #include "cda/train.h"
+#include "classifier.h"
 
 namespace cda::python {
 namespace {
 
 using namespace nb::literals;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-
-template <class Work>
-auto without_gil(Work work) {
-  const nb::gil_scoped_release release;
-  return work();
-}
-
-nb::bytes to_bytes(const std::string& bytes) {
-  return nb::bytes(bytes.data(), bytes.size());
-}
-
-std::string_view view(const nb::bytes& bytes) {
-  return {bytes.c_str(), bytes.size()};
-}
 
 /// Runs Python's signal handlers. What they raise, such as KeyboardInterrupt, unwinds the C++ call.
 bool raise_pending_signals() {
@@ -247,4 +234,5 @@ NB_MODULE(_core, m) {
   bind_training(m);
   bind_search(m);
   bind_report(m);
+  bind_classifier(m);
 }

@@ -1,14 +1,17 @@
-"""Composite denoising autoencoders, as a scikit-learn transformer."""
+"""Composite denoising autoencoders, as a scikit-learn transformer and classifier."""
 
 from cda import _core
-from cda._autoencoder import CompositeDenoisingAutoencoder, load
+from cda._autoencoder import CompositeDenoisingAutoencoder
+from cda._classifier import CDAClassifier
 from cda._core import DivergedError, Error, InputError, IoError
 from cda._datasets import fetch, load_data
 from cda._report import block_statistics, report
+from cda._loading import load
 from cda._search import SearchResult, search
 
 __version__ = _core.version
 __all__ = [
+    "CDAClassifier",
     "CompositeDenoisingAutoencoder",
     "DivergedError",
     "Error",

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from cda import _core
 from cda._data import Data, Floats, as_array, checked_array, label_texts, shaped_like, training_rows
 from cda._parameters import AutoencoderParameters
-from cda._settings import context_of, layers_of, options_of, parameters_of
+from cda._settings import context_of, layers_of, options_of
 
 
 class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, AutoencoderParameters):
@@ -84,12 +84,13 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         """
         rows, column_names = training_rows(X, self)
         uses_labels = y_val is not None if X_val is not None else bool(self.validation or self.layers)
-        data = _core.Dataset(rows, label_texts(y) if uses_labels else None, column_names)
+        data = _core.Dataset(rows, label_texts(y) if uses_labels and y is not None else None, column_names)
         job = _core.TrainingJob(data, layers_of(self))
         if target is not None:
             job.targets = _core.Rows(as_array(target, self), "target")
         if X_val is not None:
-            job.validation = _core.Dataset(_core.Rows(as_array(X_val, self), "X_val"), label_texts(y_val), [])
+            labels = None if y_val is None else label_texts(y_val)
+            job.validation = _core.Dataset(_core.Rows(as_array(X_val, self), "X_val"), labels, [])
         if target_val is not None:
             job.validation_targets = _core.Rows(as_array(target_val, self), "target_val")
         if init_from is not None:
@@ -226,9 +227,3 @@ class _WeightCache(dict[str, Floats]):
 
     def __reduce__(self) -> tuple[type[Self], tuple[()]]:
         return type(self), ()
-
-
-def load(path: str | os.PathLike[str]) -> CompositeDenoisingAutoencoder:
-    """Read a model file that `save` or `cda train` wrote. The parameters are those it was trained with."""
-    model = _core.load_model(path)
-    return CompositeDenoisingAutoencoder(**parameters_of(model))._adopt(model)

@@ -56,10 +56,8 @@ def shaped_like(data: Data, array: NDArray[Any], rows: Floats) -> Any:
     return rows.reshape(array.shape)
 
 
-def label_texts(labels: Data) -> list[str] | None:
+def label_texts(labels: Data) -> list[str]:
     """Spell each label as text, with "" where there is none. 1 and 1.0 are the same class."""
-    if labels is None:
-        return None
     return [_label_text(label) for label in column_or_1d(np.asarray(labels, dtype=object))]
 
 

@@ -18,7 +18,7 @@ def layers_of(estimator: AutoencoderParameters) -> list[_core.Options]:
     """Return each layer's options, as the parameters ask for them. The library checks them."""
     names = [option.name for option in _core.describe_options() if option.name != "seed"]
     values = {name: _as_text(getattr(estimator, name)) for name in [*names, "layers"]}
-    values["seed"] = _seed(estimator.random_state)
+    values["seed"] = seed_of(estimator.random_state)
     return _core.layers_from_json(json.dumps(values))
 
 
@@ -61,7 +61,7 @@ def _as_text(value: Any) -> object:
     return None if value is None else str(value)
 
 
-def _seed(random_state: object) -> int:
+def seed_of(random_state: object) -> int:
     if isinstance(random_state, Integral):
         if not 0 <= int(random_state) < 2**64:
             raise _core.InputError(

@@ -11,6 +11,9 @@ constexpr std::size_t piece_size = 1 << 16;
 constexpr std::size_t max_cell_size = 32;
 
 bool could_run_as_formula(std::string_view text) {
+  // A sign may also start a plain number, such as the classes -1 and +1.
+  const std::string_view digits = text.substr(text.find_first_of("+-") == 0 ? 1 : 0);
+  if (digits.find_first_of("0123456789") == 0 && parse_number<double>(digits)) return false;
   return text.find_first_of("\t\r") == 0 || trimmed(text).find_first_of("=+-@") == 0;
 }
 
@@ -44,6 +47,13 @@ void write_csv(const Matrix& matrix, const std::vector<std::string>& column_name
     }
   }
   write({piece.data(), end});
+}
+
+void write_csv(const Labels& labels, const std::function<void(std::string_view)>& write) {
+  std::string text = "label\n";
+  for (const int code : labels.codes)
+    text += csv_cell(code == Labels::missing ? "" : labels.classes.at(code)) + '\n';
+  write(text);
 }
 
 }  // namespace cda

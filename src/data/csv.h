@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cda/labels.h"
 #include "cda/matrix.h"
 
 namespace cda {
@@ -15,5 +16,6 @@ std::string csv_cell(std::string_view text);
 /// Hands `write` the file in pieces. Each number has the fewest digits that read back as the same float.
 void write_csv(const Matrix& matrix, const std::vector<std::string>& column_names,
                const std::function<void(std::string_view)>& write);
+void write_csv(const Labels& labels, const std::function<void(std::string_view)>& write);
 
 }  // namespace cda

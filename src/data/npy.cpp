@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "cda/error.h"
@@ -100,6 +101,18 @@ std::optional<std::vector<std::size_t>> parse_shape(std::string_view value) {
   throw InputError(fmt::format("{} has a damaged header. Save it again with numpy.save.", stream.name()));
 }
 
+template <class T>
+void write_array(AtomicFile& file, std::string_view type, std::string_view shape, std::span<const T> values) {
+  // Padded so that the values start at byte 128, aligned for mapping. The longest shape fits.
+  constexpr char header_size = 128 - magic.size() - 4;
+  const std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
+                                         std::endian::native == std::endian::little ? '<' : '>', type, shape);
+  file.write(magic);
+  file.write(std::string{1, 0, header_size, 0});  // Version 1.0, and the size in two bytes.
+  file.write(fmt::format("{:<{}}\n", header, header_size - 1));
+  file.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+}
+
 }  // namespace
 
 bool starts_as_npy(InputStream& stream) {
@@ -147,15 +160,34 @@ Dataset read_npy(const Source& source) {
 }
 
 void write_npy(AtomicFile& file, const Matrix& matrix) {
-  // Padded so that the values start at byte 128, aligned for mapping. The longest shape fits.
-  constexpr char header_size = 128 - magic.size() - 4;
-  const std::string header =
-      fmt::format("{{'descr': '{}f4', 'fortran_order': False, 'shape': ({}, {}), }}",
-                  std::endian::native == std::endian::little ? '<' : '>', matrix.rows(), matrix.cols());
-  file.write(magic);
-  file.write(std::string{1, 0, header_size, 0});  // Version 1.0, and the size in two bytes.
-  file.write(fmt::format("{:<{}}\n", header, header_size - 1));
-  file.write({reinterpret_cast<const char*>(matrix.data()), matrix.values().size_bytes()});
+  write_array(file, "f4", fmt::format("{}, {}", matrix.rows(), matrix.cols()), matrix.values());
+}
+
+void write_npy(AtomicFile& file, const Labels& labels) {
+  const std::string shape = fmt::format("{},", labels.codes.size());
+  std::vector<std::int64_t> numbers;
+  for (const std::string& name : labels.classes) {
+    const auto number = parse_number<std::int64_t>(name);
+    if (number && std::to_string(*number) == name) numbers.push_back(*number);
+  }
+  if (numbers.size() == labels.classes.size() && std::ranges::count(labels.codes, Labels::missing) == 0) {
+    std::vector<std::int64_t> values;
+    for (const int code : labels.codes) values.push_back(numbers.at(code));
+    return write_array<std::int64_t>(file, "i8", shape, values);
+  }
+  std::vector<std::u32string> names;
+  std::size_t longest = 1;
+  for (const std::string& name : labels.classes) {
+    names.push_back(
+        std::filesystem::path(std::u8string(name.begin(), name.end())).u32string());  // To UTF-32.
+    longest = std::max(longest, names.back().size());
+  }
+  std::u32string letters(labels.codes.size() * longest, U'\0');
+  for (std::size_t i = 0; i < labels.codes.size(); ++i) {
+    if (labels.codes[i] != Labels::missing)
+      std::ranges::copy(names.at(labels.codes[i]), &letters[i * longest]);
+  }
+  write_array<char32_t>(file, fmt::format("U{}", longest), shape, letters);
 }
 
 }  // namespace cda

@@ -15,5 +15,7 @@ bool is_npy(const std::filesystem::path& path);
 Dataset read_npy(const Source& source);
 
 void write_npy(AtomicFile& file, const Matrix& matrix);
+/// As int64 where that keeps every label's spelling, else as text.
+void write_npy(AtomicFile& file, const Labels& labels);
 
 }  // namespace cda

@@ -25,6 +25,26 @@ Output output_of(const std::filesystem::path& destination) {
                   destination.string()));
 }
 
+template <class Content, class... Names>
+void write_table(const std::filesystem::path& destination, std::ostream& standard_output,
+                 const Content& content, const Names&... names) {
+  const Output output = output_of(destination);
+  if (output == Output::csv_on_standard_output) {
+    write_csv(content, names..., [&](std::string_view piece) {
+      if (standard_output << piece << std::flush) return;
+      throw IoError("writing to standard output failed. Make room, or check the program that reads it.");
+    });
+    return;
+  }
+  AtomicFile file(destination);
+  if (output == Output::npy) {
+    write_npy(file, content);
+  } else {
+    write_csv(content, names..., [&](std::string_view piece) { file.write(piece); });
+  }
+  file.commit();
+}
+
 }  // namespace
 
 void require_matrix_writable(const std::filesystem::path& destination) {
@@ -37,21 +57,12 @@ void write_matrix(const std::filesystem::path& destination, const Matrix& matrix
     throw InputError(fmt::format("there are {} names for {} columns. Give one name for each column, or none.",
                                  column_names.size(), matrix.cols()));
   }
-  const Output output = output_of(destination);
-  if (output == Output::csv_on_standard_output) {
-    write_csv(matrix, column_names, [&](std::string_view piece) {
-      if (standard_output << piece << std::flush) return;
-      throw IoError("writing to standard output failed. Make room, or check the program that reads it.");
-    });
-    return;
-  }
-  AtomicFile file(destination);
-  if (output == Output::npy) {
-    write_npy(file, matrix);
-  } else {
-    write_csv(matrix, column_names, [&](std::string_view piece) { file.write(piece); });
-  }
-  file.commit();
+  write_table(destination, standard_output, matrix, column_names);
+}
+
+void write_labels(const std::filesystem::path& destination, const Labels& labels,
+                  std::ostream& standard_output) {
+  write_table(destination, standard_output, labels);
 }
 
 }  // namespace cda

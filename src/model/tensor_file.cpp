@@ -128,6 +128,15 @@ std::string to_bytes(const TensorFile& file) {
   return bytes;
 }
 
+bool has_kind(std::string_view bytes, std::string_view kind) {
+  std::uint64_t length = 0;
+  if (bytes.size() <= length_bytes) return false;
+  std::memcpy(&length, bytes.data(), length_bytes);
+  const Json header = Json::parse(bytes.substr(length_bytes, length), nullptr, false);
+  const Json::json_pointer place("/__metadata__/kind");
+  return header.contains(place) && header[place] == kind;
+}
+
 void read_tensor_file(std::string_view bytes, std::string_view name, std::string_view kind,
                       const std::function<void(TensorFile&)>& read) {
   const auto damaged = [&](std::string_view fault) {

@@ -34,6 +34,9 @@ class Damage : public Error {
 
 std::string to_bytes(const TensorFile& file);
 
+/// Whether the header says so. The rest of the file is not looked at.
+bool has_kind(std::string_view bytes, std::string_view kind);
+
 /// Parses `bytes`, which must be a whole file of this `kind`, and hands the content to `read`.
 /// Throws InputError, which calls the bytes `name`, for any fault in them.
 void read_tensor_file(std::string_view bytes, std::string_view name, std::string_view kind,

@@ -84,6 +84,12 @@ std::vector<Stage> stages_of(const Config& config) {
   return stages;
 }
 
+double ramp(std::uint64_t step, std::optional<std::uint64_t> steps) {
+  constexpr double warm_up_steps = 50;
+  const auto t = static_cast<double>(step);
+  return std::min({1.0, (t + 1) / warm_up_steps, steps ? 3 * (1 - t / static_cast<double>(*steps)) : 1});
+}
+
 Objective validation_objective(const Config& config) {
   const auto level = [&](std::size_t s) {
     return config.schedule == Schedule::scheduled ? config.noise.back() : config.noise[s];

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "cda/options.h"
@@ -16,6 +18,10 @@ struct Stage {
 };
 
 std::vector<Stage> stages_of(const Config& config);
+
+/// The share of the rate at step t of T under `ramp`:  min(1, (t + 1) / 50, 3 (1 − t / T)). Without T it
+/// never decays.
+double ramp(std::uint64_t step, std::optional<std::uint64_t> steps);
 
 /// Equation 7 with every block frozen at its own level: one yardstick for the states of all stages.
 Objective validation_objective(const Config& config);

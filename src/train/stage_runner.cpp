@@ -12,7 +12,6 @@
 namespace cda {
 namespace {
 
-constexpr double warm_up_steps = 50;
 constexpr std::size_t longest_span = 1024;
 constexpr std::chrono::milliseconds shortest_span_time{60};
 
@@ -36,13 +35,10 @@ StageRunner::StageRunner(Snapshot& snapshot, const Examples& examples, std::opti
   snapshot.position.ages.resize(stage_.turns.size());
 }
 
-// ramp: α · min(1, (t + 1) / 50, 3 (1 − t / T)) at step t of a stage of T.
 double StageRunner::rate_at(std::uint64_t age) const {
   const Config& config = layer_.config;
   if (config.rate_schedule == RateSchedule::constant) return config.learning_rate;
-  const auto t = static_cast<double>(age);
-  const double decay = epochs_ ? 3 * (1 - t / static_cast<double>(*epochs_ * batches_)) : 1;
-  return config.learning_rate * std::min({1.0, (t + 1) / warm_up_steps, decay});
+  return config.learning_rate * ramp(age, epochs_ ? std::optional(*epochs_ * batches_) : std::nullopt);
 }
 
 void StageRunner::run_span(std::span<const std::size_t> order) {

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace cda::python {
+
+void bind_classifier(nanobind::module_& m);
+
+}  // namespace cda::python
