@@ -17,6 +17,8 @@
   each(demo)               \
   each(train)              \
   each(encode)             \
+  each(denoise)            \
+  each(sample)             \
   each(probe)              \
   each(search)             \
   each(finetune)           \

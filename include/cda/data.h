@@ -67,8 +67,10 @@ void require_matrix_writable(const std::filesystem::path& destination);
 
 /// Writes a .npy or .csv file, whole or not at all. The destination "-" means CSV on `standard_output`.
 /// `column_names`, one for each column, make the CSV's header; without any it has none.
+/// In a .npy file, each row takes the shape of `image`, if there is one.
 void write_matrix(const std::filesystem::path& destination, const Matrix& matrix,
-                  const std::vector<std::string>& column_names, std::ostream& standard_output);
+                  const std::vector<std::string>& column_names, std::ostream& standard_output,
+                  const std::optional<ImageShape>& image = {});
 
 /// Writes a label for each row to the same destinations. A CSV has the header "label". A .npy file holds
 /// int64 if every class is spelt as a whole number, and else text.

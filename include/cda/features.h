@@ -33,7 +33,7 @@ Matrix encode(const Model& model, const Rows& rows, const Context& context = {},
 /// Rows from their features, on the scale of the training data. Only the first layer's are used.
 Matrix decode(const Model& model, const Rows& features, const Context& context = {});
 
-/// Rows as they come back through the first layer, on the scale that they were given in.
+/// Rows after one plain pass through the first layer, on the scale that they were given in.
 Matrix reconstruct(const Model& model, const Rows& rows, const Context& context = {});
 
 /// Rows under the model's own kind of noise at `level`, on the scale that they were given in.

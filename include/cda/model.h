@@ -48,6 +48,19 @@ struct Preparation {
   std::size_t output_width() const { return basis.empty() ? width : basis.rows(); }
 };
 
+/// A coarse summary of the training rows, on the model's scale, from which sampling starts: a mixture of K
+/// Gaussians along r principal axes.   x = mean + (centre_k + factor_k n)ᵀ axes,   k ~ shares,   n ~ N(0, I)
+struct Outline {
+  Matrix mean;          ///< 1 × width.
+  Matrix axes;          ///< r × width.
+  Matrix shares;        ///< 1 × K.
+  Matrix centres;       ///< K × r.
+  Matrix factors;       ///< K r × r: the lower Cholesky factor of each covariance.
+  Matrix lowest;        ///< 1 × width: each column's least value.
+  Matrix highest;       ///< 1 × width.
+  bool is_flat = true;  ///< The rows did not come in the shape of images.
+};
+
 struct Epoch {
   std::size_t stage = 1;  ///< Counted from 1.
   double loss = 0;        ///< The mean over rows of the training loss.
@@ -67,6 +80,8 @@ struct Layer {
   std::uint64_t passes = 0;  ///< The same in epochs, for a fresh order of rows.
   /// 1 × units: the standard deviation of W x + b. Only for thresholded units with a layer above them.
   Matrix response_spread;
+  Outline outline;         ///< Of the first layer only.
+  bool is_paired = false;  ///< It learnt from noisy rows with clean targets.
 };
 
 /// The noise level that each block last learnt at. A cascade that stopped early leaves blocks at a higher

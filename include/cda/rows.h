@@ -14,15 +14,22 @@
 
 namespace cda {
 
-/// How a row folds into a picture. Only pictures of results use it: the model never sees pixel positions.
+/// How a row folds into a picture. The network never sees pixel positions.
 struct ImageShape {
   std::size_t height = 0;
   std::size_t width = 0;
   std::size_t channels = 1;
   bool planar = false;  ///< One channel after another, as in CIFAR-10, rather than pixel by pixel.
+  bool has_lone_channel_axis = false;  ///< It came as H×W×1.
 
   /// The picture that an array item of these dimensions is, if any: H×W, H×W×C or C×H×W with C ≤ 4.
   static std::optional<ImageShape> of(std::span<const std::size_t> dimensions);
+  /// The way back from `of`.
+  std::vector<std::size_t> dimensions() const;
+  /// Where a pixel's value lies in a row.
+  std::size_t index(std::size_t y, std::size_t x, std::size_t channel) const {
+    return planar ? (channel * height + y) * width + x : (y * width + x) * channels + channel;
+  }
   bool operator==(const ImageShape&) const = default;
 };
 

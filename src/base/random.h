@@ -14,7 +14,16 @@
 namespace cda {
 
 /// Keeps the draws for different purposes apart. Saved models depend on these numbers.
-enum class Purpose : std::uint64_t { noise = 1, shuffle, encoder, decoder, whitening, split, dropout };
+enum class Purpose : std::uint64_t {
+  noise = 1,
+  shuffle,
+  encoder,
+  decoder,
+  whitening,
+  split,
+  dropout,
+  sampling
+};
 
 /// SplitMix64's output function.
 constexpr std::uint64_t mix64(std::uint64_t x) {

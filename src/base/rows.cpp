@@ -80,7 +80,7 @@ std::shared_ptr<const RowSource> array_source(Rows::Values values, std::size_t w
 std::optional<ImageShape> ImageShape::of(std::span<const std::size_t> dimensions) {
   const auto& d = dimensions;
   if (d.size() == 2) return ImageShape{d[0], d[1]};
-  if (d.size() == 3 && d[2] <= max_channels) return ImageShape{d[0], d[1], d[2], false};
+  if (d.size() == 3 && d[2] <= max_channels) return ImageShape{d[0], d[1], d[2], false, d[2] == 1};
   if (d.size() == 3 && d[0] <= max_channels) return ImageShape{d[1], d[2], d[0], true};
   return std::nullopt;
 }
@@ -90,6 +90,12 @@ Rows::Rows(std::shared_ptr<const RowSource> source, std::string name, std::optio
   if (count() == 0 || width() == 0) {
     throw InputError(fmt::format("{} holds no values. Give at least one row and one column.", name_));
   }
+}
+
+std::vector<std::size_t> ImageShape::dimensions() const {
+  if (planar) return {channels, height, width};
+  if (channels > 1 || has_lone_channel_axis) return {height, width, channels};
+  return {height, width};
 }
 
 Rows::Rows(Values values, std::size_t width, std::shared_ptr<const void> owner, std::string name,

@@ -1,6 +1,6 @@
 #include "data/npy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
@@ -159,8 +159,9 @@ Dataset read_npy(const Source& source) {
   return read_array(stream, read_npy_header(stream), source.name, source.label_column);
 }
 
-void write_npy(AtomicFile& file, const Matrix& matrix) {
-  write_array(file, "f4", fmt::format("{}, {}", matrix.rows(), matrix.cols()), matrix.values());
+void write_npy(AtomicFile& file, const Matrix& matrix, const std::optional<ImageShape>& image) {
+  const std::vector<std::size_t> item = image ? image->dimensions() : std::vector{matrix.cols()};
+  write_array(file, "f4", fmt::format("{}, {}", matrix.rows(), fmt::join(item, ", ")), matrix.values());
 }
 
 void write_npy(AtomicFile& file, const Labels& labels) {

@@ -14,7 +14,8 @@ ArrayHeader read_npy_header(InputStream& stream);
 bool is_npy(const std::filesystem::path& path);
 Dataset read_npy(const Source& source);
 
-void write_npy(AtomicFile& file, const Matrix& matrix);
+/// Each row takes the shape of `image`, if there is one.
+void write_npy(AtomicFile& file, const Matrix& matrix, const std::optional<ImageShape>& image = {});
 /// As int64 where that keeps every label's spelling, else as text.
 void write_npy(AtomicFile& file, const Labels& labels);
 

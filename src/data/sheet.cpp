@@ -26,9 +26,8 @@ std::size_t tile_width(const ImageShape& shape) {
 
 Pixel tile_pixel(std::span<const float> values, const ImageShape& shape, Shades shades, std::size_t y,
                  std::size_t x) {
-  const auto shade = [&, place = y * shape.width + x % shape.width](std::size_t channel) {
-    const float value = values[shape.planar ? channel * shape.height * shape.width + place
-                                            : place * shape.channels + channel];
+  const auto shade = [&](std::size_t channel) {
+    const float value = values[shape.index(y, x % shape.width, channel)];
     return to_byte(shades.white > shades.black ? (value - shades.black) / (shades.white - shades.black)
                                                : 0.5F);
   };

@@ -5,17 +5,12 @@
 #include <cstddef>
 #include <optional>
 
+#include "cda/images.h"
 #include "cda/matrix.h"
 #include "cda/rows.h"
 #include "data/png.h"
 
 namespace cda {
-
-/// The values that are drawn as black and as white.
-struct Shades {
-  float black = 0;
-  float white = 1;
-};
 
 /// Each row as an image, `across` to a line, with clear gaps between. Three or four channels are drawn in
 /// colour, and two side by side. Without `shades`, each image has its own: 0 is grey, and its peak black or

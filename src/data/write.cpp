@@ -25,12 +25,12 @@ Output output_of(const std::filesystem::path& destination) {
                   destination.string()));
 }
 
-template <class Content, class... Names>
-void write_table(const std::filesystem::path& destination, std::ostream& standard_output,
-                 const Content& content, const Names&... names) {
+template <class AsNpy, class AsCsv>
+void write_table(const std::filesystem::path& destination, std::ostream& standard_output, const AsNpy& as_npy,
+                 const AsCsv& as_csv) {
   const Output output = output_of(destination);
   if (output == Output::csv_on_standard_output) {
-    write_csv(content, names..., [&](std::string_view piece) {
+    as_csv([&](std::string_view piece) {
       if (standard_output << piece << std::flush) return;
       throw IoError("writing to standard output failed. Make room, or check the program that reads it.");
     });
@@ -38,9 +38,9 @@ void write_table(const std::filesystem::path& destination, std::ostream& standar
   }
   AtomicFile file(destination);
   if (output == Output::npy) {
-    write_npy(file, content);
+    as_npy(file);
   } else {
-    write_csv(content, names..., [&](std::string_view piece) { file.write(piece); });
+    as_csv([&](std::string_view piece) { file.write(piece); });
   }
   file.commit();
 }
@@ -52,17 +52,22 @@ void require_matrix_writable(const std::filesystem::path& destination) {
 }
 
 void write_matrix(const std::filesystem::path& destination, const Matrix& matrix,
-                  const std::vector<std::string>& column_names, std::ostream& standard_output) {
+                  const std::vector<std::string>& column_names, std::ostream& standard_output,
+                  const std::optional<ImageShape>& image) {
   if (!column_names.empty() && column_names.size() != matrix.cols()) {
     throw InputError(fmt::format("there are {} names for {} columns. Give one name for each column, or none.",
                                  column_names.size(), matrix.cols()));
   }
-  write_table(destination, standard_output, matrix, column_names);
+  write_table(
+      destination, standard_output, [&](AtomicFile& file) { write_npy(file, matrix, image); },
+      [&](const auto& write) { write_csv(matrix, column_names, write); });
 }
 
 void write_labels(const std::filesystem::path& destination, const Labels& labels,
                   std::ostream& standard_output) {
-  write_table(destination, standard_output, labels);
+  write_table(
+      destination, standard_output, [&](AtomicFile& file) { write_npy(file, labels); },
+      [&](const auto& write) { write_csv(labels, write); });
 }
 
 }  // namespace cda

@@ -12,7 +12,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Scale, {{Scale::plain, "plain"},
                                      {Scale::bytes, "bytes"},
                                      {Scale::fractions, "fractions"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, width, scale, contrast_gain, typical_contrast, pepper, salt)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels, planar)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels, planar, has_lone_channel_axis)
 
 void to_json(nlohmann::json& json, const Epoch& epoch) {
   json = {{"stage", epoch.stage}, {"loss", epoch.loss}};
@@ -34,6 +34,32 @@ std::string layer_prefix(std::size_t index) {
   return fmt::format("layers.{}.", index);
 }
 
+Json put_outline(TensorFile& file, const std::string& prefix, const Outline& outline) {
+  if (outline.mean.empty()) return nullptr;
+  file.put(prefix + "mean", outline.mean);
+  file.put(prefix + "axes", outline.axes);
+  file.put(prefix + "shares", outline.shares);
+  file.put(prefix + "centres", outline.centres);
+  file.put(prefix + "factors", outline.factors);
+  file.put(prefix + "lowest", outline.lowest);
+  file.put(prefix + "highest", outline.highest);
+  return {{"clusters", outline.centres.rows()}, {"axes", outline.axes.rows()}, {"is_flat", outline.is_flat}};
+}
+
+Outline take_outline(TensorFile& file, const std::string& prefix, const Json& json, std::size_t width) {
+  const std::size_t clusters = json.at("clusters");
+  const std::size_t axes = json.at("axes");
+  if (clusters == 0 || axes == 0) throw Damage("its outline is empty");
+  return {.mean = file.take(prefix + "mean", 1, width),
+          .axes = file.take(prefix + "axes", axes, width),
+          .shares = file.take(prefix + "shares", 1, clusters),
+          .centres = file.take(prefix + "centres", clusters, axes),
+          .factors = file.take(prefix + "factors", clusters * axes, axes),
+          .lowest = file.take(prefix + "lowest", 1, width),
+          .highest = file.take(prefix + "highest", 1, width),
+          .is_flat = json.at("is_flat")};
+}
+
 Json put_layer(TensorFile& file, const std::string& prefix, const Layer& layer) {
   put_parameters(file, prefix, layer.parameters);
   file.put(prefix + "mean", layer.preparation.mean);
@@ -46,7 +72,9 @@ Json put_layer(TensorFile& file, const std::string& prefix, const Layer& layer) 
           {"history", layer.history},
           {"kept_epochs", layer.kept_epochs},
           {"steps", layer.steps},
-          {"passes", layer.passes}};
+          {"passes", layer.passes},
+          {"outline", put_outline(file, prefix + "outline.", layer.outline)},
+          {"is_paired", layer.is_paired}};
 }
 
 Config read_config(const Json& json, std::size_t width) {
@@ -64,7 +92,8 @@ Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) 
               .history = json.at("history"),
               .kept_epochs = json.at("kept_epochs"),
               .steps = json.at("steps"),
-              .passes = json.at("passes")};
+              .passes = json.at("passes"),
+              .is_paired = json.at("is_paired")};
   Preparation& preparation = layer.preparation;
   const std::size_t width = preparation.width;
   if (width == 0) throw Damage("a layer has no inputs");
@@ -82,6 +111,8 @@ Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) 
       .hidden_bias = file.take(prefix + "hidden_bias", 1, units),
       .visible_bias = file.take(prefix + "visible_bias", decoder_count(layer.config), inputs)};
   layer.response_spread = file.take_if_present(prefix + "response_spread", 1, units);
+  if (const Json& outline = json.at("outline"); !outline.is_null())
+    layer.outline = take_outline(file, prefix + "outline.", outline, width);
   if (!layer.kept_epochs.empty() && layer.kept_epochs.size() != layer.config.epochs.size()) {
     throw Damage("its kept epochs do not fit its stages");
   }

@@ -45,14 +45,6 @@ void fit_columns(const Rows& rows, bool standardize, const Context& context, Pre
   }
 }
 
-Rows sample_of(const Rows& rows, std::size_t count, std::uint64_t seed) {
-  if (rows.count() <= count) return rows;
-  std::vector<std::size_t> chosen = Key(seed, Purpose::whitening).at(0).permutation(rows.count());
-  chosen.resize(count);
-  std::ranges::sort(chosen);
-  return rows.select(std::move(chosen));
-}
-
 /// gain_i ∝ (λ_i + ε)^−¼, scaled so that the mean of z² is 1. ε keeps empty directions from blowing up.
 Matrix half_whitening_gains(const std::vector<double>& variances) {
   const auto count = static_cast<double>(variances.size());
@@ -87,6 +79,14 @@ Magnitude measure(const Preparation& preparation, const Rows& rows, const Contex
 }
 
 }  // namespace
+
+Rows sample_of(const Rows& rows, std::size_t count, std::uint64_t seed) {
+  if (rows.count() <= count) return rows;
+  std::vector<std::size_t> chosen = Key(seed, Purpose::whitening).at(0).permutation(rows.count());
+  chosen.resize(count);
+  std::ranges::sort(chosen);
+  return rows.select(std::move(chosen));
+}
 
 Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config, const Context& context) {
   Preparation preparation{.width = rows.width(), .scale = scale};

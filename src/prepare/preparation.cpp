@@ -32,10 +32,23 @@ void by_column(Matrix& matrix, const Matrix& by, Operation operation) {
   }
 }
 
+/// z_j ← z_j √(λ_j / (λ_j + σ²)). Half-whitening gains give their variances back: λ = gain⁻⁴ / mean(gain⁻²).
+void damp(Matrix& z, const Matrix& gain, std::span<const float> noise_variances) {
+  Matrix inverse = gain;
+  for (float& value : inverse.values()) value = 1 / value;
+  const double mean = mean_square(inverse.values());
+  std::vector<float> variances;
+  for (const double value : inverse.values())
+    variances.push_back(static_cast<float>(std::pow(value, 4) / mean));
+  for (std::size_t i = 0; i < z.rows(); ++i) {
+    for (std::size_t j = 0; j < z.cols(); ++j) z(i, j) /= std::sqrt(1 + noise_variances[i] / variances[j]);
+  }
+}
+
 }  // namespace
 
 Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::size_t first,
-                 std::size_t count) {
+                 std::size_t count, std::span<const float> noise_variances) {
   Prepared prepared{Matrix(count, preparation.width)};
   Matrix& z = prepared.inputs;
   scaled_rows.read(first, z.values());
@@ -43,6 +56,7 @@ Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::s
   by_column(z, preparation.spread, std::divides());
   if (!preparation.basis.empty()) z = multiply(z, transposed(preparation.basis));
   by_column(z, preparation.gain, std::multiplies());
+  if (!noise_variances.empty() && !preparation.basis.empty()) damp(z, preparation.gain, noise_variances);
   const bool is_rescaled = !preparation.gain.empty() || !preparation.spread.empty();
   for (std::size_t i = 0; is_rescaled && i < count; ++i) {
     const auto row = z.row(i);

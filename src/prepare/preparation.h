@@ -2,6 +2,7 @@
 
 // The way from scaled rows (see scale.h) to a network's inputs, and back.
 
+#include <span>
 #include <vector>
 
 #include "cda/context.h"
@@ -12,14 +13,18 @@ namespace cda {
 /// Fits the steps that `config` asks for to `rows` as they were given.
 Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config, const Context& context);
 
+/// At most `count` of the rows, picked by the seed.
+Rows sample_of(const Rows& rows, std::size_t count, std::uint64_t seed);
+
 /// Some rows as the network sees them.
 struct Prepared {
   Matrix inputs;
   std::vector<float> contrasts;  ///< What each row was divided by. Empty stands for the typical contrast.
 };
 
+/// With the variance of each row's own white noise, principal components are damped to their clean variance.
 Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::size_t first,
-                 std::size_t count);
+                 std::size_t count, std::span<const float> noise_variances = {});
 
 /// All rows as the network sees them. Where the preparation only scales, they share the values given.
 Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Context& context);

@@ -4,32 +4,15 @@
 
 #include <numeric>
 
-#include "base/chunks.h"
 #include "base/threads.h"
 #include "cda/error.h"
 #include "engine/engine.h"
 #include "prepare/preparation.h"
 #include "prepare/scale.h"
+#include "tasks/by_chunks.h"
 #include "train/stack.h"
 
 namespace cda {
-namespace {
-
-/// Stacks what `make(first, count)` gives for each chunk of `rows` rows, times `factor`.
-template <class Make>
-Matrix by_chunks(std::size_t rows, const Layer& layer, float factor, std::string_view task,
-                 const Context& context, const Make& make) {
-  const ThreadLimit limit(context.threads);
-  Matrix result(rows, layer.preparation.width);
-  const std::size_t widest = std::max(result.cols(), layer.parameters.encoder.rows());
-  for_each_chunk(rows, widest, task, context, [&](std::size_t first, std::size_t count) {
-    std::ranges::transform(make(first, count).values(), result.row(first).data(),
-                           [=](float x) { return x * factor; });
-  });
-  return result;
-}
-
-}  // namespace
 
 FeatureRange feature_range(const Model& model, const FeatureChoice& choice) {
   const auto narrow = [](FeatureRange& range, const std::vector<std::size_t>& sizes, std::size_t chosen,
@@ -63,8 +46,7 @@ Matrix decode(const Model& model, const Rows& features, const Context& context) 
                                  features.name(), features.width(), feature_range(model).count));
   }
   const auto engine = make_inference_engine(layer, context);
-  const float factor = layer.preparation.scale == Scale::bytes ? 255 : 1;
-  return by_chunks(features.count(), layer, factor, "decoding", context,
+  return by_chunks(features.count(), layer, training_factor(layer), "decoding", context,
                    [&](std::size_t first, std::size_t count) {
                      Matrix hidden(count, units);
                      std::vector<float> row(features.width());

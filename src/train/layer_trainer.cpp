@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cda/error.h"
+#include "prepare/outline.h"
 #include "train/start.h"
 
 namespace cda {
@@ -37,11 +38,16 @@ void LayerTrainer::run() {
 }
 
 Layer LayerTrainer::first_state(const Material& material) const {
-  if (job_.start == nullptr)
-    return untrained_layer(material.clean_rows(), job_.config, job_.index == 0, context_);
-  Layer layer = *job_.start;
-  layer.config = job_.config;
-  layer.kept_epochs.clear();
+  Layer layer;
+  if (job_.start == nullptr) {
+    layer = untrained_layer(material.clean_rows(), job_.config, job_.index == 0, context_);
+  } else {
+    layer = *job_.start;
+    layer.config = job_.config;
+    layer.kept_epochs.clear();
+    if (job_.index == 0) layer.outline = fit_outline(material.clean_rows(), layer);
+  }
+  layer.is_paired = material.targets.has_value();
   return layer;
 }
 

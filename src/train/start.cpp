@@ -9,6 +9,7 @@
 #include "model/config.h"
 #include "model/option_table.h"
 #include "model/parameters.h"
+#include "prepare/outline.h"
 #include "prepare/preparation.h"
 #include "prepare/scale.h"
 
@@ -109,6 +110,7 @@ Layer untrained_layer(const Rows& rows, const Config& config, bool is_lowest, co
   Layer layer{config,
               fit_preparation(rows, is_lowest ? scale_of(rows, config) : Scale::plain, config, context)};
   layer.parameters = initial_parameters(config, layer.preparation.output_width());
+  if (is_lowest) layer.outline = fit_outline(rows, layer);
   return layer;
 }
 

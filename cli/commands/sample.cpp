@@ -1,0 +1,40 @@
+#include "cda/sample.h"
+
+#include "command.h"
+#include "rows_output.h"
+
+namespace cda::cli {
+namespace {
+
+Outcome run(Arguments& arguments) {
+  std::string model_path;
+  std::uint64_t count = 64;
+  SampleOptions options;
+  std::uint64_t steps = options.steps;
+  arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
+  RowsOutput output(arguments);
+  arguments.number({"-n,--count", "N", fmt::format("How many rows to draw. The default is {}.", count)},
+                   count);
+  arguments.number(
+      {"--steps", "N", fmt::format("How often a chain corrupts and reconstructs. The default is {}.", steps)},
+      steps);
+  arguments.number({"--seed", "N", "Decides the draws. The default is 0."}, options.seed);
+  const Context context = arguments.parse();
+  options.steps = steps;
+
+  const Model model = load_model(model_path);
+  const RowsOutput::Layout layout{sample_format(model), sample_shape(model), model.column_names};
+  output.require_writable(layout, count);
+  return output.write(sample(model, count, options, context), layout, context);
+}
+
+}  // namespace
+
+Command sample_command() {
+  return {"Draw new rows or images like the training rows",
+          "cda sample model.safetensors -n 100 -o sheet.png\n"
+          "cda sample model.safetensors -n 5000 --seed 1 -o samples.npy",
+          run};
+}
+
+}  // namespace cda::cli

@@ -1,0 +1,54 @@
+#include "rows_output.h"
+
+#include <iostream>
+
+#include "cda/data.h"
+#include "cda/error.h"
+#include "report/summary.h"
+
+namespace cda::cli {
+
+RowsOutput::RowsOutput(Arguments& arguments) : arguments_(arguments) {
+  arguments.output(
+      "OUT",
+      "A .npy or .csv file, or - for CSV on standard output. For images, also a .png file for one "
+      "sheet of them, or a folder for a PNG file each.",
+      path_);
+}
+
+void RowsOutput::require_writable(const Layout& layout, std::size_t count) const {
+  if (path_ == "-") {
+    if (!arguments_.wants_json()) return;
+    throw InputError("--json and -o - both want standard output. Give -o the name of a file.");
+  }
+  if (!wants_png(path_)) {
+    arguments_.require_output(path_);
+    require_matrix_writable(path_);
+  } else if (layout.picture) {
+    if (std::filesystem::is_regular_file(path_)) arguments_.require_output(path_);
+    require_png_writable(path_, layout.picture->shape, count);
+  } else {
+    throw InputError(
+        fmt::format("'{}' asks for PNG, but the model is not of images. End the name in .npy or .csv, or "
+                    "train on an array "
+                    "of shape (rows, height, width).",
+                    path_.string()));
+  }
+}
+
+Outcome RowsOutput::write(const Matrix& rows, const Layout& layout, const Context& context) const {
+  const bool as_png = layout.picture && wants_png(path_);
+  if (as_png) {
+    write_png(path_, rows, *layout.picture, context);
+  } else {
+    write_matrix(path_, rows, layout.column_names, std::cout, layout.array_item);
+  }
+  if (path_ == "-") return {};
+  const std::string what = as_png || layout.array_item
+                               ? counted(rows.rows(), "image")
+                               : counted(rows.rows(), "row") + " of " + counted(rows.cols(), "column");
+  return {fmt::format("Wrote {} to {}\n", what, path_.string()),
+          Json::object({{"output", path_.string()}, {"rows", rows.rows()}, {"columns", rows.cols()}})};
+}
+
+}  // namespace cda::cli

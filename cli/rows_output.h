@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cda/images.h"
+#include "command.h"
+
+namespace cda::cli {
+
+/// `-o OUT` for rows like a model's input, which can be written as pictures if they are images.
+class RowsOutput {
+ public:
+  struct Layout {
+    std::optional<ImageFormat> picture;
+    std::optional<ImageShape> array_item;  ///< The shape of a row in a .npy file.
+    std::vector<std::string> column_names;
+  };
+
+  explicit RowsOutput(Arguments& arguments);
+  RowsOutput(const RowsOutput&) = delete;
+  RowsOutput& operator=(const RowsOutput&) = delete;
+
+  /// Throws InputError if `write` would refuse `count` rows. Call it before the work starts.
+  void require_writable(const Layout& layout, std::size_t count) const;
+  /// The outcome has no text when the rows themselves went to standard output.
+  Outcome write(const Matrix& rows, const Layout& layout, const Context& context) const;
+
+ private:
+  const Arguments& arguments_;
+  std::filesystem::path path_;
+};
+
+}  // namespace cda::cli

@@ -1,0 +1,107 @@
+#include "prepare/outline.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/chunks.h"
+#include "base/product.h"
+#include "prepare/mixture.h"
+#include "prepare/preparation.h"
+#include "prepare/scale.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t most_rows = 4000;
+constexpr std::size_t most_axes = 24;
+
+Matrix top_left(const Matrix& matrix, std::size_t rows, std::size_t cols) {
+  Matrix corner(rows, cols);
+  for (std::size_t i = 0; i < rows; ++i) std::copy_n(matrix.row(i).begin(), cols, corner.row(i).begin());
+  return corner;
+}
+
+/// The way to the leading principal components: the layer's own, if it has enough.
+Preparation projection_for(const Rows& scaled_rows, const Layer& layer, const Context& context) {
+  const Preparation& own = layer.preparation;
+  const std::size_t count = std::min(most_axes, own.width);
+  if (own.basis.rows() >= count) {
+    return {.width = own.width,
+            .mean = own.mean,
+            .spread = own.spread,
+            .basis = top_left(own.basis, count, own.width),
+            .gain = top_left(own.gain, 1, count)};
+  }
+  const Config config{
+      .seed = layer.config.seed, .standardize = layer.config.standardize, .components = count};
+  return fit_preparation(scaled_rows, Scale::plain, config, context);
+}
+
+void measure_ranges(const Rows& rows, const Context& context, Outline& outline) {
+  outline.lowest = Matrix(1, rows.width(), std::numeric_limits<float>::max());
+  outline.highest = Matrix(1, rows.width(), std::numeric_limits<float>::lowest());
+  std::vector<float> row(rows.width());
+  for_each_chunk(rows.count(), row.size(), "measuring", context, [&](std::size_t first, std::size_t count) {
+    for (std::size_t i = first; i < first + count; ++i) {
+      rows.read(i, row);
+      for (std::size_t j = 0; j < row.size(); ++j) {
+        outline.lowest(0, j) = std::min(outline.lowest(0, j), row[j]);
+        outline.highest(0, j) = std::max(outline.highest(0, j), row[j]);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+Outline fit_outline(const Rows& rows, const Layer& layer) {
+  const Context silent;  // The work is too short for progress.
+  const Rows all = scaled(layer.preparation, rows);
+  const Rows sample = sample_of(all, most_rows, layer.config.seed);
+  const Preparation projection = projection_for(sample, layer, silent);
+  Mixture mixture = fit_mixture(prepare(projection, sample, silent).to_matrix(), layer.config.seed);
+
+  Outline outline{.mean = projection.mean,
+                  .axes = projection.basis,
+                  .shares = std::move(mixture.shares),
+                  .centres = std::move(mixture.centres),
+                  .factors = std::move(mixture.factors),
+                  .is_flat = !rows.image()};
+  for (std::size_t a = 0; a < outline.axes.rows(); ++a) {
+    for (std::size_t j = 0; j < outline.axes.cols(); ++j)
+      outline.axes(a, j) *= (projection.spread.empty() ? 1 : projection.spread(0, j)) / projection.gain(0, a);
+  }
+  measure_ranges(all, silent, outline);
+  return outline;
+}
+
+Matrix draw_from(const Outline& outline, Key key, std::size_t first, std::size_t count) {
+  const std::size_t axes = outline.axes.rows();
+  Matrix points(count, axes);
+  Matrix rows(count, outline.mean.cols());
+  for (std::size_t i = 0; i < count; ++i) {
+    const Key row_key = key.at(first + i);
+    std::size_t k = 0;
+    for (float u = row_key.uniform(axes); k + 1 < outline.shares.cols() && u >= outline.shares(0, k); ++k)
+      u -= outline.shares(0, k);
+    std::ranges::copy(outline.centres.row(k), points.row(i).begin());
+    for (std::size_t b = 0; b < axes; ++b) {
+      const auto normal = static_cast<float>(row_key.normal(b));
+      for (std::size_t a = b; a < axes; ++a) points(i, a) += outline.factors(k * axes + a, b) * normal;
+    }
+    std::ranges::copy(outline.mean.values(), rows.row(i).begin());
+  }
+  multiply(points, outline.axes, rows.data(), 1);
+  clip_to(outline, rows);
+  return rows;
+}
+
+void clip_to(const Outline& outline, Matrix& rows) {
+  for (std::size_t i = 0; i < rows.rows(); ++i) {
+    for (std::size_t j = 0; j < rows.cols(); ++j)
+      rows(i, j) = std::min(std::max(rows(i, j), outline.lowest(0, j)), outline.highest(0, j));
+  }
+}
+
+}  // namespace cda

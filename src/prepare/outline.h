@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/random.h"
+#include "cda/model.h"
+
+namespace cda {
+
+/// The outline of `rows` as they were given, for a first layer that has its preparation.
+Outline fit_outline(const Rows& rows, const Layer& layer);
+
+/// Rows `first` … `first + count` of the endless draws that `key` names.
+Matrix draw_from(const Outline& outline, Key key, std::size_t first, std::size_t count);
+
+/// Moves each value into its column's range.
+void clip_to(const Outline& outline, Matrix& rows);
+
+}  // namespace cda

@@ -1,0 +1,72 @@
+#include "cda/denoise.h"
+
+#include <fmt/core.h>
+
+#include "cda/error.h"
+#include "cda/features.h"
+#include "prepare/scale.h"
+#include "tasks/by_chunks.h"
+#include "tasks/image_denoiser.h"
+#include "tasks/pixel_range.h"
+
+namespace cda {
+namespace {
+
+/// Why the model's rows get one pass, or nothing if their noise can be judged.
+std::optional<std::string_view> reason_for_one_pass(const Model& model, const DenoiseOptions& options) {
+  const Layer& layer = model.layers.front();
+  if (options.one_pass) return "one pass was asked for";
+  if (layer.is_paired) return "the model learnt its noise from pairs";
+  if (!model.image || layer.config.standardize || !is_smooth(layer.outline.axes, *model.image))
+    return "the model is not of images whose neighbouring pixels are alike";
+  if (const PixelRange range = pixel_range(model); range.black == range.white)
+    return "the training rows are blank";
+  return std::nullopt;
+}
+
+Matrix denoise_images(const Model& model, const ImageShape& shape, const Rows& rows,
+                      std::optional<double> sigma, const Context& context) {
+  const Layer& layer = model.layers.front();
+  const Rows inputs = scaled(layer.preparation, rows);
+  const float factor = divisor_for(layer.preparation.scale, rows);
+  const PixelRange range = pixel_range(model);
+  if (const auto [black, white] = range.times(factor);
+      sigma && !(*sigma >= 0 && *sigma <= 2 * (white - black))) {
+    throw InputError(
+        fmt::format("sigma is {}, but the pixels of {} go from {} to {}. Give it in their units.", *sigma,
+                    rows.name(), black, white));
+  }
+  const ImageDenoiser denoiser(layer, shape, range,
+                               sigma ? std::optional(static_cast<float>(*sigma) / factor) : std::nullopt,
+                               context);
+  return by_chunks(rows.count(), layer, factor, "denoising", context,
+                   [&](std::size_t first, std::size_t count) {
+                     Matrix images(count, inputs.width());
+                     inputs.read(first, images.values());
+                     return denoiser.denoise(std::move(images));
+                   });
+}
+
+}  // namespace
+
+Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& options, const Context& context) {
+  const std::optional<std::string_view> reason = reason_for_one_pass(model, options);
+  if (reason && options.sigma)
+    throw InputError(fmt::format("sigma has no use here: {}. Leave it out.", *reason));
+  Matrix clean = model.image && !reason ? denoise_images(model, *model.image, rows, options.sigma, context)
+                                        : reconstruct(model, rows, context);
+  if (const PixelRange range = pixel_range(model); range.is_firm) {
+    const auto [black, white] = range.times(divisor_for(model.layers.front().preparation.scale, rows));
+    for (float& x : clean.values()) x = std::clamp(x, black, white);
+  }
+  return clean;
+}
+
+std::optional<ImageFormat> denoised_format(const Model& model, const Rows& rows) {
+  const Preparation& preparation = model.layers.front().preparation;
+  const std::optional<ImageShape> shape = scaled(preparation, rows).image() ? rows.image() : model.image;
+  if (!shape) return std::nullopt;
+  return ImageFormat{*shape, pixel_range(model).times(divisor_for(preparation.scale, rows))};
+}
+
+}  // namespace cda

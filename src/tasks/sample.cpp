@@ -1,0 +1,83 @@
+#include "cda/sample.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "cda/error.h"
+#include "prepare/outline.h"
+#include "prepare/preparation.h"
+#include "tasks/block_network.h"
+#include "tasks/by_chunks.h"
+#include "tasks/pixel_range.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t most_values = 1'000'000'000;
+constexpr std::size_t most_steps = 100'000;
+
+void require_sampling(const Layer& layer, std::size_t count, const SampleOptions& options) {
+  if (layer.is_paired) {
+    throw InputError(
+        "the model learnt from pairs of noisy and clean rows, so it cannot make the noise that a chain "
+        "needs. "
+        "Sample from a model trained on the clean rows alone.");
+  }
+  if (layer.outline.mean.empty())
+    throw InputError("the model has no outline of its training rows to start from.");
+  if (const std::size_t most = most_values / layer.preparation.width; count < 1 || count > most)
+    throw InputError(fmt::format("cannot draw {} samples. Ask for 1 to {}.", count, most));
+  if (options.steps > most_steps)
+    throw InputError(
+        fmt::format("a chain cannot have {} steps. Ask for at most {}.", options.steps, most_steps));
+}
+
+double length_of(std::span<const float> row) {
+  return std::sqrt(std::inner_product(row.begin(), row.end(), row.begin(), 0.0));
+}
+
+/// A denoiser shrinks centred rows, so that a chain would fade to the mean row without this.
+void keep_lengths(const Matrix& inputs, Matrix& outputs) {
+  for (std::size_t i = 0; i < inputs.rows(); ++i) {
+    const auto factor = static_cast<float>(length_of(inputs.row(i)) / length_of(outputs.row(i)));
+    if (!std::isfinite(factor)) continue;
+    for (float& value : outputs.row(i)) value *= factor;
+  }
+}
+
+}  // namespace
+
+Matrix sample(const Model& model, std::size_t count, const SampleOptions& options, const Context& context) {
+  const Layer& layer = model.layers.front();
+  require_sampling(layer, count, options);
+  const BlockNetwork network(layer, context);
+  const auto chains = [&](std::size_t first, std::size_t chunk) {
+    Matrix rows = draw_from(layer.outline, Key(options.seed, Purpose::sampling), first, chunk);
+    for (std::size_t step = 0; step < options.steps; ++step) {
+      // The noise falls from the training levels to none.
+      const double strength = static_cast<double>(options.steps - 1 - step) /
+                              static_cast<double>(std::max<std::size_t>(options.steps - 1, 1));
+      Prepared prepared = prepare(layer.preparation, Rows(std::move(rows), "the samples"), 0, chunk);
+      Matrix outputs = network.reconstruct(prepared.inputs, {strength, options.seed, step, first});
+      if (!layer.preparation.mean.empty()) keep_lengths(prepared.inputs, outputs);
+      rows = restore(layer.preparation, {std::move(outputs), std::move(prepared.contrasts)});
+      clip_to(layer.outline, rows);
+      context.report({"sampling", first + chunk * step / options.steps, count});
+    }
+    return rows;
+  };
+  return by_chunks(count, layer, training_factor(layer), "sampling", context, chains);
+}
+
+std::optional<ImageFormat> sample_format(const Model& model) {
+  if (!model.image) return std::nullopt;
+  return ImageFormat{*model.image, pixel_range(model).times(training_factor(model.layers.front()))};
+}
+
+std::optional<ImageShape> sample_shape(const Model& model) {
+  return model.layers.front().outline.is_flat ? std::nullopt : model.image;
+}
+
+}  // namespace cda
