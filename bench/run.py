@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import denoise
 import workloads
 
 COMMAND = Path(__file__).resolve().parent.parent / "build/cda"
@@ -113,7 +114,14 @@ def fast(bench: Bench) -> None:
         print_row(name, *times, spread(errors[name], ".2f"), f"{statistics.mean(errors[name]):.2f}")
 
 
-SECTIONS: dict[str, Callable[[Bench], None]] = {"step": step, "fast": fast}
+def quality(bench: Bench) -> None:
+    for table in denoise.tables(COMMAND, bench.repeats):
+        print_heading(table.title, *table.columns)
+        for name, cells in table.rows.items():
+            print_row(name, *cells)
+
+
+SECTIONS: dict[str, Callable[[Bench], None]] = {"step": step, "fast": fast, "denoise": quality}
 
 
 def processor() -> str:

@@ -4,6 +4,7 @@
 
 #include "cda/data.h"
 #include "cda/error.h"
+#include "data/text.h"
 #include "report/summary.h"
 
 namespace cda::cli {
@@ -22,6 +23,13 @@ void RowsOutput::require_writable(const Layout& layout, std::size_t count) const
     throw InputError("--json and -o - both want standard output. Give -o the name of a file.");
   }
   if (!wants_png(path_)) {
+    if (const std::string extension = lower_case(path_.extension().string());
+        layout.picture && extension != ".npy" && extension != ".csv") {
+      throw InputError(
+          fmt::format("cannot tell which format to write to '{}'. End the name in .npy, .csv or .png, or in "
+                      "/ for a folder.",
+                      path_.string()));
+    }
     arguments_.require_output(path_);
     require_matrix_writable(path_);
   } else if (layout.picture) {

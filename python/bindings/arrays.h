@@ -18,6 +18,12 @@ template <class T>
 using InputArray = nb::ndarray<nb::numpy, const T, nb::c_contig, nb::device::cpu>;
 using OutputArray = nb::ndarray<nb::numpy, float, nb::ndim<2>>;
 
+template <class Work>
+auto without_gil(Work work) {
+  const nb::gil_scoped_release release;
+  return work();
+}
+
 /// Views the items of an array of rank 2 or more as rows, without copying, and keeps the array alive.
 template <class T>
 Rows to_rows(const InputArray<T>& array, const std::string& name) {

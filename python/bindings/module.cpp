@@ -157,7 +157,6 @@ void bind_features(nb::module_& m) {
            "block"_a = nb::none());
   def_array(m, "encode", &encode, "model"_a, "rows"_a, "context"_a, "choice"_a);
   def_array(m, "decode", &decode, "model"_a, "features"_a, "context"_a);
-  def_array(m, "denoise", &reconstruct, "model"_a, "rows"_a, "context"_a);
   def_array(m, "filters", &filters, "model"_a, "context"_a);
 }
 
@@ -218,6 +217,7 @@ void bind_training(nb::module_& m) {
 void bind_data(nb::module_& m);
 void bind_search(nb::module_& m);
 void bind_report(nb::module_& m);
+void bind_denoising(nb::module_& m);
 
 }  // namespace cda::python
 
@@ -231,6 +231,7 @@ NB_MODULE(_core, m) {
   bind_data(m);
   bind_model(m);
   bind_features(m);
+  bind_denoising(m);
   bind_training(m);
   bind_search(m);
   bind_report(m);

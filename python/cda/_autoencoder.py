@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from cda import _core
 from cda._data import Data, Floats, as_array, checked_array, label_texts, shaped_like, training_rows
 from cda._parameters import AutoencoderParameters
-from cda._settings import context_of, layers_of, options_of
+from cda._settings import context_of, layers_of, options_of, seed_of
 
 
 class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, AutoencoderParameters):
@@ -130,13 +130,29 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         """Return the rows that the features `X` stand for, on the scale of the training data."""
         return _core.decode(self._fitted_model(), _core.Rows(as_array(X, self), "X"), context_of(self))
 
-    def denoise(self, X: Data) -> Any:
-        """Return `X` as the model reconstructs it, on the same scale and in the same shape.
+    def denoise(self, X: Data, *, sigma: float | None = None, one_pass: bool = False) -> Any:
+        """Return `X` without its noise, on the same scale and in the same shape, a pandas frame as one.
 
-        A pandas frame comes back as one, with its index and columns.
+        Images are changed as much as their noise calls for. `sigma` is the standard deviation of
+        their Gaussian noise in the units of `X`; by default each image's is estimated. Other rows,
+        and images under `one_pass`, get the network's plain reconstruction.
         """
         model, array = self._fitted_model(), checked_array(X, self)
-        return shaped_like(X, array, _core.denoise(model, _core.Rows(array, "X"), context_of(self)))
+        rows, sigma = _core.Rows(array, "X"), None if sigma is None else float(sigma)
+        return shaped_like(X, array, _core.denoise(model, rows, sigma, bool(one_pass), context_of(self)))
+
+    def sample(self, n_samples: int = 1, *, steps: int | None = None, random_state: object = 0) -> Floats:
+        """Return new rows or images, in the shape and on the scale of the training data.
+
+        Each is corrupted and reconstructed `steps` times, by default 4. `random_state` decides the
+        draws, as `--seed` does for `cda sample`; `None` gives fresh ones at each call.
+        """
+        model = self._fitted_model()
+        for name, value in {"n_samples": n_samples, "steps": 0 if steps is None else steps}.items():
+            if not (isinstance(value, Integral) and 0 <= int(value) < 2**64):
+                raise _core.InputError(f"{name} is {value!r}. Give a whole number that is not negative.")
+        rows = _core.sample(model, n_samples, steps, seed_of(random_state), context_of(self))
+        return rows.reshape(-1, *_core.sample_shape(model))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, whole or not at all. `cda.load` and the `cda` command read it."""

@@ -84,7 +84,10 @@ float share_lost_to_black(const std::vector<Spot>& pixels, float sigma) {
   double weights = 0;
   double excess = 0;
   for (const Spot& p : pixels) {
-    const float weight = brightness(p.left) * brightness(p.right) + brightness(p.above) * brightness(p.below);
+    // Bright on one axis alone counts for little, as the gap between two legs is.
+    const float across = brightness(p.left) * brightness(p.right);
+    const float down = brightness(p.above) * brightness(p.below);
+    const float weight = std::min(across, down) + 0.05F * (across + down);
     if (weight == 0) continue;
     weights += weight;
     excess += weight * ((p.value == 0 ? 1.0F : 0.0F) - (sigma > 0 ? normal_tail(p.around() / sigma) : 0));

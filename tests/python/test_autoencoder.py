@@ -18,7 +18,7 @@ def test_results_follow_the_papers_equations_from_the_attributes(make, digits):
     assert weights.shape == (20, 64)
     assert_allclose(ae.transform(digits), features, atol=1e-5)
     assert_allclose(ae.inverse_transform(features), reconstruction, atol=1e-5)
-    assert_allclose(ae.denoise(digits), reconstruction, atol=1e-5)
+    assert_allclose(ae.denoise(digits, one_pass=True), reconstruction, atol=1e-5)
 
 
 def test_weights_cannot_be_changed_behind_the_models_back(make, digits):
@@ -142,3 +142,12 @@ def test_only_verbose_prints(make, digits, capfd):
     assert out == ""
     assert "stage 2" in err
     assert "loss" in err
+
+
+def test_samples_take_the_shape_of_the_training_data(make, digits):
+    ae = make().fit(digits)
+    assert_array_equal(make().fit(digits.reshape(-1, 8, 8)).sample(3), ae.sample(3).reshape(3, 8, 8))
+    assert ae.sample(np.int64(3), random_state=None).shape == (3, 64)
+    for count in (0, -1, 2.5):
+        with pytest.raises(ValueError, match="samples"):
+            ae.sample(count)

@@ -1,0 +1,37 @@
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/vector.h>
+
+#include "arrays.h"
+#include "cda/denoise.h"
+#include "cda/sample.h"
+
+namespace cda::python {
+
+void bind_denoising(nb::module_& m) {
+  using nb::literals::operator""_a;
+  m.def(
+      "denoise",
+      [](const Model& model, const Rows& rows, std::optional<double> sigma, bool one_pass,
+         const Context& context) {
+        return to_array(without_gil([&] { return denoise(model, rows, {sigma, one_pass}, context); }));
+      },
+      "model"_a, "rows"_a, "sigma"_a, "one_pass"_a, "context"_a);
+  m.def(
+      "sample",
+      [](const Model& model, std::size_t count, std::optional<std::size_t> steps, std::uint64_t seed,
+         const Context& context) {
+        const SampleOptions options{steps.value_or(SampleOptions().steps), seed};
+        return to_array(without_gil([&] { return sample(model, count, options, context); }));
+      },
+      "model"_a, "count"_a, "steps"_a, "seed"_a, "context"_a);
+  m.def(
+      "sample_shape",
+      [](const Model& model) {
+        const std::optional<ImageShape> shape = sample_shape(model);
+        return shape ? shape->dimensions() : std::vector{model.input_width()};
+      },
+      "model"_a);
+}
+
+}  // namespace cda::python
