@@ -20,7 +20,7 @@ Images = NDArray[Any]
 Scores = dict[str, dict[str, float]]  # By row, then by column.
 
 FOLDER = Path("/usr/share/datasets/fashion-mnist")
-MODELS = {"fast": [], "paper": ["--preset", "paper", "--epochs", "3"]}
+MODELS = {"fast": [], "paper": ["--preset", "paper", "--epochs", "2"]}
 SAMPLES = 1000
 
 

@@ -21,10 +21,9 @@ using namespace nb::literals;
 std::vector<std::size_t> array_shape(const Dataset& data) {
   const std::size_t count = data.rows.count();
   if (!data.rows.image()) return {count, data.rows.width()};
-  const auto [height, width, channels, planar] = *data.rows.image();
-  if (planar) return {count, channels, height, width};
-  if (channels == 1) return {count, height, width};
-  return {count, height, width, channels};
+  std::vector<std::size_t> shape = data.rows.image()->dimensions();
+  shape.insert(shape.begin(), count);
+  return shape;
 }
 
 template <class T>

@@ -78,9 +78,7 @@ float sigma_from_background(const std::vector<Spot>& pixels) {
 
 /// The share of black among pixels that lie between bright ones, less what clipped noise explains.
 float share_lost_to_black(const std::vector<Spot>& pixels, float sigma) {
-  const auto brightness = [](float x) {
-    return x == 1 ? 0 : std::clamp(x, 0.0F, 1.0F);
-  };  // White may be lost too.
+  const auto brightness = [](float x) { return std::clamp(x, 0.0F, 1.0F); };
   double weights = 0;
   double excess = 0;
   for (const Spot& p : pixels) {
