@@ -45,12 +45,6 @@ inline OutputArray to_array(Matrix matrix) {
   return OutputArray(values.data(), {values.rows(), values.cols()}, owner);
 }
 
-template <class Work>
-auto without_gil(Work work) {
-  const nb::gil_scoped_release release;
-  return work();
-}
-
 inline nb::bytes to_bytes(const std::string& bytes) {
   return nb::bytes(bytes.data(), bytes.size());
 }
