@@ -148,6 +148,11 @@ void Arguments::value(const Argument& argument, const std::function<void(const s
       ->required(argument.required || is_positional);
 }
 
+void Arguments::repeated(const Argument& argument, const std::function<void(const std::string&)>& take) {
+  const std::string help = argument.help + " Repeatable.";
+  state_->app.add_option(argument.name, help)->option_text(argument.placeholder)->take_all()->each(take);
+}
+
 void Arguments::number(const Argument& argument, std::optional<double>& target) {
   value(argument, [&target, name = argument.name](const std::string& text) {
     target = parse_number<double>(name, text);

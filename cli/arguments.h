@@ -44,6 +44,8 @@ class Arguments {
   /// `-o`, which is required. Check it with `require_output` before the work starts.
   void output(std::string placeholder, std::string help, std::filesystem::path& path);
   void value(const Argument& argument, const std::function<void(const std::string&)>& take);
+  /// A flag that may be given many times. `take` gets each value in turn.
+  void repeated(const Argument& argument, const std::function<void(const std::string&)>& take);
   /// A finite number that is not negative.
   void number(const Argument& argument, std::optional<double>& target);
   void number(const Argument& argument, std::uint64_t& target);

@@ -5,18 +5,23 @@
 
 #include "cda/error.h"
 #include "report/summary.h"
+#include "table_flags.h"
 
 namespace cda::cli {
 
 DataArgument::DataArgument(Arguments& arguments, Argument argument) {
-  argument.help += ": a file, FILE.npz:NAME, or a named set such as cifar10:train.";
+  argument.help +=
+      ": a file, - for a table on standard input, FILE.npz:NAME, or a named set such as cifar10:train.";
   arguments.input(argument, source_);
   arguments.value(
       {"--label", "COLUMN",
        "The column that holds labels, which is never an input: a name, a position from 1, or 'last'."},
-      [this](const std::string& text) { label_column_ = text; });
+      [this](const std::string& text) { options_.label_column = text; });
   arguments.input({"--labels", "FILE", "A label for each row: .npy, IDX, or text with one a line."},
                   labels_file_);
+  arguments.repeated({"--label-map", "OLD=NEW", "Rename a label, in every set that is read."},
+                     [this](const std::string& text) { options_.label_map.push_back(split_renaming(text)); });
+  add_table_flags(arguments, options_.table);
 }
 
 Dataset DataArgument::read() const {
@@ -24,7 +29,9 @@ Dataset DataArgument::read() const {
 }
 
 Dataset DataArgument::read_like(const std::string& source, const std::string& labels_file) const {
-  return read_dataset(source, {.label_column = label_column_, .labels_file = labels_file});
+  ReadOptions options = options_;
+  options.labels_file = labels_file;
+  return read_dataset(source, options);
 }
 
 MatrixOutput::MatrixOutput(Arguments& arguments) : arguments_(arguments) {
@@ -40,8 +47,12 @@ void MatrixOutput::require_writable() const {
   require_matrix_writable(path_);
 }
 
+void MatrixOutput::carry_identifiers(const Dataset& data, const std::vector<Column>& columns) {
+  prefix_ = RowPrefix::identifiers_of(data, columns);
+}
+
 Outcome MatrixOutput::write(const Matrix& matrix, const std::vector<std::string>& column_names) const {
-  write_matrix(path_, matrix, column_names, std::cout);
+  write_matrix(path_, matrix, column_names, std::cout, prefix_);
   if (path_ == "-") return {};
   return {fmt::format("Wrote {} of {} to {}\n", counted(matrix.rows(), "row"),
                       counted(matrix.cols(), "column"), path_.string()),

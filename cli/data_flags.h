@@ -26,7 +26,7 @@ class DataArgument {
 
  private:
   std::string source_;
-  std::string label_column_;
+  ReadOptions options_;
   std::string labels_file_;
 };
 
@@ -44,6 +44,8 @@ class MatrixOutput {
 
   /// Throws InputError if `write` would be refused. Call it before the work starts.
   void require_writable() const;
+  /// Has a table's identifiers go before each row of a CSV. `columns` are the model's.
+  void carry_identifiers(const Dataset& data, const std::vector<Column>& columns);
   /// The outcome has no text when the matrix itself went to standard output.
   Outcome write(const Matrix& matrix, const std::vector<std::string>& column_names) const;
   Outcome write(const Labels& labels) const;
@@ -52,6 +54,7 @@ class MatrixOutput {
  private:
   const Arguments& arguments_;
   std::filesystem::path path_;
+  RowPrefix prefix_;
 };
 
 }  // namespace cda::cli

@@ -88,6 +88,7 @@ Outcome run(Arguments& arguments) {
   const Stopwatch time;
   const TrainingJob job = job_arguments.read(source, options);
   const Dataset& data = job.data;
+  if (data.table) context.note(data.table->description());
   Trained trained;
   try {
     trained = train(job, context, checkpointing);

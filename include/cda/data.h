@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <optional>
 #include <string>
@@ -65,12 +66,21 @@ Dataset read_dataset(const std::string& source, const ReadOptions& options = {})
 /// Throws InputError if `write_matrix` would refuse `destination`. Call it before long work.
 void require_matrix_writable(const std::filesystem::path& destination);
 
+/// Cells that go before each row of a CSV file, to tell which row it is.
+struct RowPrefix {
+  std::vector<std::string> names;
+  std::function<std::vector<std::string>(std::size_t row)> cells;
+
+  /// The identifiers of a table, for the results of a model that has `columns`. Nothing for other data.
+  static RowPrefix identifiers_of(const Dataset& data, const std::vector<Column>& columns);
+};
+
 /// Writes a .npy or .csv file, whole or not at all. The destination "-" means CSV on `standard_output`.
 /// `column_names`, one for each column, make the CSV's header; without any it has none.
 /// In a .npy file, each row takes the shape of `image`, if there is one.
 void write_matrix(const std::filesystem::path& destination, const Matrix& matrix,
                   const std::vector<std::string>& column_names, std::ostream& standard_output,
-                  const std::optional<ImageShape>& image = {});
+                  const std::optional<ImageShape>& image = {}, const RowPrefix& prefix = {});
 
 /// Writes a label for each row to the same destinations. A CSV has the header "label". A .npy file holds
 /// int64 if every class is spelt as a whole number, and else text.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace cda {
@@ -18,7 +19,10 @@ struct Labels {
   static Labels from_text(std::span<const std::string> texts);
 
   Labels select(std::span<const std::size_t> rows) const;
-  /// The same labels as indices into a classifier's classes. Throws InputError naming any it lacks.
+  /// With each class that is the first of a pair called by the second. Classes may merge or become missing.
+  Labels renamed(const std::vector<std::pair<std::string, std::string>>& new_names) const;
+  /// The same labels as indices into a classifier's classes. Letter case is forgiven where that leaves no
+  /// doubt. Throws InputError naming any it lacks.
   Labels recoded(const std::vector<std::string>& known_classes) const;
 };
 

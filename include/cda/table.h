@@ -30,6 +30,7 @@ struct TableOptions {
   std::optional<char> decimal_mark;
   std::optional<bool> header;
   DateOrder date_order = DateOrder::unknown;
+  std::vector<std::string> gaps;  ///< More words for a gap. `Table::cells` gives them as blanks.
   std::vector<std::pair<std::string, ColumnType>> types;
   std::vector<std::string> ignored;
   std::vector<std::string> identifiers;

@@ -1,6 +1,7 @@
 #include "cda/labels.h"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
@@ -27,6 +28,17 @@ std::map<std::string, int> code_of_each(const std::vector<std::string>& classes)
   return codes;
 }
 
+/// The class of that name, or else the only one that differs from it in case alone. Single letters never do.
+std::optional<int> find_class(const std::vector<std::string>& classes, const std::string& name) {
+  const auto is_alike = [&](const std::string& other) {
+    return name.size() > 1 && strcasecmp(name.c_str(), other.c_str()) == 0;
+  };
+  auto found = std::ranges::find(classes, name);
+  if (found == classes.end() && std::ranges::count_if(classes, is_alike) == 1)
+    found = std::ranges::find_if(classes, is_alike);
+  return found == classes.end() ? std::nullopt : std::optional(static_cast<int>(found - classes.begin()));
+}
+
 }  // namespace
 
 Labels Labels::from_text(std::span<const std::string> texts) {
@@ -48,6 +60,17 @@ Labels Labels::select(std::span<const std::size_t> rows) const {
   return selected;
 }
 
+Labels Labels::renamed(const std::vector<std::pair<std::string, std::string>>& new_names) const {
+  std::vector<std::string> names = classes;
+  for (const auto& [old_name, new_name] : new_names) {
+    if (const auto code = find_class(classes, old_name)) names[*code] = new_name;
+  }
+  const Labels of_classes = from_text(names);
+  Labels result{codes, of_classes.classes};
+  for (int& code : result.codes) code = code == missing ? missing : of_classes.codes[code];
+  return result;
+}
+
 Labels Labels::recoded(const std::vector<std::string>& known_classes) const {
   const auto known = code_of_each(known_classes);
   Labels result{codes, known_classes};
@@ -57,13 +80,16 @@ Labels Labels::recoded(const std::vector<std::string>& known_classes) const {
     if (const auto found = known.find(classes[code]); found != known.end()) {
       code = found->second;
     } else if (unknown.size() < 10) {
-      unknown.insert(classes[code]);
+      const auto alike = find_class(known_classes, classes[code]);
+      if (!alike) unknown.insert(classes[code]);
+      code = alike.value_or(missing);
     }
   }
   if (!unknown.empty()) {
-    throw InputError(fmt::format(
-        "the training labels never hold '{}'. Spell the labels of both sets alike, or drop those rows.",
-        fmt::join(unknown, "', '")));
+    throw InputError(
+        fmt::format("the training labels never hold '{}'. Rename each with --label-map OLD=NEW, spell the "
+                    "labels of both sets alike, or drop those rows.",
+                    fmt::join(unknown, "', '")));
   }
   return result;
 }

@@ -1,5 +1,7 @@
 #include "data/csv.h"
 
+#include <array>
+#include <cctype>
 #include <charconv>
 
 #include "data/text.h"
@@ -30,23 +32,34 @@ std::string csv_cell(std::string_view text) {
   return cell + '"';
 }
 
-void write_csv(const Matrix& matrix, const std::vector<std::string>& column_names,
+std::string csv_prefix(const std::vector<std::string>& texts) {
+  std::string prefix;
+  for (const std::string& text : texts) {
+    const bool is_plain = text.empty() || (parse_number<double>(text) && std::isdigit(text.back()) != 0);
+    prefix += (is_plain ? text : csv_cell(text)) + ',';
+  }
+  return prefix;
+}
+
+void write_csv(const Matrix& matrix, const std::vector<std::string>& column_names, const RowPrefix& prefix,
                const std::function<void(std::string_view)>& write) {
+  if (!column_names.empty()) write(csv_prefix(prefix.names));
   for (std::size_t j = 0; j < column_names.size(); ++j) {
     write(csv_cell(column_names[j]) + (j + 1 < column_names.size() ? ',' : '\n'));
   }
-  std::vector<char> piece(piece_size + max_cell_size);
-  char* end = piece.data();
+  std::string piece;
+  std::array<char, max_cell_size> cell{};
   for (std::size_t i = 0; i < matrix.rows(); ++i) {
+    if (!prefix.names.empty()) piece += csv_prefix(prefix.cells(i));
     for (std::size_t j = 0; j < matrix.cols(); ++j) {
-      end = std::to_chars(end, end + max_cell_size, matrix(i, j)).ptr;
-      *end++ = j + 1 < matrix.cols() ? ',' : '\n';
-      if (end < piece.data() + piece_size) continue;
-      write({piece.data(), end});
-      end = piece.data();
+      piece.append(cell.data(), std::to_chars(cell.data(), cell.data() + cell.size(), matrix(i, j)).ptr);
+      piece += j + 1 < matrix.cols() ? ',' : '\n';
+      if (piece.size() < piece_size) continue;
+      write(piece);
+      piece.clear();
     }
   }
-  write({piece.data(), end});
+  write(piece);
 }
 
 void write_csv(const Labels& labels, const std::function<void(std::string_view)>& write) {

@@ -49,8 +49,11 @@ void require_readable(const fs::path& path) {
 }  // namespace
 
 InputStream::InputStream(const fs::path& path, Container container)
-    : archive_(archive_read_new(), archive_read_free), path_(path), name_(in_quotes(path.string())) {
-  require_readable(path);
+    : archive_(archive_read_new(), archive_read_free),
+      path_(path),
+      name_(path == "-" ? "standard input" : in_quotes(path.string())) {
+  const bool is_standard_input = path == "-";
+  if (!is_standard_input) require_readable(path);
   archive* reader = archive_.get();
   if (container == Container::zip) {
     archive_read_support_format_zip_seekable(reader);
@@ -60,12 +63,14 @@ InputStream::InputStream(const fs::path& path, Container container)
   archive_read_support_filter_gzip(reader);
   archive_read_support_format_raw(reader);
   archive_read_support_format_empty(reader);
-  if (archive_read_open_filename(reader, path.c_str(), block_size) != ARCHIVE_OK) fail();
+  if (archive_read_open_filename(reader, is_standard_input ? nullptr : path.c_str(), block_size) !=
+      ARCHIVE_OK)
+    fail();
   archive_entry* entry = nullptr;
   const int status = archive_read_next_header(reader, &entry);
   if (status == ARCHIVE_EOF) throw InputError(fmt::format("{} is empty. Copy or save it again.", name_));
   if (status < ARCHIVE_WARN) fail();
-  if (fs::is_regular_file(path)) {
+  if (!is_standard_input && fs::is_regular_file(path)) {
     const bool gzipped = archive_filter_count(reader) > 1;
     max_size_ = fs::file_size(path) * (gzipped ? max_deflate_ratio : 1);
     if (gzipped) gzip_checksum_ = 0;

@@ -14,7 +14,7 @@ struct archive;
 namespace cda {
 
 /// The bytes of a plain file, a gzipped file or the members of a zip archive, read once, front to back.
-/// Every fault is an InputError that names the file.
+/// The path "-" is standard input. Every fault is an InputError that names the file.
 class InputStream {
  public:
   enum class Container { none, zip };

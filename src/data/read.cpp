@@ -10,6 +10,7 @@
 #include "data/norb.h"
 #include "data/npy.h"
 #include "data/npz.h"
+#include "data/table/format.h"
 #include "data/text.h"
 #include "data/text_labels.h"
 
@@ -29,8 +30,10 @@ constexpr std::array formats{
     Format{".npy", is_npy, read_npy},
     Format{".npz", is_npz, read_npz},
     Format{"CIFAR-10 binary (a .bin batch, or the folder of batches)", is_cifar10, read_cifar10},
+    Format{"CSV or TSV (plain or gzipped)", is_table, read_table},
     Format{"small NORB (a -dat.mat file, plain or gzipped)", is_norb, read_norb},
     Format{"IDX (plain or gzipped)", is_idx, read_idx},
+    Format{"a table in a text file of any other name", holds_text, read_table},
 };
 
 /// Splits "file.npz:name", unless a file has that very name.
@@ -48,7 +51,7 @@ Source parse_source(const std::string& text) {
 Source locate(const std::string& text) {
   Source source = parse_source(text);
   std::error_code error;
-  if (fs::exists(fs::status(source.path, error))) return source;
+  if (text == "-" || fs::exists(fs::status(source.path, error))) return source;
   const auto named_set = find_named_set(text, data_folders());
   if (!named_set) {
     throw InputError(fmt::format("cannot read '{}': {}. Check the path, or give a named set: {}.",
@@ -59,6 +62,7 @@ Source locate(const std::string& text) {
 }
 
 const Format& format_of(const fs::path& path) {
+  refuse_foreign_table(path);
   std::vector<std::string_view> known;
   for (const Format& format : formats) {
     if (format.recognises(path)) return format;
@@ -89,8 +93,12 @@ Dataset read_dataset(const std::string& source, const ReadOptions& options) {
   Source located = locate(source);
   located.label_column = options.label_column;
   located.wants_own_labels = !has_labels_file && options.label_column.empty();
+  located.table = options.table;
   Dataset dataset = format_of(located.path).read(located);
+  if (!dataset.table) refuse_column_options(located);
   if (has_labels_file) dataset.labels = read_labels(parse_source(options.labels_file), dataset.rows);
+  if (dataset.labels && !options.label_map.empty())
+    dataset.labels = dataset.labels->renamed(options.label_map);
   return dataset;
 }
 

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "cda/table.h"
+
 namespace cda {
 
 /// What a format's reader is asked for.
@@ -13,6 +15,7 @@ struct Source {
   std::string name;                   ///< As the user gave it, quoted for messages.
   std::string label_column;           ///< See `ReadOptions`.
   bool wants_own_labels = true;       ///< False where an option names the labels.
+  TableOptions table;
 
   /// For a format that has no columns. Throws InputError if one was asked for.
   void refuse_label_column() const;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cerrno>
 #include <cstdint>
 
 #include "cda/error.h"
@@ -27,7 +28,8 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("'{}'", text);
 }
 
-TextDecoder::TextDecoder(const char* encoding) : converter_(iconv_open("UTF-8", encoding)) {
+TextDecoder::TextDecoder(const char* encoding, const char* target)
+    : converter_(iconv_open(target, encoding)) {
   if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
     throw InputError(fmt::format("this system cannot decode '{}'. `iconv -l` lists what it can.", encoding));
   }
@@ -38,14 +40,22 @@ TextDecoder::~TextDecoder() {
 }
 
 std::optional<std::string> TextDecoder::decode(std::string bytes) {
+  std::string text;
+  return convert(bytes, text) && bytes.empty() ? std::optional(std::move(text)) : std::nullopt;
+}
+
+bool TextDecoder::convert(std::string& bytes, std::string& text) {
   constexpr std::size_t max_growth = 4;
-  std::string text(max_growth * bytes.size(), '\0');
+  std::string converted(max_growth * (bytes.size() + 1), '\0');
   char* in = bytes.data();
-  char* out = text.data();
+  char* out = converted.data();
   std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  if (iconv(converter_, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1)) return std::nullopt;
-  return text.substr(0, text.size() - out_left);
+  std::size_t out_left = converted.size();
+  const bool is_valid =
+      iconv(converter_, &in, &in_left, &out, &out_left) != static_cast<std::size_t>(-1) || errno == EINVAL;
+  text.append(converted.data(), out);
+  bytes.erase(0, bytes.size() - in_left);
+  return is_valid;
 }
 
 }  // namespace cda

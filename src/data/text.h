@@ -22,16 +22,19 @@ std::optional<T> parse_number(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
-/// Turns bytes in one of iconv's encodings into UTF-8.
+/// Turns bytes in one of iconv's encodings into UTF-8, or into another of them.
 class TextDecoder {
  public:
-  explicit TextDecoder(const char* encoding);
+  explicit TextDecoder(const char* encoding, const char* target = "UTF-8");
   TextDecoder(const TextDecoder&) = delete;
   TextDecoder& operator=(const TextDecoder&) = delete;
   ~TextDecoder();
 
   /// Nothing if the bytes are not valid in that encoding.
   std::optional<std::string> decode(std::string bytes);
+  /// Moves what it can of `bytes` to the end of `text`, and leaves a character that is cut short. Returns
+  /// false at one that is not valid.
+  bool convert(std::string& bytes, std::string& text);
 
  private:
   iconv_t converter_;

@@ -47,20 +47,31 @@ void write_table(const std::filesystem::path& destination, std::ostream& standar
 
 }  // namespace
 
+RowPrefix RowPrefix::identifiers_of(const Dataset& data, const std::vector<Column>& columns) {
+  if (!data.table) return {};
+  const auto pick = [positions = data.table->identifiers(columns)](const std::vector<std::string>& all) {
+    std::vector<std::string> picked(positions.size());
+    for (std::size_t i = 0; i < positions.size(); ++i) picked[i] = all[positions[i]];
+    return picked;
+  };
+  return {pick(data.table->layout().names),
+          [pick, table = *data.table](std::size_t row) { return pick(table.cells(row)); }};
+}
+
 void require_matrix_writable(const std::filesystem::path& destination) {
   if (output_of(destination) != Output::csv_on_standard_output) require_writable(destination);
 }
 
 void write_matrix(const std::filesystem::path& destination, const Matrix& matrix,
                   const std::vector<std::string>& column_names, std::ostream& standard_output,
-                  const std::optional<ImageShape>& image) {
+                  const std::optional<ImageShape>& image, const RowPrefix& prefix) {
   if (!column_names.empty() && column_names.size() != matrix.cols()) {
     throw InputError(fmt::format("there are {} names for {} columns. Give one name for each column, or none.",
                                  column_names.size(), matrix.cols()));
   }
   write_table(
       destination, standard_output, [&](AtomicFile& file) { write_npy(file, matrix, image); },
-      [&](const auto& write) { write_csv(matrix, column_names, write); });
+      [&](const auto& write) { write_csv(matrix, column_names, prefix, write); });
 }
 
 void write_labels(const std::filesystem::path& destination, const Labels& labels,

@@ -1,0 +1,51 @@
+#include <fmt/core.h>
+
+#include "cda/error.h"
+#include "data/input_stream.h"
+#include "data/table/file.h"
+#include "data/text.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t max_line_bytes = 64 << 20;
+
+}  // namespace
+
+Grid load_text(const std::filesystem::path& path, const std::string& encoding) {
+  InputStream stream(path);
+  Grid grid{.name = stream.name(), .encoding = encoding};
+  const std::string source = encoding.empty() ? "UTF-8" : encoding;
+  TextDecoder decoder(source.c_str());
+  const auto refuse = [&](std::size_t offset) {
+    throw InputError(fmt::format(
+        "{}, line {} is not {} text. Save the table as CSV in UTF-8, or name its encoding, as in --encoding "
+        "windows-1252 or --encoding utf-16.",
+        grid.name, grid.line_at(offset), source));
+  };
+  std::error_code unknown;
+  if (const auto size = std::filesystem::file_size(path, unknown); !unknown) grid.text.reserve(size);
+
+  std::string chunk(1 << 16, '\0');
+  std::string pending;  // What a chunk left of a character.
+  std::size_t line_start = 0;
+  while (const std::size_t count = stream.read_some(chunk)) {
+    const std::size_t before = grid.text.size();
+    pending.append(chunk, 0, count);
+    const bool is_valid = decoder.convert(pending, grid.text);
+    if (const std::size_t zero = grid.text.find('\0', before); zero != std::string::npos) refuse(zero);
+    if (!is_valid) refuse(grid.text.size());
+    const std::size_t line_end = std::string_view(grid.text).substr(before).find_last_of("\r\n");
+    if (line_end != std::string::npos) line_start = before + line_end;
+    if (grid.text.size() - line_start > max_line_bytes) {
+      throw InputError(fmt::format(
+          "{}, line {} is longer than the {} bytes that a table's line may have. Check that it is a table.",
+          grid.name, grid.line_at(grid.text.size()), max_line_bytes));
+    }
+  }
+  if (!pending.empty()) refuse(grid.text.size());
+  stream.require_end();
+  return grid;
+}
+
+}  // namespace cda

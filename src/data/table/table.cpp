@@ -1,0 +1,214 @@
+#include "cda/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cda/error.h"
+#include "data/source.h"
+#include "data/table/contents.h"
+#include "data/table/dates.h"
+#include "data/table/dialect.h"
+#include "data/table/file.h"
+#include "data/table/numbers.h"
+
+namespace cda {
+namespace {
+
+/// A table's rows by its own guess, or as a model's columns have them.
+class TableSource final : public RowSource {
+ public:
+  explicit TableSource(std::shared_ptr<const Table::Contents> table)
+      : table_(std::move(table)), values_(table_->values) {
+    facts_ = {table_->grid.row_starts.size(), std::max<std::size_t>(table_->columns.size(), 1),
+              table_->range};
+  }
+
+  TableSource(std::shared_ptr<const Table::Contents> table, const std::vector<Column>& columns)
+      : table_(std::move(table)), matched_columns_(columns) {
+    CodedRows coded = code_rows(*table_, columns, match_columns(*table_, columns), true);
+    if (!coded.fault.empty()) throw InputError(coded.fault);
+    matched_values_ = std::move(coded.values);
+    values_ = matched_values_;
+    facts_ = {table_->grid.row_starts.size(), columns.size(), coded.range};
+  }
+
+  void read(std::size_t row, std::span<float> out) const override {
+    std::copy_n(&values_[row * out.size()], out.size(), out.data());
+  }
+
+  std::vector<Column> columns() const override {
+    if (!matched_columns_.empty()) return matched_columns_;
+    if (!table_->doubt.empty()) throw InputError(table_->doubt);
+    return table_->columns;
+  }
+
+  std::shared_ptr<const RowSource> matched_to(const std::vector<Column>& columns) const override {
+    const bool is_own_guess =
+        table_->doubt.empty() && columns == table_->columns &&
+        match_columns(*table_, columns) == positions_with(*table_->layout, ColumnRole::input);
+    return is_own_guess ? std::make_shared<TableSource>(table_)
+                        : std::make_shared<TableSource>(table_, columns);
+  }
+
+ private:
+  std::shared_ptr<const Table::Contents> table_;
+  std::vector<Column> matched_columns_;
+  std::vector<float> matched_values_;
+  std::span<const float> values_;
+};
+
+Table::Speller category_speller(const Survey& survey, const Column& column) {
+  std::vector<std::string> spellings = column.categories;
+  if (column.type == ColumnType::boolean) {
+    Tally seen = survey.words;
+    for (const std::string& example : survey.examples) seen.add(example);
+    spellings = boolean_spellings(seen, spellings);
+  } else {
+    TextMap<std::string> own;
+    for (const auto& [text, count] : survey.words.merged()) own.emplace(matching_key(text), text);
+    for (std::string& spelling : spellings) {
+      if (const auto found = own.find(matching_key(spelling)); found != own.end()) spelling = found->second;
+    }
+  }
+  return [spellings](double index) { return spellings.at(std::lround(index)); };
+}
+
+Table::Speller number_speller(const Survey& survey, const Column& column, char mark) {
+  constexpr std::size_t enough_examples = 20;
+  NumberStyle style = NumberStyle::of(survey.examples, mark);
+  if (survey.examples.size() < enough_examples || style.decimals == 0) {
+    if (column.type == ColumnType::number) style.decimals = std::max(style.decimals, column.decimals);
+  }
+  return [style, origin = column.origin, is_whole = column.type == ColumnType::whole](double value) {
+    return style.spell(is_whole ? std::round(origin + value) : origin + value);
+  };
+}
+
+}  // namespace
+
+Table::Contents::Contents(Grid indexed, TableOptions stated, const std::string& label, StatedTypes types)
+    : grid(std::move(indexed)), options(std::move(stated)), surveys(survey_columns(grid)) {
+  for (const Survey& survey : surveys) {
+    if (2 * survey.numbers.count > survey.filled) decimal_lean += survey.numbers.lean();
+    if (2 * survey.dates.count > survey.filled) date_lean += survey.dates.lean();
+  }
+  guess_columns(*this, label, std::move(types));
+  CodedRows coded = code_rows(*this, columns, positions_with(*layout, ColumnRole::input), false);
+  values = std::move(coded.values);
+  range = coded.range;
+  doubt = std::move(coded.fault);
+  if (!columns.empty()) return;
+  values.assign(grid.row_starts.size(), std::nanf(""));
+  doubt = fmt::format(
+      "{} has no column to learn from: all are labels, identifiers, free text, empty or ignored. To use one "
+      "all the "
+      "same, give --type COLUMN=TYPE. If the cells were not told apart, give --separator.",
+      grid.name);
+}
+
+Table Table::read(const std::filesystem::path& path, const TableOptions& options, const std::string& label) {
+  Grid grid = load_text(path, options.encoding);
+  for (const std::string& word : options.gaps) grid.gap_keys.push_back(matching_key(word));
+  const std::string name = plain_name(path);
+  grid.index_rows(find_dialect(grid, options, !name.ends_with(".csv") && !name.ends_with(".tsv")));
+  return Table(std::make_shared<Contents>(std::move(grid), options, label));
+}
+
+Rows Table::rows() const {
+  return Rows(std::make_shared<TableSource>(contents_), contents_->grid.name);
+}
+
+std::vector<Column> Table::columns() const {
+  return TableSource(contents_).columns();
+}
+
+const TableLayout& Table::layout() const {
+  return *contents_->layout;
+}
+
+std::size_t Table::row_count() const {
+  return contents_->grid.row_starts.size();
+}
+
+std::vector<std::string> Table::cells(std::size_t row) const {
+  Record record;
+  contents_->grid.read(row, record);
+  record.cells.resize(contents_->grid.width);
+  return {record.cells.begin(), record.cells.end()};
+}
+
+bool Table::is_gap(std::string_view cell) {
+  return is_gap_word(cell);
+}
+
+std::optional<std::vector<std::string>> Table::labels() const {
+  const auto positions = positions_with(layout(), ColumnRole::label);
+  if (positions.empty()) return std::nullopt;
+  const Survey& survey = contents_->surveys[positions[0]];
+  const bool are_numbers = survey.numbers.count == survey.filled;
+  const char mark = contents_->decimal_mark(positions[0], nullptr).way;
+  TextMap<std::string> usual;
+  for (const auto& [text, count] : survey.words.merged()) usual.emplace(matching_key(text), text);
+  const auto spelling = [&](std::string_view cell) -> std::string {
+    if (is_gap_word(cell)) return {};
+    if (are_numbers && cell.find_first_not_of("-0123456789") != cell.npos) {
+      if (const auto number = read_number(cell, mark)) return fmt::format("{}", *number + 0.0);
+    }
+    // The classes of handwriting tell "a" from "A".
+    const auto found = cell.size() > 1 ? usual.find(matching_key(cell)) : usual.end();
+    return found == usual.end() ? std::string(cell) : found->second;
+  };
+  std::vector<std::string> texts(row_count());
+  Record record;
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    contents_->grid.read(row, record);
+    texts[row] = spelling(record.cells[positions[0]]);
+  }
+  return texts;
+}
+
+std::vector<std::size_t> Table::positions_of(const std::vector<Column>& columns) const {
+  return match_columns(*contents_, columns);
+}
+
+std::vector<std::size_t> Table::identifiers(const std::vector<Column>& columns) const {
+  std::vector<std::size_t> positions = positions_with(layout(), ColumnRole::identifier);
+  if (!columns.empty() && columns[0].layout)
+    std::ranges::copy(match_identifiers(*contents_, *columns[0].layout), std::back_inserter(positions));
+  const auto inputs = positions_of(columns);
+  std::erase_if(positions, [&](std::size_t j) {
+    const bool is_stated = std::ranges::count(contents_->stated_identifiers, j) > 0;
+    return layout().roles[j] == ColumnRole::ignored || (!is_stated && std::ranges::count(inputs, j) > 0);
+  });
+  std::ranges::sort(positions);
+  positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+  return positions;
+}
+
+std::vector<Table::Speller> Table::spellers(const std::vector<Column>& columns) const {
+  const auto positions = positions_of(columns);
+  std::vector<Speller> result;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Column& column = columns[i];
+    const Survey& survey = contents_->surveys[positions[i]];
+    if (column.is_categorical()) {
+      result.push_back(category_speller(survey, column));
+    } else if (column.type == ColumnType::date) {
+      const DateStyle style(survey.examples, contents_->date_order(positions[i], &column).way);
+      result.emplace_back(
+          [style, origin = column.origin](double days) { return style.spell(origin + days); });
+    } else {
+      result.push_back(number_speller(survey, column, contents_->decimal_mark(positions[i], &column).way));
+    }
+  }
+  return result;
+}
+
+void Table::write(const std::filesystem::path& destination, const Changes& changes,
+                  std::ostream& standard_output) const {
+  write_changed(contents_->grid, destination, changes, standard_output);
+}
+
+}  // namespace cda
