@@ -52,7 +52,7 @@ void MatrixOutput::carry_identifiers(const Dataset& data, const std::vector<Colu
 }
 
 Outcome MatrixOutput::write(const Matrix& matrix, const std::vector<std::string>& column_names) const {
-  write_matrix(path_, matrix, column_names, std::cout, prefix_);
+  write_matrix(path_, matrix, column_names, std::cout, {}, prefix_);
   if (path_ == "-") return {};
   return {fmt::format("Wrote {} of {} to {}\n", counted(matrix.rows(), "row"),
                       counted(matrix.cols(), "column"), path_.string()),

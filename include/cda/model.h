@@ -29,6 +29,20 @@ using Parameters = BasicParameters<float>;
 /// What the training values were. A model of pixels takes them later as bytes or as fractions alike.
 enum class Scale { plain, bytes, fractions };
 
+/// How the network sees a column of a table: a number's standardised value, then one-hot classes, which are a
+/// number's bins or the categories. A gap is all zeros.
+struct Coding {
+  std::size_t classes = 1;
+  float mean = 0;
+  float spread = 1;
+  std::vector<float> lows;   ///< The least training value in each bin. Empty for categories.
+  std::vector<float> highs;  ///< The greatest.
+  bool whole = false;        ///< Every training value was a whole number.
+
+  bool is_number() const { return !lows.empty(); }
+  std::size_t width() const { return classes + (is_number() ? 1 : 0); }
+};
+
 /// The fitted way from a row to the network's input. An empty matrix is a step that is left out.
 ///   x̂ = (x − mean) / spread;   z = gain ⊙ (basis x̂);   input = z · contrast_gain / √(mean(z²) + 0.1)
 struct Preparation {
@@ -45,7 +59,17 @@ struct Preparation {
   float pepper = 0;            ///< The low value of salt-and-pepper noise, as the network sees it.
   float salt = 1;
 
-  std::size_t output_width() const { return basis.empty() ? width : basis.rows(); }
+  std::vector<Column> columns;  ///< Of the training table, if the rows came from one.
+  /// Tables and counts take one of these in place of the steps above.
+  std::vector<Coding> codings;
+  float typical_total = 0;    ///< Above 0 for counts, which become log(1 + x).
+  bool size_factors = false;  ///< A row of counts is first scaled to the typical total.
+
+  std::size_t output_width() const {
+    std::size_t coded = 0;
+    for (const Coding& coding : codings) coded += coding.width();
+    return coded > 0 ? coded : basis.empty() ? width : basis.rows();
+  }
 };
 
 /// A coarse summary of the training rows, on the model's scale, from which sampling starts: a mixture of K
@@ -88,12 +112,21 @@ struct Layer {
 /// level than their own.
 std::vector<double> trained_levels(const Layer& layer);
 
+/// What anomaly scores are made with, and measured against.
+struct Detector {
+  std::optional<Layer> layer;  ///< A network of its own. Without one, the model's first layer serves.
+  Matrix scales;               ///< The usual errors at each noise level, by which a row's are divided.
+  Matrix scores;               ///< 1 × rows, sorted: of the rows that p-values compare with.
+  bool held_out = false;       ///< Whether the network never learnt from those rows.
+};
+
 /// A trained model. It is a plain value: any number of threads can use one at once.
 struct Model {
   std::vector<Layer> layers;
   std::optional<ImageShape> image;
   std::vector<std::string> column_names;  ///< Empty where the data had none.
   Matrix examples;                        ///< A few training rows as they were given, for the report.
+  std::optional<Detector> detector;
 
   std::size_t input_width() const { return layers.front().preparation.width; }
 };

@@ -10,13 +10,14 @@
 
 namespace cda {
 
-enum class Preset { automatic, paper, fast, table };
+enum class Preset { automatic, paper, fast, table, counts };
 enum class Schedule { cascade, joint, alternating, scheduled, independent };
-enum class Corruption { mask, gaussian, salt_pepper };
+enum class Corruption { mask, gaussian, salt_pepper, swap };
 enum class Activation { sigmoid, rectifier, thresholded };
-enum class Loss { cross_entropy, squared };
+enum class Loss { cross_entropy, squared, by_column, multinomial };
 enum class Optimizer { sgd, momentum, adam };
 enum class RateSchedule { constant, ramp };
+enum class ValidateBy { error, loss };
 enum class Init { glorot, fan_in };
 enum class Precision { automatic, float32, bf16 };
 
@@ -53,6 +54,10 @@ struct Settings {
   Field<bool> early_stopping{};
   Field<std::size_t> patience{};
   Field<bool> retrain{};
+  Field<ValidateBy> validate_by{};
+  Field<std::size_t> bins{};
+  Field<bool> size_factors{};
+  Field<bool> detector{};
 
   bool operator==(const Settings&) const = default;
 };

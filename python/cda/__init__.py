@@ -5,8 +5,8 @@ from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._classifier import CDAClassifier
 from cda._core import DivergedError, Error, InputError, IoError
 from cda._datasets import fetch, load_data
-from cda._report import block_statistics, report
 from cda._loading import load
+from cda._report import block_statistics, report
 from cda._search import SearchResult, search
 
 __version__ = _core.version

@@ -41,6 +41,10 @@ class AutoencoderParameters(BaseEstimator):
         early_stopping: bool | None = None,
         patience: int | None = None,
         retrain: bool | None = None,
+        validate_by: str | None = None,
+        bins: int | None = None,
+        size_factors: bool | None = None,
+        detector: bool | None = None,
         layers: int | Sequence[Mapping[str, object]] | None = None,
         device: str = "auto",
         n_jobs: int | None = None,
@@ -49,7 +53,7 @@ class AutoencoderParameters(BaseEstimator):
         """
         Parameters
         ----------
-        preset : {'auto', 'paper', 'fast', 'table'}, default="auto"
+        preset : {'auto', 'paper', 'fast', 'table', 'counts'}, default="auto"
             The recipe that fills in every option left out. auto picks one from the data.
         noise : float or sequence of float, default=None
             The noise level of each block, never rising: the share of cells hit, or the standard deviation
@@ -60,7 +64,7 @@ class AutoencoderParameters(BaseEstimator):
             Passes over the rows: one figure for every stage, or one for each.
         schedule : {'cascade', 'joint', 'alternating', 'scheduled', 'independent'}, default=None
             Which blocks learn when, and at which noise level.
-        corruption : {'mask', 'gaussian', 'salt-pepper'}, default=None
+        corruption : {'mask', 'gaussian', 'salt-pepper', 'swap'}, default=None
             The kind of noise.
         batch_size : int, default=None
             Rows in each step.
@@ -75,8 +79,9 @@ class AutoencoderParameters(BaseEstimator):
         activation : {'sigmoid', 'rectifier', 'thresholded'}, default=None
             The hidden units' function. A thresholded unit passes its input only above 1 while training, and
             is a rectifier as a feature.
-        loss : {'cross-entropy', 'squared'}, default=None
-            cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one.
+        loss : {'cross-entropy', 'squared', 'by-column', 'multinomial'}, default=None
+            cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one; by-
+            column suits each column of a table and skips gaps; multinomial is for counts.
         tied : bool, default=None
             Decode with the transpose of the encoder's weights.
         biases : bool, default=None
@@ -114,6 +119,14 @@ class AutoencoderParameters(BaseEstimator):
             End a stage after this many validations without a new best. 0 runs it to its end.
         retrain : bool, default=None
             After early stopping, train again on training and validation rows for the epochs that were kept.
+        validate_by : {'error', 'loss'}, default=None
+            What early stopping goes by: the probe's error if the rows have labels, or always the loss.
+        bins : int, default=None
+            Under the by-column loss, also cut each number into at most this many classes of equal size.
+        size_factors : bool, default=None
+            Under the multinomial loss, scale each row to the median total before taking logs.
+        detector : bool, default=None
+            Also train a small network for anomaly scores, holding rows out of it for their p-values.
         layers : int or sequence of dict, default=None
             How many layers to stack, or each layer's own options, which override the parameters above.
         device : {'auto', 'cpu', 'cuda', 'reference'}, default="auto"
@@ -154,6 +167,10 @@ class AutoencoderParameters(BaseEstimator):
         self.early_stopping = early_stopping
         self.patience = patience
         self.retrain = retrain
+        self.validate_by = validate_by
+        self.bins = bins
+        self.size_factors = size_factors
+        self.detector = detector
         self.layers = layers
         self.device = device
         self.n_jobs = n_jobs

@@ -24,15 +24,20 @@ void RangeScanner::add(std::span<const std::uint8_t> values) {
 void RangeScanner::add(std::span<const float> values) {
   ValueRange range = range_;
   for (const float& value : values) {
-    if (!std::isfinite(value)) {
+    if (std::isinf(value)) {
       const std::size_t i = seen_ + (&value - values.data());
       throw InputError(
-          fmt::format("{} has {} at row {}, column {} (counted from 1). Replace that value or drop the row.",
-                      name_, std::isnan(value) ? "NaN" : "infinity, or a number too large for float32,",
-                      i / width_ + 1, i % width_ + 1));
+          fmt::format("{} has infinity, or a number too large for float32, at row {}, column {} (counted "
+                      "from 1). Replace that "
+                      "value or drop the row.",
+                      name_, i / width_ + 1, i % width_ + 1));
     }
-    range = {std::min(range.min, value), std::max(range.max, value),
-             range.whole && value == std::trunc(value)};
+    if (std::isnan(value)) {
+      range.has_gaps = true;
+    } else {
+      range = {std::min(range.min, value), std::max(range.max, value),
+               range.whole && value == std::trunc(value), range.has_gaps};
+    }
   }
   range_ = range;
   seen_ += values.size();

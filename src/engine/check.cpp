@@ -33,6 +33,11 @@ std::vector<Trial> trials() {
     one.classes = classes;
     return one;
   };
+  const auto with_fields = [](Trial one, std::vector<Field> fields) {
+    one.network.fields = std::move(fields);
+    return one;
+  };
+  const std::vector<Field> columns{{0, true, 1}, {2, false, 2}, {4, true, 19}, {24, false, 37}};
   return {trial(mask, sigmoid, cross_entropy, true, sgd, 20, 131, 211),
           trial(gaussian, thresholded, squared, true, adam, 33, 67, 203, 0.5),
           trial(gaussian, thresholded, squared, true, adam, 33, 181, 203, -0.5),
@@ -41,6 +46,10 @@ std::vector<Trial> trials() {
           trial(salt_pepper, sigmoid, squared, false, momentum, 3, 17, 19),
           trial(salt_pepper, rectifier, cross_entropy, true, momentum, 9, 65, 31),
           trial(mask, sigmoid, cross_entropy, false, sgd, 1, 1, 1),
+          trial(swap, sigmoid, squared, true, sgd, 5, 23, 29),
+          with_fields(trial(mask, rectifier, by_column, false, adam, 33, 61, 203), columns),
+          with_fields(trial(swap, sigmoid, by_column, true, sgd, 7, 61, 19), columns),
+          with_fields(trial(mask, rectifier, multinomial, false, adam, 9, 131, 37), {{0, false, 131}}),
           with_head(trial(mask, sigmoid, cross_entropy, false, sgd, 20, 131, 101, -1.25), 10, 0),
           with_head(trial(gaussian, rectifier, squared, false, adam, 33, 67, 203), 3, 0.2),
           with_head(trial(gaussian, rectifier, squared, false, adam, 65, 53, 151, -0.5), 61, 0.6)};

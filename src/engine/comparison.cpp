@@ -27,6 +27,13 @@ Matrix random_matrix(Key key, std::size_t rows, std::size_t cols, float low, flo
   return matrix;
 }
 
+/// Most values of fields are 0, so that some fields are gaps.
+Matrix random_rows(Key key, std::size_t count, const Trial& trial) {
+  Matrix rows = random_matrix(key, count, trial.inputs, trial.network.fields.empty() ? 0 : -3, 1);
+  for (float& value : rows.values()) value = std::max(value, 0.0F);
+  return rows;
+}
+
 Parameters random_parameters(const Trial& trial) {
   const Key key(trial.network.noise.seed, Purpose::encoder);
   const float bound = 2 / std::sqrt(static_cast<float>(trial.inputs));
@@ -39,7 +46,7 @@ Parameters random_parameters(const Trial& trial) {
 Outcome run(const Trial& trial, const Parameters& start, const Context& context) {
   const std::size_t batch = trial.network.batch_size;
   const Key key(trial.network.noise.seed, Purpose::shuffle);
-  const Matrix data = random_matrix(key, step_count * batch, trial.inputs, 0, 1);
+  const Matrix data = random_rows(key, step_count * batch, trial);
   const Rows rows(data.values(), data.cols());
   Matrix classes = random_matrix(key.at(1), rows.count(), 1, 0, static_cast<float>(trial.classes));
   for (float& value : classes.values()) value = std::floor(value);

@@ -1,5 +1,7 @@
 #include "engine/engine.h"
 
+#include <algorithm>
+
 #include "cda/error.h"
 #include "engine/cpu/cpu_engine.h"
 #include "engine/cpu/multiplier.h"
@@ -7,6 +9,19 @@
 #include "model/parameters.h"
 
 namespace cda {
+
+namespace {
+
+std::vector<Field> fields_of(const Layer& layer) {
+  if (layer.config.loss == Loss::multinomial) return {{0, false, layer.preparation.width}};
+  std::vector<Field> fields;
+  for (const Coding& coding : layer.preparation.codings) {
+    fields.push_back({fields.empty() ? 0 : fields.back().end(), coding.is_number(), coding.classes});
+  }
+  return fields;
+}
+
+}  // namespace
 
 void require_engine(Precision precision, const Context& context) {
   if (context.device == Device::cuda) {
@@ -36,11 +51,16 @@ Network network_of(const Layer& layer, std::size_t batch_size) {
           .optimizer = config.optimizer,
           .momentum = config.momentum,
           .precision = config.precision,
-          .batch_size = batch_size};
+          .batch_size = batch_size,
+          .fields = fields_of(layer)};
+}
+
+std::size_t inference_batch_size(const Layer& layer) {
+  return std::clamp<std::size_t>(2'000'000 / layer.parameters.encoder.cols(), 8, 256);
 }
 
 std::unique_ptr<Engine> make_inference_engine(const Layer& layer, const Context& context) {
-  Network network = network_of(layer, inference_batch_size);
+  Network network = network_of(layer, inference_batch_size(layer));
   network.learns_biases = false;
   network.optimizer = Optimizer::sgd;  // It has no moments to allocate.
   network.precision = Precision::float32;

@@ -13,6 +13,7 @@
 
 #include "cda/context.h"
 #include "cda/model.h"
+#include "engine/fields.h"
 #include "engine/noise.h"
 
 namespace cda {
@@ -31,6 +32,16 @@ struct Network {
   /// class, and the softmax's log-loss takes the place of `loss`.
   bool classifies = false;
   double dropout = 0;  ///< The share of hidden values that a step sets to 0. The rest are not rescaled.
+  std::vector<Field> fields;  ///< For the by-column and multinomial losses.
+
+  /// Whether the noise is that of `corrupt_fields` rather than of `Noise::corrupt`.
+  bool corrupts_fields() const {
+    return noise.kind == Corruption::swap || (noise.kind == Corruption::mask && loss == Loss::by_column);
+  }
+  /// Whether only the counts that are masked at `level` have a loss. The others could just be copied.
+  bool scores_only_masked(double level) const {
+    return loss == Loss::multinomial && noise.kind == Corruption::mask && level > 0;
+  }
 };
 
 constexpr double unit_threshold = 1;
@@ -101,7 +112,7 @@ std::unique_ptr<Engine> make_engine(const Network& network, EngineState state, c
 /// An engine that learns nothing, in float32 whatever training used. Its steps only measure the loss of
 /// frozen groups. Independent blocks decode by the mean of their decoders' inputs.
 std::unique_ptr<Engine> make_inference_engine(const Layer& layer, const Context& context);
-constexpr std::size_t inference_batch_size = 256;
+std::size_t inference_batch_size(const Layer& layer);
 
 /// Throws InputError if `make_engine` would. Call it before long work.
 void require_engine(Precision precision, const Context& context);

@@ -13,7 +13,12 @@ struct Circumstances {
   std::size_t rows = 0;
   std::size_t width = 0;
   bool are_images = false;
-  bool are_pixels = false;  ///< See `looks_like_pixels`.
+  bool are_pixels =
+      false;  ///< The columns share one scale, as pixels do, rather than having units of their own.
+  bool are_counts = false;
+  bool have_categories = false;
+  bool have_gaps = false;
+  double typical_total = 0;  ///< The median sum of a row.
   bool have_labels = false;
   bool have_targets = false;
   bool have_validation_rows = false;
@@ -50,7 +55,7 @@ inline std::size_t total_units(const Config& config) {
 /// Splits `total` in the ratio of `shares`, rounding so that the total is kept and no part is empty.
 std::vector<std::size_t> split_units(std::size_t total, std::vector<std::size_t> shares);
 
-/// Whether the values could be pixels, which share one scale, rather than columns with units of their own.
-bool looks_like_pixels(const Rows& rows);
+/// The rows' own image shape, or a guess at one for flat rows of pixels.
+std::optional<ImageShape> image_of(const Rows& rows);
 
 }  // namespace cda

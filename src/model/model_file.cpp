@@ -11,7 +11,27 @@ namespace cda {
 NLOHMANN_JSON_SERIALIZE_ENUM(Scale, {{Scale::plain, "plain"},
                                      {Scale::bytes, "bytes"},
                                      {Scale::fractions, "fractions"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, width, scale, contrast_gain, typical_contrast, pepper, salt)
+NLOHMANN_JSON_SERIALIZE_ENUM(ColumnType, {{ColumnType::number, "number"},
+                                          {ColumnType::whole, "whole"},
+                                          {ColumnType::boolean, "boolean"},
+                                          {ColumnType::category, "category"},
+                                          {ColumnType::date, "date"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(DateOrder, {{DateOrder::unknown, "unknown"},
+                                         {DateOrder::day_first, "day-first"},
+                                         {DateOrder::month_first, "month-first"},
+                                         {DateOrder::year_first, "year-first"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(ColumnRole, {{ColumnRole::input, "input"},
+                                          {ColumnRole::label, "label"},
+                                          {ColumnRole::identifier, "identifier"},
+                                          {ColumnRole::free_text, "free-text"},
+                                          {ColumnRole::empty, "empty"},
+                                          {ColumnRole::ignored, "ignored"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Column, name, type, categories, origin, folded, decimal_mark, decimals,
+                                   date_order)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableLayout, has_header, names, roles)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Coding, classes, mean, spread, lows, highs, whole)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, width, scale, contrast_gain, typical_contrast, pepper, salt,
+                                   columns, codings, typical_total, size_factors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels, planar, has_lone_channel_axis)
 
 void to_json(nlohmann::json& json, const Epoch& epoch) {
@@ -67,7 +87,9 @@ Json put_layer(TensorFile& file, const std::string& prefix, const Layer& layer) 
   file.put(prefix + "basis", layer.preparation.basis);
   file.put(prefix + "gain", layer.preparation.gain);
   file.put(prefix + "response_spread", layer.response_spread);
-  return {{"config", Json::parse(to_json(layer.config))},
+  const std::vector<Column>& columns = layer.preparation.columns;
+  return {{"table", columns.empty() || !columns[0].layout ? Json() : Json(*columns[0].layout)},
+          {"config", Json::parse(to_json(layer.config))},
           {"preparation", layer.preparation},
           {"history", layer.history},
           {"kept_epochs", layer.kept_epochs},
@@ -87,6 +109,27 @@ Config read_config(const Json& json, std::size_t width) {
   }
 }
 
+void require_sound_codings(const Preparation& preparation, const Config& config) {
+  const auto is_sound = [](const Coding& coding) {
+    return coding.classes >= 1 && coding.classes <= 1'000'000 && coding.lows.size() == coding.highs.size() &&
+           (coding.lows.empty() || coding.lows.size() == coding.classes);
+  };
+  if (preparation.codings.size() != (config.loss == Loss::by_column ? preparation.width : 0) ||
+      !std::ranges::all_of(preparation.codings, is_sound) ||
+      (!preparation.columns.empty() && preparation.columns.size() != preparation.width)) {
+    throw Damage("its columns do not fit its width");
+  }
+}
+
+void share_layout(TableLayout layout, std::vector<Column>& columns) {
+  if (layout.names.size() != layout.roles.size() ||
+      std::cmp_not_equal(std::ranges::count(layout.roles, ColumnRole::input), columns.size())) {
+    throw Damage("its table does not fit its columns");
+  }
+  const auto shared = std::make_shared<const TableLayout>(std::move(layout));
+  for (Column& column : columns) column.layout = shared;
+}
+
 Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) {
   Layer layer{.preparation = json.at("preparation"),
               .history = json.at("history"),
@@ -98,6 +141,8 @@ Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) 
   const std::size_t width = preparation.width;
   if (width == 0) throw Damage("a layer has no inputs");
   layer.config = read_config(json.at("config"), width);
+  require_sound_codings(preparation, layer.config);
+  if (!json.at("table").is_null()) share_layout(json["table"], preparation.columns);
   preparation.mean = file.take_if_present(prefix + "mean", 1, width);
   preparation.spread = file.take_if_present(prefix + "spread", 1, width);
   preparation.basis = file.take(prefix + "basis", layer.config.components, width);

@@ -36,7 +36,9 @@ void for_each_option(Visit&& visit, S&... s) {
         "The hidden units' function. A thresholded unit passes its input only above 1 while training, and is "
         "a rectifier as a feature.",
         s.activation...);
-  visit("loss", "cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one.",
+  visit("loss",
+        "cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one; by-column "
+        "suits each column of a table and skips gaps; multinomial is for counts.",
         s.loss...);
   visit("tied", "Decode with the transpose of the encoder's weights.", s.tied...);
   visit("biases", "Learn hidden and visible biases.", s.biases...);
@@ -74,16 +76,28 @@ void for_each_option(Visit&& visit, S&... s) {
   visit("retrain",
         "After early stopping, train again on training and validation rows for the epochs that were kept.",
         s.retrain...);
+  visit("validate_by",
+        "What early stopping goes by: the probe's error if the rows have labels, or always the loss.",
+        s.validate_by...);
+  visit("bins",
+        "Under the by-column loss, also cut each number into at most this many classes of equal size.",
+        s.bins...);
+  visit("size_factors", "Under the multinomial loss, scale each row to the median total before taking logs.",
+        s.size_factors...);
+  visit("detector",
+        "Also train a small network for anomaly scores, holding rows out of it for their p-values.",
+        s.detector...);
 }
 
 /// The spelling of each enumerator, in order.
 using Choices = std::vector<std::string_view>;
 // clang-format off
-inline Choices choices(Preset /*tag*/) { return {"auto", "paper", "fast", "table"}; }
+inline Choices choices(Preset /*tag*/) { return {"auto", "paper", "fast", "table", "counts"}; }
 inline Choices choices(Schedule /*tag*/) { return {"cascade", "joint", "alternating", "scheduled", "independent"}; }
-inline Choices choices(Corruption /*tag*/) { return {"mask", "gaussian", "salt-pepper"}; }
+inline Choices choices(Corruption /*tag*/) { return {"mask", "gaussian", "salt-pepper", "swap"}; }
 inline Choices choices(Activation /*tag*/) { return {"sigmoid", "rectifier", "thresholded"}; }
-inline Choices choices(Loss /*tag*/) { return {"cross-entropy", "squared"}; }
+inline Choices choices(Loss /*tag*/) { return {"cross-entropy", "squared", "by-column", "multinomial"}; }
+inline Choices choices(ValidateBy /*tag*/) { return {"error", "loss"}; }
 inline Choices choices(Optimizer /*tag*/) { return {"sgd", "momentum", "adam"}; }
 inline Choices choices(RateSchedule /*tag*/) { return {"constant", "ramp"}; }
 inline Choices choices(Init /*tag*/) { return {"glorot", "fan-in"}; }

@@ -7,18 +7,21 @@
 namespace cda {
 namespace {
 
-constexpr std::size_t wide = 100;  // Columns from which principal components pay.
-constexpr std::size_t steps_in_a_stage = 3000;
+// Columns from which principal components pay.
+constexpr std::size_t wide = 256;
+constexpr std::size_t least_pixels = 100;
 
 /// A preset before it meets the caller's choice of blocks.
 struct Recipe {
   Config config;  ///< Its `units` are the blocks' shares.
   std::size_t total_units = 0;
   std::size_t least_epochs = 2;
+  std::size_t steps_in_a_stage = 3000;
 };
 
 std::size_t batch_size_for(const Circumstances& data) {
-  return std::clamp<std::size_t>(data.rows / 16, 32, 256);
+  return std::min(std::clamp<std::size_t>(data.rows / 16, 32, 256),
+                  std::max<std::size_t>(4'000'000 / data.width, 16));
 }
 
 Recipe paper(const Circumstances& data) {
@@ -63,7 +66,8 @@ Recipe fast(const Circumstances& data) {
               std::clamp<std::size_t>(std::min(units_for_a_component * components, data.rows), 64, 2000)};
 }
 
-Recipe table(const Circumstances& data) {
+/// Untied rectifiers on standardised numbers: what `table` and `counts` come to without their own losses.
+Recipe plain_numbers(const Circumstances& data) {
   return {.config = {.noise = {0.6, 0.2},
                      .units = {1, 1},
                      .corruption = Corruption::gaussian,
@@ -77,7 +81,49 @@ Recipe table(const Circumstances& data) {
                      .rate_schedule = RateSchedule::ramp,
                      .init = Init::glorot,
                      .standardize = true},
-          .total_units = std::clamp<std::size_t>(std::min(16 * data.width, data.rows / 2), 32, 512)};
+          .total_units = std::clamp<std::size_t>(std::min(48 * data.width, data.rows / 2), 32, 512)};
+}
+
+Recipe table(const Circumstances& data) {
+  Recipe recipe = plain_numbers(data);
+  recipe.total_units = std::clamp<std::size_t>(std::min(80 * data.width, data.rows / 2), 32, 1024);
+  recipe.config.learning_rate = recipe.total_units > 512 ? 1e-3 : 3e-3;
+  recipe.config.noise = {0.4, 0.15};
+  recipe.config.corruption = Corruption::mask;
+  recipe.config.loss = Loss::by_column;
+  recipe.config.standardize = false;
+  return recipe;
+}
+
+Recipe counts(const Circumstances& data) {
+  Recipe recipe = table(data);
+  recipe.config.noise = {0.7, 0.4};
+  recipe.config.loss = Loss::multinomial;
+  recipe.config.learning_rate = 2e-3;
+  recipe.steps_in_a_stage = 1200;
+  recipe.total_units =
+      std::clamp<std::size_t>(std::min(4 * data.width, data.rows), 32, data.width > 50'000 ? 128 : 256);
+  return recipe;
+}
+
+Preset preset_for(const Circumstances& data) {
+  if (data.below != nullptr) return data.below->preset;
+  if (data.have_categories || data.have_gaps) return Preset::table;
+  if (data.are_counts) return Preset::counts;
+  return data.are_images || data.width >= (data.are_pixels ? least_pixels : wide) ? Preset::fast
+                                                                                  : Preset::table;
+}
+
+Recipe recipe_of(Preset preset, const Options& options, const Circumstances& data) {
+  if (preset == Preset::paper) return paper(data);
+  if (preset == Preset::fast) return fast(data);
+  const bool asks_for_plain = options.loss == Loss::squared || options.loss == Loss::cross_entropy ||
+                              options.standardize == true || options.components > 0 ||
+                              options.even_contrast == true;
+  const bool restores_numbers =
+      data.have_targets && preset == Preset::table && !data.have_categories && !data.have_gaps;
+  if (asks_for_plain || restores_numbers || data.below != nullptr) return plain_numbers(data);
+  return preset == Preset::table ? table(data) : counts(data);
 }
 
 Recipe recipe_for(const Options& options, const Circumstances& data) {
@@ -89,17 +135,26 @@ Recipe recipe_for(const Options& options, const Circumstances& data) {
     return recipe;
   }
   Preset preset = options.preset.value_or(Preset::automatic);
-  if (preset == Preset::automatic && data.below != nullptr) preset = data.below->preset;
-  if (preset == Preset::automatic)
-    preset = data.are_images || data.width >= wide ? Preset::fast : Preset::table;
-
-  Recipe recipe = preset == Preset::paper ? paper(data) : preset == Preset::fast ? fast(data) : table(data);
+  if (preset == Preset::automatic) preset = preset_for(data);
+  Recipe recipe = recipe_of(preset, options, data);
   Config& config = recipe.config;
   config.preset = preset;
   config.momentum = 0.9;
   config.init_scale = 1;
   // A model is often shared, so it holds rows only where they are pictures for the report.
-  config.examples = data.are_images || (data.width >= wide && data.are_pixels) ? 10 : 0;
+  config.examples = data.are_images || ((preset == Preset::paper || preset == Preset::fast) &&
+                                        data.width >= least_pixels && data.are_pixels)
+                        ? 10
+                        : 0;
+  if (const Loss loss = options.loss.value_or(config.loss); loss == Loss::by_column) {
+    config.bins = std::clamp<std::size_t>(std::min(data.rows / 50, 2000 / data.width), 1, 32);
+  } else if (loss == Loss::multinomial) {
+    config.size_factors = data.typical_total >= 100;  // In a short row, the total is mostly chance.
+    config.validate_by =
+        options.validation || data.have_validation_rows ? ValidateBy::error : ValidateBy::loss;
+    // Counts have many weights for few non-zeros, and soon overfit.
+    if (!options.epochs && !data.have_validation_rows && data.rows >= 50) config.validation = 0.1;
+  }
   if (data.have_targets) {  // The rows bring their own noise, which need be neither symmetric nor centred.
     for (double& level : config.noise) level /= 4;
     if (preset == Preset::fast) {
@@ -114,7 +169,7 @@ Recipe recipe_for(const Options& options, const Circumstances& data) {
 
 /// Moves the preset's other choices along with those that the caller changes.
 void follow(const Options& options, Config& preset) {
-  if (options.loss == Loss::cross_entropy) {  // It needs the values as they are, in [0, 1].
+  if (options.loss && options.loss != Loss::squared) {  // The others need the values as they are.
     preset.standardize = preset.even_contrast = false;
     preset.components = 0;
   }
@@ -168,7 +223,8 @@ void fill_epochs(const Options& options, const Recipe& recipe, std::size_t rows,
   if (!options.epochs) {
     const std::size_t batch = std::clamp<std::size_t>(config.batch_size, 1, rows);
     const std::size_t steps = (rows + batch - 1) / batch;
-    config.epochs.assign(levels, std::clamp<std::size_t>(steps_in_a_stage / steps, recipe.least_epochs, 150));
+    config.epochs.assign(levels,
+                         std::clamp<std::size_t>(recipe.steps_in_a_stage / steps, recipe.least_epochs, 150));
   }
   const std::size_t stages = stage_count(config.schedule, levels);
   if (config.epochs.size() == 1) config.epochs.resize(stages, config.epochs.front());
@@ -181,7 +237,9 @@ void fill_validation(const Options& options, const Circumstances& data, Config& 
   const bool validates = config.validation > 0 || data.have_validation_rows;
   const std::size_t longest = config.epochs.empty() ? 0 : std::ranges::max(config.epochs);
   // A probe costs several epochs; the paper fitted one every 50.
-  const std::size_t every = data.have_labels ? std::clamp<std::size_t>(longest / 5, 1, 50) : 1;
+  const std::size_t every = data.have_labels && config.validate_by == ValidateBy::error
+                                ? std::clamp<std::size_t>(longest / 5, 1, 50)
+                                : 1;
   config.validate_every = options.validate_every.value_or(validates ? every : 1);
   config.early_stopping = options.early_stopping.value_or(validates);
   // A ramp's best epochs are its last, whatever came before.
@@ -190,11 +248,6 @@ void fill_validation(const Options& options, const Circumstances& data, Config& 
 }
 
 }  // namespace
-
-Circumstances Circumstances::of(const Rows& rows) {
-  const bool are_pixels = looks_like_pixels(rows);
-  return {rows.count(), rows.width(), rows.image() && are_pixels, are_pixels};
-}
 
 std::vector<std::size_t> split_units(std::size_t total, std::vector<std::size_t> shares) {
   std::size_t shares_left = std::accumulate(shares.begin(), shares.end(), std::size_t{0});

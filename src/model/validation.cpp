@@ -84,6 +84,9 @@ void require_layer_count(std::size_t count) {
 void validate(const Config& config, const Circumstances& data) {
   if (data.start != nullptr) validate_start(config, *data.start);
   validate(config, data.width);
+  require(!data.have_categories || config.loss == Loss::by_column,
+          "the table has categories, which only the by-column loss takes. Use the table preset, or leave "
+          "those columns out.");
   require(config.validate_every >= 1, "validate_every is 0. Give 1 or more.");
   require(config.validation == 0 || !data.have_validation_rows,
           "there are validation rows and also a share of rows to hold out. Give one or the other.");
@@ -109,6 +112,7 @@ void validate(const Config& config, std::size_t width) {
   require(config.validation >= 0 && config.validation < 1,
           "validation is {}, but it is the share of rows to hold out. Give at least 0 and less than 1.",
           config.validation);
+  require(config.bins <= 1024, "bins is {}. Give at most 1024.", config.bins);
   require(config.batch_size >= 1, "batch_size is 0. Give 1 or more.");
   require(config.learning_rate > 0, "learning_rate is {}. Give more than 0.", config.learning_rate);
   require(config.momentum >= 0 && config.momentum < 1, "momentum is {}. Give at least 0 and less than 1.",
@@ -116,10 +120,10 @@ void validate(const Config& config, std::size_t width) {
   require(config.init_scale > 0 && config.init_scale <= 1e6, "init_scale is {}. Give more than 0, up to 1e6.",
           config.init_scale);
   require(
-      config.loss != Loss::cross_entropy ||
-          !(config.standardize || config.components > 0 || config.even_contrast),
-      "cross-entropy needs values in [0, 1], which standardize, components and even_contrast leave. Switch "
-      "those off, or use the squared loss.");
+      config.loss == Loss::squared || !(config.standardize || config.components > 0 || config.even_contrast),
+      "{} needs the values as they are, without standardize, components or even_contrast. Switch those off, "
+      "or use the squared loss.",
+      name_of(config.loss));
 }
 
 }  // namespace cda

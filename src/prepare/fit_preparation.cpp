@@ -5,6 +5,8 @@
 
 #include "base/chunks.h"
 #include "base/random.h"
+#include "prepare/coding.h"
+#include "prepare/counts.h"
 #include "prepare/preparation.h"
 #include "prepare/principal_components.h"
 #include "prepare/scale.h"
@@ -13,6 +15,7 @@ namespace cda {
 namespace {
 
 constexpr std::size_t rows_for_components = 100'000;
+constexpr std::size_t cells_for_bins = 5'000'000;
 constexpr std::size_t rows_for_magnitudes = 8000;
 
 /// Welford's running mean and variance. A constant column gets a spread of 1, and so stays at 0.
@@ -89,7 +92,19 @@ Rows sample_of(const Rows& rows, std::size_t count, std::uint64_t seed) {
 }
 
 Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config, const Context& context) {
-  Preparation preparation{.width = rows.width(), .scale = scale};
+  Preparation preparation{.width = rows.width(), .scale = scale, .columns = rows.source().columns()};
+  require_suitable(rows, config.loss);
+  if (config.loss == Loss::by_column) {
+    const Rows sample =
+        sample_of(rows, std::min(rows_for_components, cells_for_bins / rows.width()), config.seed);
+    preparation.codings = fit_codings(sample, preparation.columns, config.bins);
+    return preparation;
+  }
+  if (config.loss == Loss::multinomial) {
+    preparation.typical_total = median_total(sample_of(rows, rows_for_magnitudes, config.seed));
+    preparation.size_factors = config.size_factors;
+    return preparation;
+  }
   const Rows all = scaled(preparation, rows);
   if (!config.standardize && config.components == 0 && !config.even_contrast) {
     preparation.pepper = std::min(all.range().min, 0.0F);

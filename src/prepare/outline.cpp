@@ -56,6 +56,7 @@ void measure_ranges(const Rows& rows, const Context& context, Outline& outline) 
 }  // namespace
 
 Outline fit_outline(const Rows& rows, const Layer& layer) {
+  if (layer.config.loss == Loss::by_column || layer.config.loss == Loss::multinomial) return {};
   const Context silent;  // The work is too short for progress.
   const Rows all = scaled(layer.preparation, rows);
   const Rows sample = sample_of(all, most_rows, layer.config.seed);

@@ -9,6 +9,8 @@
 #include "base/chunks.h"
 #include "base/product.h"
 #include "cda/error.h"
+#include "prepare/coding.h"
+#include "prepare/counts.h"
 
 namespace cda {
 namespace {
@@ -49,9 +51,17 @@ void damp(Matrix& z, const Matrix& gain, std::span<const float> noise_variances)
 
 Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::size_t first,
                  std::size_t count, std::span<const float> noise_variances) {
+  if (!preparation.codings.empty()) {
+    Prepared coded{Matrix(count, preparation.output_width())};
+    coded_rows(preparation.codings, scaled_rows, Clip::to_training_range).read(first, coded.inputs.values());
+    return coded;
+  }
   Prepared prepared{Matrix(count, preparation.width)};
   Matrix& z = prepared.inputs;
   scaled_rows.read(first, z.values());
+  for (std::size_t i = 0; preparation.typical_total > 0 && i < count; ++i) {
+    prepared.contrasts.push_back(take_logs(preparation, z.row(i)));
+  }
   by_column(z, preparation.mean, std::minus());
   by_column(z, preparation.spread, std::divides());
   if (!preparation.basis.empty()) z = multiply(z, transposed(preparation.basis));
@@ -76,6 +86,9 @@ Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::s
 }
 
 Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Context& context) {
+  if (!preparation.codings.empty())
+    return coded_rows(preparation.codings, scaled_rows, Clip::to_training_range);
+  if (preparation.typical_total > 0) return log_counts(preparation, scaled_rows);
   if (preparation.mean.empty()) return scaled_rows;
   Matrix inputs(scaled_rows.count(), preparation.output_width());
   for_each_chunk(inputs.rows(), preparation.width, "preparing", context,
@@ -88,6 +101,8 @@ Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Cont
 
 Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets, const Rows& scaled_inputs,
                      const Context& context) {
+  if (!preparation.codings.empty()) return coded_rows(preparation.codings, scaled_targets, Clip::never);
+  if (preparation.typical_total > 0) return scaled_targets;
   if (preparation.contrast_gain == 0) return prepare(preparation, scaled_targets, context);
   Matrix targets(scaled_targets.count(), preparation.output_width());
   for_each_chunk(targets.rows(), preparation.width, "preparing", context,
@@ -105,6 +120,11 @@ Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets,
 
 Matrix restore(const Preparation& preparation, Prepared prepared) {
   Matrix& x = prepared.inputs;
+  if (!preparation.codings.empty()) return decoded_rows(preparation.codings, x);
+  for (std::size_t i = 0; preparation.typical_total > 0 && i < x.rows(); ++i) {
+    const float total = prepared.contrasts.empty() ? preparation.typical_total : prepared.contrasts[i];
+    for (float& share : x.row(i)) share *= total;
+  }
   for (std::size_t i = 0; preparation.contrast_gain > 0 && i < x.rows(); ++i) {
     const float contrast = prepared.contrasts.empty() ? preparation.typical_contrast : prepared.contrasts[i];
     for (float& value : x.row(i)) value *= contrast / preparation.contrast_gain;
@@ -118,6 +138,7 @@ Matrix restore(const Preparation& preparation, Prepared prepared) {
 
 // w · z = ((w ⊙ gain) basis / spread) · (x − mean), up to the row's contrast.
 Matrix in_input_space(const Preparation& preparation, Matrix weights) {
+  if (!preparation.codings.empty()) return weights_by_column(preparation.codings, weights);
   by_column(weights, preparation.gain, std::multiplies());
   if (!preparation.basis.empty()) weights = multiply(weights, preparation.basis);
   by_column(weights, preparation.spread, std::divides());

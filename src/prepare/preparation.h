@@ -19,7 +19,8 @@ Rows sample_of(const Rows& rows, std::size_t count, std::uint64_t seed);
 /// Some rows as the network sees them.
 struct Prepared {
   Matrix inputs;
-  std::vector<float> contrasts;  ///< What each row was divided by. Empty stands for the typical contrast.
+  std::vector<float>
+      contrasts;  ///< What each row was divided by, or its total count. Empty stands for the typical one.
 };
 
 /// With the variance of each row's own white noise, principal components are damped to their clean variance.
@@ -29,11 +30,11 @@ Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::s
 /// All rows as the network sees them. Where the preparation only scales, they share the values given.
 Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Context& context);
 
-/// Clean rows as the network should put them out for the noisy ones: with the noisy rows' contrast.
+/// Clean rows as the loss takes them: with the noisy rows' contrast, unclipped, or as raw counts.
 Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets, const Rows& scaled_inputs,
                      const Context& context);
 
-/// The way back to scaled rows. Only what the components leave out is lost.
+/// The way back from the network's outputs to scaled rows. Only what the components leave out is lost.
 Matrix restore(const Preparation& preparation, Prepared prepared);
 
 /// The directions in the space of rows that the rows of `weights` respond to.

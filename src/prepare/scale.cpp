@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cda/error.h"
 
@@ -18,10 +19,24 @@ bool could_be_bytes(const ValueRange& range) {
   return range.whole && range.min >= 0 && range.max <= 255;
 }
 
+/// Throws InputError for the first value that `is_wrong`, if the rows hold one.
+void refuse_cell(const Rows& rows, bool (*is_wrong)(float), std::string_view advice) {
+  std::vector<float> row(rows.width());
+  for (std::size_t i = 0; i < rows.count(); ++i) {
+    rows.read(i, row);
+    const auto wrong = std::ranges::find_if(row, is_wrong);
+    if (wrong == row.end()) continue;
+    throw InputError(fmt::format("{} has {} at row {}, column {} (counted from 1). {}.", rows.name(),
+                                 std::isnan(*wrong) ? "a gap (NaN)" : fmt::format("{}", *wrong), i + 1,
+                                 wrong - row.begin() + 1, advice));
+  }
+}
+
 }  // namespace
 
 Scale scale_of(const Rows& rows, const Config& config) {
   const ValueRange range = rows.range();
+  if (config.loss == Loss::by_column || config.loss == Loss::multinomial) return Scale::plain;
   if (config.loss == Loss::cross_entropy && rows.holds_bytes() && range.max > 1) return Scale::bytes;
   if (config.standardize || !(rows.image() || rows.width() >= least_pixels)) return Scale::plain;
   if (config.loss != Loss::cross_entropy && could_be_bytes(range) && range.max >= darkest_training_set)
@@ -45,29 +60,41 @@ float divisor_for(Scale scale, const Rows& rows) {
                   rows.name(), range.max));
 }
 
-Rows scaled(const Preparation& preparation, const Rows& rows) {
+Rows scaled(const Preparation& preparation, const Rows& given) {
+  const Rows rows = given.matched_to(preparation.columns);
   if (rows.width() != preparation.width) {
     throw InputError(
         fmt::format("{} has {} columns, but the model was trained on {}. Give rows like the training rows, "
                     "without labels.",
                     rows.name(), rows.width(), preparation.width));
   }
+  require_suitable(rows, !preparation.codings.empty()    ? Loss::by_column
+                         : preparation.typical_total > 0 ? Loss::multinomial
+                                                         : Loss::squared);
   return rows.divided_by(divisor_for(preparation.scale, rows));
+}
+
+void require_suitable(const Rows& rows, Loss loss) {
+  const ValueRange range = rows.range();
+  if (range.has_gaps && loss != Loss::by_column) {
+    refuse_cell(
+        rows, [](float x) { return std::isnan(x); },
+        "Only the table preset takes gaps: train with that, fill the gap, or drop the row");
+  }
+  if (range.min < 0 && loss == Loss::multinomial) {
+    refuse_cell(
+        rows, [](float x) { return x < 0; },
+        "Counts cannot be negative: give raw counts, or use another preset");
+  }
 }
 
 void require_unit_range(const Rows& rows) {
   if (rows.range().min >= 0 && rows.range().max <= 1) return;
-  std::vector<float> row(rows.width());
-  for (std::size_t i = 0; i < rows.count(); ++i) {
-    rows.read(i, row);
-    const auto outside = std::ranges::find_if(row, [](float x) { return x < 0 || x > 1; });
-    if (outside == row.end()) continue;
-    throw InputError(
-        fmt::format("cross-entropy needs values in [0, 1], but {} has {} at row {}, column {} (counted from "
-                    "1). Scale the "
-                    "values, store pixels as bytes (uint8), or use the squared loss or the auto preset.",
-                    rows.name(), *outside, i + 1, outside - row.begin() + 1));
-  }
+  refuse_cell(
+      rows, [](float x) { return x < 0 || x > 1; },
+      "The loss cross-entropy needs values in [0, 1]: scale the values, store pixels as bytes (uint8), or "
+      "use "
+      "the squared loss or the auto preset");
 }
 
 }  // namespace cda

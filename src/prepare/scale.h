@@ -9,8 +9,12 @@ Scale scale_of(const Rows& rows, const Config& config);
 /// What `rows` are divided by to reach the scale that the model works on: 255 for pixels as bytes, else 1.
 float divisor_for(Scale scale, const Rows& rows);
 
-/// `rows` on that scale. Throws InputError if they have the wrong width.
+/// `rows` on that scale. A table's columns are matched by name. Throws InputError if the rows have the wrong
+/// width, or values that the preparation cannot take.
 Rows scaled(const Preparation& preparation, const Rows& rows);
+
+/// Throws InputError, naming the first such cell, for a gap or a negative count that `loss` cannot take.
+void require_suitable(const Rows& rows, Loss loss);
 
 /// Throws InputError, naming the first such cell, if a value lies outside [0, 1].
 void require_unit_range(const Rows& rows);

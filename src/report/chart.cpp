@@ -143,6 +143,14 @@ Html draw_line(const std::vector<Point>& points, const Axis& x, const Axis& y) {
   return html(R"(<polyline points="{}"/>{})", path, dots);
 }
 
+Html draw_dots(const std::vector<Point>& points, const Axis& x, const Axis& y) {
+  Html dots;
+  for (const Point& point : points) {
+    dots += html(R"(<circle cx="{:.0f}" cy="{:.0f}" r="2.5"/>)", x.position(point.x), y.position(point.y));
+  }
+  return html(R"(<g opacity="0.6">{}</g>)", dots);
+}
+
 Html draw_star(const Point& point, const Axis& x, const Axis& y) {
   return html(
       R"(<path class="star" d="M{:.1f} {:.1f}m0-12 3.2 7.6 8.2.7-6.2 5.4 1.9 8-7.1-4.3-7.1 4.3 1.9-8-6.2-5.4 8.2-.7z">)"
@@ -169,7 +177,7 @@ Html draw(const LineChart& chart) {
     // Once the colours run out, dashes tell the lines apart.
     const std::size_t round = i / series_colours % std::size(line_styles);
     lines += html("<g{} stroke-dasharray=\"{}\">{}</g>\n", colour_of(i), line_styles[round].dashes,
-                  draw_line(finite_points(series), x, y));
+                  (chart.is_scatter ? draw_dots : draw_line)(finite_points(series), x, y));
     if (series.star) stars += html("<g{}>{}</g>\n", colour_of(i), draw_star(*series.star, x, y));
     legend += html(R"(<li{}><i style="border-top-style: {}"></i><span>{}</span></li>)", colour_of(i),
                    line_styles[round].name, series.name);

@@ -30,6 +30,7 @@ struct LineChart {
   std::string y_label;
   std::vector<Series> series;
   std::vector<Mark> marks;  ///< By rising x.
+  bool is_scatter = false;  ///< Points, in any order, are small dots with no line.
 };
 
 /// Inline SVG, whose size is bounded however many points and marks there are. Empty without any points.

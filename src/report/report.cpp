@@ -57,7 +57,12 @@ Report make_report(std::span<const Model> models, const ReportOptions& options, 
     body += concatenation_section(*matrix, probe_rows);
   body += validation_section(exhibits);
   body += loss_section(exhibits);
-  if (is_of_one) body += samples_section(exhibits[0], samples_for(models[0], options), context);
+  const Loss loss = models[0].layers.front().config.loss;
+  if (is_of_one && (loss == Loss::by_column || loss == Loss::multinomial)) {
+    body += rows_sections(models[0], asked.data, context);
+  } else if (is_of_one) {
+    body += samples_section(exhibits[0], samples_for(models[0], options), context);
+  }
   body += options_section(exhibits);
 
   const std::string subtitle =

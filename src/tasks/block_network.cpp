@@ -15,6 +15,7 @@ double mean_corrupted(const Noise& noise, double x, double level) {
 
 /// E x̃ + strength · (x̃ − E x̃)
 Matrix jittered(Matrix inputs, Noise noise, const Group& group, const Jitter& jitter) {
+  if (noise.kind == Corruption::swap) return inputs;  // It would need the training rows.
   noise.seed = jitter.seed;
 #pragma omp parallel for schedule(static) if (inputs.values().size() > 10'000)
   for (std::size_t i = 0; i < inputs.rows(); ++i) {

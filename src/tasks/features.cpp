@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "base/threads.h"
@@ -13,6 +14,29 @@
 #include "train/stack.h"
 
 namespace cda {
+
+namespace {
+
+/// Noise on the rows' own cells, for the kinds that have no way back from the network's inputs.
+Matrix corrupted_cells(const Layer& layer, const Noise& noise, double level, const Rows& rows,
+                       std::size_t first, std::size_t count) {
+  Matrix cells(count, rows.width());
+  rows.read(first, cells.values());
+  std::vector<float> scratch(rows.width());
+  for (std::size_t i = 0; i < count; ++i) {
+    const Key key = noise.key(0, 0, first + i);
+    if (noise.kind == Corruption::swap) {
+      corrupt_fields(noise.kind, static_cast<float>(level), key, {}, rows, cells.row(i), scratch.data());
+      continue;
+    }
+    for (std::size_t j = 0; j < rows.width(); ++j) {
+      if (key.uniform(j) < level) cells(i, j) = layer.config.loss == Loss::by_column ? NAN : 0;
+    }
+  }
+  return cells;
+}
+
+}  // namespace
 
 FeatureRange feature_range(const Model& model, const FeatureChoice& choice) {
   const auto narrow = [](FeatureRange& range, const std::vector<std::size_t>& sizes, std::size_t chosen,
@@ -87,6 +111,10 @@ Matrix corrupt(const Model& model, const Rows& rows, double level, std::uint64_t
   const float factor = divisor_for(layer.preparation.scale, rows);
   return by_chunks(rows.count(), layer, factor, "corrupting", context,
                    [&](std::size_t first, std::size_t count) {
+                     if (noise.kind == Corruption::swap || layer.config.loss == Loss::multinomial ||
+                         network_of(layer, 1).corrupts_fields()) {
+                       return corrupted_cells(layer, noise, level, inputs, first, count);
+                     }
                      Prepared prepared = prepare(layer.preparation, inputs, first, count);
                      for (std::size_t i = 0; i < count; ++i) {
                        const Key key = noise.key(0, 0, first + i);

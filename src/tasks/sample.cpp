@@ -26,7 +26,9 @@ void require_sampling(const Layer& layer, std::size_t count, const SampleOptions
         "Sample from a model trained on the clean rows alone.");
   }
   if (layer.outline.mean.empty())
-    throw InputError("the model has no outline of its training rows to start from.");
+    throw InputError(
+        "a model of a table or of counts has no chain to sample by. For a table, impute a file of empty rows "
+        "with draws.");
   if (const std::size_t most = most_values / layer.preparation.width; count < 1 || count > most)
     throw InputError(fmt::format("cannot draw {} samples. Ask for 1 to {}.", count, most));
   if (options.steps > most_steps)

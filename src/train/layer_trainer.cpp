@@ -12,6 +12,7 @@ void LayerTrainer::run() {
   const Config& config = job_.config;
   Material training = job_.material;
   std::optional<Material> validation = job_.validation;
+  if (config.validate_by == ValidateBy::loss) training.data.labels.reset();
   if (config.validation > 0) {
     const Split split = hold_out(training.data, config.validation, config.seed);
     validation = training.select(split.validation);

@@ -25,8 +25,12 @@ Examples Material::examples_for(const Layer& layer, const Context& context) cons
   const Preparation& preparation = layer.preparation;
   const Rows given = scaled(preparation, data.rows);
   const Rows inputs = prepare(preparation, given, context);
-  Examples examples{
-      inputs, targets ? prepare_targets(preparation, scaled(preparation, *targets), given, context) : inputs};
+  const bool inputs_are_targets =
+      !targets && layer.config.loss != Loss::multinomial && layer.config.loss != Loss::by_column;
+  Examples examples{inputs,
+                    inputs_are_targets
+                        ? inputs
+                        : prepare_targets(preparation, scaled(preparation, clean_rows()), given, context)};
   if (layer.config.loss == Loss::cross_entropy) require_unit_range(examples.targets);
   return examples;
 }

@@ -21,7 +21,9 @@ OnlineTrainer::~OnlineTrainer() = default;
 OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, const Context& context)
     : state_(std::make_unique<State>()) {
   const ThreadLimit limit(context.threads);
-  Config config = choose_configs({{first_rows}, {options}}, context).front();
+  Options in_parts = options;
+  in_parts.epochs = options.epochs.value_or(std::vector<std::size_t>{0});  // No preset then holds rows out.
+  Config config = choose_configs({{first_rows}, {in_parts}}, context).front();
   if (config.validation > 0) {
     throw InputError(
         "training in parts cannot hold rows out. Leave validation out, or train on all rows at once.");

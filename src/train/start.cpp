@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "cda/error.h"
 #include "engine/engine.h"
 #include "model/config.h"
@@ -15,18 +13,6 @@
 
 namespace cda {
 namespace {
-
-/// Flat rows of pixels are most often square: grey, or three colour planes as in CIFAR-10.
-std::optional<ImageShape> image_of(const Rows& rows) {
-  if (rows.image() || !looks_like_pixels(rows)) return rows.image();
-  for (const std::size_t channels : {1, 3}) {
-    const std::size_t pixels = rows.width() / channels;
-    const auto side = static_cast<std::size_t>(std::lround(std::sqrt(pixels)));
-    if (side >= 8 && side * side * channels == rows.width())
-      return ImageShape{side, side, channels, channels > 1};
-  }
-  return std::nullopt;
-}
 
 Matrix evenly_spaced(const Rows& rows, std::size_t count) {
   Matrix chosen(std::min(count, rows.count()), rows.width());
@@ -48,7 +34,7 @@ void require_consistent(const TrainingJob& job) {
   require_paired(rows, job.targets);
   if (job.start) scaled(job.start->layers.front().preparation, rows);
   if (!job.validation) return;
-  const Rows& validation = job.validation->rows;
+  const Rows validation = job.validation->rows.matched_to(rows.source().columns());
   require_paired(validation, job.validation_targets);
   if (validation.width() != rows.width()) {
     throw InputError(fmt::format("{} has {} columns, but {} has {}. Validate on rows like the training rows.",
@@ -78,7 +64,10 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
   std::vector<Options> layers = job.layers;
   layers.resize(std::max(layers.size(), trained), layers.size() == 1 ? job.layers[0] : Options{});
 
-  Circumstances data = Circumstances::of(job.targets.value_or(job.data.rows));
+  Rows rows = job.targets.value_or(job.data.rows);
+  if (job.start) rows = rows.matched_to(job.start->layers.front().preparation.columns);
+  Circumstances data = Circumstances::of(rows);
+  data.have_gaps = data.have_gaps || job.data.rows.range().has_gaps;
   data.have_labels = job.data.labels && (!job.validation || job.validation->labels);
   data.have_targets = job.targets.has_value();
   data.have_validation_rows = job.validation.has_value();
@@ -94,7 +83,8 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
     require_engine(configs[k].precision, context);
     context.note(prefix + summary(configs[k], layers[k], data));
     data.width = total_units(configs[k]);
-    data.are_images = data.are_pixels = data.have_targets = false;
+    data.are_images = data.are_pixels = data.are_counts = false;
+    data.have_targets = data.have_categories = data.have_gaps = false;
     data.below = &configs[k];
   }
   return configs;

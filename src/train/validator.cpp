@@ -42,10 +42,10 @@ double Validator::measure(const Layer& layer, Epoch& epoch) const {
 double Validator::loss(const Layer& layer) const {
   std::vector<std::size_t> rows(examples_.inputs.count());
   std::iota(rows.begin(), rows.end(), std::size_t{0});
+  const std::size_t batch = inference_batch_size(layer);
   std::vector<Step> steps;
-  for (std::size_t first = 0; first < rows.size(); first += inference_batch_size) {
-    steps.push_back({validation_step,
-                     std::span(rows).subspan(first, std::min(inference_batch_size, rows.size() - first))});
+  for (std::size_t first = 0; first < rows.size(); first += batch) {
+    steps.push_back({validation_step, std::span(rows).subspan(first, std::min(batch, rows.size() - first))});
   }
   std::vector<double> losses(steps.size());
   make_inference_engine(layer, context_)->run(examples_, validation_objective(layer.config), steps, losses);

@@ -4,6 +4,7 @@
 
 #include "base/product.h"
 #include "base/simd.h"
+#include "engine/cpu/field_loss.h"
 #include "engine/cpu/pipeline.h"
 #include "model/parameters.h"
 
@@ -90,6 +91,10 @@ class CpuEngine final : public Engine {
         kernels().add(bias, row, weights_.outputs());
       }
     });
+    std::vector<float> scratch(weights_.outputs());
+    for (std::size_t start = 0; !network_.fields.empty() && start < outputs.size(); start += scratch.size()) {
+      cpu::field_outputs(network_.fields, &outputs[start], scratch.data());
+    }
   }
 
  private:

@@ -87,6 +87,10 @@ void corrupt(const Noise& noise, float level, Key key, const float* clean, float
   });
 }
 
+void decay_all(const float* a, float* out, std::size_t n) {
+  each(n, [=](auto d, std::size_t i) HWY_ATTR { StoreU(decay(d, LoadU(d, a + i)), d, out + i); });
+}
+
 void activate(Activation activation, const float* bias, float* a, std::size_t n) {
   const float threshold = activation == Activation::thresholded ? unit_threshold : 0;
   each(n, [=](auto d, std::size_t i) HWY_ATTR {
@@ -171,7 +175,7 @@ void to_bf16(const float* values, Bf16* rounded, std::size_t n) {
 }  // namespace
 
 Kernels make_kernels() {
-  return {corrupt, activate, drop_out, apply_slope, loss_and_error, update, add, to_bf16};
+  return {corrupt, decay_all, activate, drop_out, apply_slope, loss_and_error, update, add, to_bf16};
 }
 
 }  // namespace cda::cpu::HWY_NAMESPACE

@@ -22,6 +22,8 @@ struct Update {
 struct Kernels {
   /// Noise::corrupt along a row.
   void (*corrupt)(const Noise& noise, float level, Key key, const float* clean, float* noisy, std::size_t n);
+  /// out ← e^−|a|.
+  void (*decay)(const float* a, float* out, std::size_t n);
   /// a ← h(a + bias).
   void (*activate)(Activation activation, const float* bias, float* a, std::size_t n);
   /// Sets to 0 the values of the units from `first` on that drop out.

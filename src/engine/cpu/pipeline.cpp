@@ -5,6 +5,7 @@
 
 #include "base/signals.h"
 #include "base/threads.h"
+#include "engine/cpu/field_loss.h"
 #include "probe/link.h"
 
 namespace cda::cpu {
@@ -98,7 +99,7 @@ Pipeline::Pipeline(const Network& network, Weights& weights, const Objective& ob
   for (Lane& lane : lanes_) {
     lane.decoded = Panel(rows, weights.outputs());
     if (network.optimizer != Optimizer::sgd) lane.gradient = Panel(largest_tile, widest);
-    lane.row = Panel(1, std::max(widest, largest_tile));
+    lane.row = Panel(2, std::max(widest, largest_tile));
     lane.by_unit = SparseRows(largest_tile, rows, sparse_capacity(network, largest_tile, bf16));
     lane.deltas.resize(rows);
   }
@@ -118,8 +119,15 @@ void Pipeline::gather(Lane& lane, const Step& step, std::size_t row, Batch& batc
   for (std::size_t g = 0; g < objective_.groups.size(); ++g) {
     const Group& group = objective_.groups[g];
     const Key key = network_.noise.key(step.number, group.stream, step.rows[row]);
-    kernels().corrupt(network_.noise, static_cast<float>(group.level), key, clean, batch.noisy[g].row(row),
-                      weights_.inputs());
+    const auto level = static_cast<float>(group.level);
+    const std::span noisy(batch.noisy[g].row(row), weights_.inputs());
+    if (network_.corrupts_fields()) {
+      std::copy_n(clean, noisy.size(), noisy.data());
+      corrupt_fields(network_.noise.kind, level, key, network_.fields, examples_->inputs, noisy,
+                     lane.row.row(1));
+    } else {
+      kernels().corrupt(network_.noise, level, key, clean, noisy.data(), noisy.size());
+    }
     batch.noisy[g].publish(row, 1);
   }
 }
@@ -154,6 +162,23 @@ void Pipeline::forward(Lane& lane, Tile& tile, const Step& step, const Batch& ba
   }
 }
 
+// Returns a row's loss, and replaces its a by E.
+float Pipeline::loss_and_error(Lane& lane, const Step& step, std::size_t row, const Batch& batch,
+                               float* a) const {
+  const std::size_t n = weights_.outputs();
+  float* target = lane.row.row(0);
+  examples_->targets.read(step.rows[row], {target, examples_->targets.width()});
+  const double factor = network_.optimizer == Optimizer::sgd ? -step.rate : 1;
+  const auto scale = static_cast<float>(factor / static_cast<double>(step.rows.size()));
+  if (network_.classifies) return class_loss_and_error(static_cast<int>(*target), scale, {a, n});
+  if (network_.fields.empty()) return kernels().loss_and_error(network_.loss, target, scale, a, n);
+  if (network_.scores_only_masked(objective_.groups.back().level)) {
+    std::transform(target, target + n, batch.noisy.back().row(row), target,
+                   [](float x, float seen) { return seen == 0 ? x : 0; });
+  }
+  return field_loss_and_error(network_.fields, target, scale, a, lane.row.row(1));
+}
+
 // a = Σ decoded + b′;   E = dL/da / rows. For plain SGD, E also takes the factor −α, which makes every
 // gradient below the update itself, to be added straight to the weights.
 void Pipeline::find_error(Lane& lane, const Step& step, std::size_t row, Batch& batch) {
@@ -162,12 +187,7 @@ void Pipeline::find_error(Lane& lane, const Step& step, std::size_t row, Batch& 
   if (row < step.rows.size()) {
     std::copy_n(weights_.visible_bias.value.row(0), n, error);
     for (const Lane& other : lanes_) kernels().add(other.decoded.row(row), error, n);
-    float* target = lane.row.row(0);
-    examples_->targets.read(step.rows[row], {target, examples_->targets.width()});
-    const double factor = network_.optimizer == Optimizer::sgd ? -step.rate : 1;
-    const auto scale = static_cast<float>(factor / static_cast<double>(step.rows.size()));
-    lane.loss += network_.classifies ? class_loss_and_error(static_cast<int>(*target), scale, {error, n})
-                                     : kernels().loss_and_error(network_.loss, target, scale, error, n);
+    lane.loss += loss_and_error(lane, step, row, batch, error);
   } else {
     std::fill_n(error, n, 0.0F);
   }

@@ -42,7 +42,7 @@ class Pipeline {
     Multiplier multiplier;
     Panel decoded;              ///< This lane's part of Y V.
     Panel gradient;             ///< Of one tile's weights.
-    Panel row;                  ///< Room for any one row.
+    Panel row;                  ///< Room for any two rows.
     SparseRows by_unit;         ///< One tile's Yᵀ.
     std::vector<float> deltas;  ///< One unit's δ, where it is active.
     double loss = 0;
@@ -57,6 +57,7 @@ class Pipeline {
   void gather(Lane& lane, const Step& step, std::size_t row, Batch& batch) const;
   void forward(Lane& lane, Tile& tile, const Step& step, const Batch& batch) const;
   void find_error(Lane& lane, const Step& step, std::size_t row, Batch& batch);
+  float loss_and_error(Lane& lane, const Step& step, std::size_t row, const Batch& batch, float* a) const;
   void backward(Lane& lane, Tile& tile, const Step& step, const Batch& batch);
   void backward_sparsely(Lane& lane, const Tile& tile, const Step& step, const Batch& batch);
   void descend(Lane& lane, Trainable& tensor, std::size_t first, const Operand& left, const Operand& right,

@@ -29,13 +29,21 @@ Vector row_of(const Rows& rows, std::size_t index) {
   return {row.begin(), row.end()};
 }
 
+double log_sum_exp(const Field& field, const Vector& a) {
+  const std::span scores(a.data() + field.first_class(), field.classes);
+  const double top = std::ranges::max(scores);
+  double total = 0;
+  for (const double score : scores) total += std::exp(score - top);
+  return top + std::log(total);
+}
+
 /// Returns L(x, h′(a)), and replaces a by dL/da.
 ///   cross-entropy: L = −Σ x log z + (1 − x) log(1 − z) = Σ log(1 + eᵃ) − x a;   dL/da = z − x
 ///   squared:       L = Σ (z − x)²;                                              dL/da = 2 (z − x)
 double loss_and_error(Loss loss, const Vector& x, Vector& a) {
   double sum = 0;
   for (std::size_t i = 0; i < x.size(); ++i) {
-    const double difference = output_function(loss, a[i]) - x[i];
+    const double difference = (loss == Loss::cross_entropy ? sigmoid(a[i]) : a[i]) - x[i];
     if (loss == Loss::cross_entropy) {
       sum += std::max(a[i], 0.0) + std::log1p(std::exp(-std::abs(a[i]))) - x[i] * a[i];
       a[i] = difference;
@@ -49,13 +57,44 @@ double loss_and_error(Loss loss, const Vector& x, Vector& a) {
 
 /// The same for scores a of classes, of which c is right:  p = eᵃ / Σ eᵃ;   L = −log p_c;   dL/da = p − 1_c.
 double class_loss_and_error(std::size_t c, Vector& a) {
-  const double top = std::ranges::max(a);
-  double total = 0;
-  for (const double score : a) total += std::exp(score - top);
-  const double loss = std::log(total) - (a[c] - top);
-  for (double& score : a) score = std::exp(score - top) / total;
+  const double normaliser = log_sum_exp({0, false, a.size()}, a);
+  const double loss = normaliser - a[c];
+  for (double& score : a) score = std::exp(score - normaliser);
   a[c] -= 1;
   return loss;
+}
+
+/// The same for fields. With p the softmax of a field's classes, and n = Σ x over them (1, 0 for a gap, or a
+/// row's total count):   L = −Σ x log p + 4 n (a₀ − x₀)²,  where 0 marks the field's value, if it has one.
+double field_loss_and_error(const Network& network, const Vector& x, Vector& a) {
+  double loss = 0;
+  for (const Field& field : network.fields) {
+    const double normaliser = log_sum_exp(field, a);
+    const double n = std::accumulate(x.data() + field.first_class(), x.data() + field.end(), 0.0);
+    for (std::size_t i = field.first_class(); i < field.end(); ++i) {
+      loss -= x[i] * (a[i] - normaliser);
+      a[i] = n * std::exp(a[i] - normaliser) - x[i];
+    }
+    if (!field.has_value) continue;
+    const double difference = a[field.first] - x[field.first];
+    loss += value_weight * n * difference * difference;
+    a[field.first] = 2 * value_weight * n * difference;
+  }
+  return loss;
+}
+
+/// Equation 4.
+Vector corrupted(const Network& network, const Rows& rows, std::size_t row, double level, Key key) {
+  Vector x = row_of(rows, row);
+  if (network.corrupts_fields()) {
+    std::vector<float> values(x.begin(), x.end());
+    std::vector<float> scratch(x.size());
+    corrupt_fields(network.noise.kind, static_cast<float>(level), key, network.fields, rows, values,
+                   scratch.data());
+    return {values.begin(), values.end()};
+  }
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = network.noise.corrupt(x[i], level, key, i);
+  return x;
 }
 
 /// With e = dL/da:   ∇V_j = y_j e;   δ_j = h′_j · (V_j · e);   ∇W_j = δ_j x̃;   ∇b_j = δ_j.
@@ -79,9 +118,8 @@ double add_row(const Network& network, const Weights& weights, const Examples& e
   Vector y(weights.encoder.rows());
   const Key dropout_key = network.noise.dropout_key(step.number, row);
   for (const Group& group : objective.groups) {
-    Vector& x = noisy.emplace_back(row_of(examples.inputs, row));
     const Key key = network.noise.key(step.number, group.stream, row);
-    for (std::size_t i = 0; i < x.size(); ++i) x[i] = network.noise.corrupt(x[i], group.level, key, i);
+    const Vector& x = noisy.emplace_back(corrupted(network, examples.inputs, row, group.level, key));
     for (std::size_t unit = group.first; unit < group.first + group.count; ++unit) {
       if (dropout_key.uniform(unit) < static_cast<float>(network.dropout)) continue;
       y[unit] =
@@ -89,9 +127,14 @@ double add_row(const Network& network, const Weights& weights, const Examples& e
     }
   }
   Vector error = decoder_input(weights, objective, y);
-  const Vector target = row_of(examples.targets, row);
+  Vector target = row_of(examples.targets, row);
+  for (std::size_t i = 0; network.scores_only_masked(objective.groups.back().level) && i < target.size();
+       ++i) {
+    if (noisy.back()[i] != 0) target[i] = 0;
+  }
   const double loss = network.classifies ? class_loss_and_error(static_cast<std::size_t>(target[0]), error)
-                                         : loss_and_error(network.loss, target, error);
+                      : network.fields.empty() ? loss_and_error(network.loss, target, error)
+                                               : field_loss_and_error(network, target, error);
 
   for (double& e : error) e /= static_cast<double>(step.rows.size());
   for (std::size_t s = 0; s < objective.groups.size(); ++s) {
@@ -127,8 +170,14 @@ Vector decoder_input(const Weights& weights, const Objective& objective, const V
   return a;
 }
 
-double output_function(Loss loss, double a) {
-  return loss == Loss::cross_entropy ? sigmoid(a) : a;
+Vector output_function(const Network& network, Vector a) {
+  if (network.loss == Loss::cross_entropy && !network.classifies)
+    std::ranges::transform(a, a.begin(), sigmoid);
+  for (const Field& field : network.fields) {
+    const double normaliser = log_sum_exp(field, a);
+    for (std::size_t i = field.first_class(); i < field.end(); ++i) a[i] = std::exp(a[i] - normaliser);
+  }
+  return a;
 }
 
 double loss_and_gradient(const Network& network, const Weights& weights, const Examples& examples,

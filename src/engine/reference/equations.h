@@ -18,8 +18,8 @@ double encode_unit(Activation activation, const Weights& weights, std::size_t un
 /// Equation 6 before h′: a = Σ_s V_sᵀ y_s + b′, over the units of `objective`.
 Vector decoder_input(const Weights& weights, const Objective& objective, const Vector& y);
 
-/// h′: the sigmoid under cross-entropy, else the identity.
-double output_function(Loss loss, double a);
+/// h′: the sigmoid under cross-entropy, the softmax of each field's classes, and else the identity.
+Vector output_function(const Network& network, Vector a);
 
 /// Equation 7 on one batch: returns the sum of the rows' losses, and fills `gradient` with that of their
 /// mean. It is 0 for whatever does not learn.

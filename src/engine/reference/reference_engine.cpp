@@ -61,11 +61,9 @@ class ReferenceEngine final : public Engine {
     const std::size_t units = weights_.encoder.rows();
     for (std::size_t row = 0; row < hidden.size() / units; ++row) {
       const Vector y(hidden.data() + row * units, hidden.data() + (row + 1) * units);
-      const Vector a = reference::decoder_input(weights_, {{{0, units}}}, y);
-      for (std::size_t i = 0; i < a.size(); ++i) {
-        outputs[row * a.size() + i] =
-            static_cast<float>(network_.classifies ? a[i] : reference::output_function(network_.loss, a[i]));
-      }
+      const Vector z =
+          reference::output_function(network_, reference::decoder_input(weights_, {{{0, units}}}, y));
+      std::ranges::copy(z, &outputs[row * z.size()]);
     }
   }
 

@@ -1,0 +1,82 @@
+#include <numeric>
+
+#include "base/random.h"
+#include "report/chart.h"
+#include "report/exhibit.h"
+#include "report/page.h"
+#include "tasks/column_quality.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t most_rows = 2000;
+constexpr std::size_t most_cells = 20'000'000;
+constexpr std::size_t most_columns = 60;
+constexpr std::size_t most_classes = 12;
+
+std::string column_name(const Model& model, std::size_t j) {
+  return model.column_names.empty() ? fmt::format("column {}", j + 1) : model.column_names[j];
+}
+
+Dataset sample_for(const Model& model, const Dataset& data) {
+  std::vector<std::size_t> chosen = Key(0, Purpose::split).permutation(data.rows.count());
+  chosen.resize(std::min({chosen.size(), most_rows, most_cells / model.input_width() + 1}));
+  return data.select(chosen);
+}
+
+Html columns_section(const Model& model, const Rows& rows, const Context& context) {
+  const auto qualities = column_quality(model, rows, context);
+  std::vector<std::size_t> order(qualities.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t j) { return qualities[j]; });
+  order.resize(std::min(order.size(), most_columns));
+  Html lines;
+  for (const std::size_t j : order) {
+    lines += html(R"(<tr><td>{}</td><td>{}</td><td><meter value="{:.3f}"></meter></td></tr>)",
+                  column_name(model, j), qualities[j] ? fmt::format("{:.2f}", *qualities[j]) : "constant",
+                  qualities[j].value_or(0));
+  }
+  return section(
+      "Columns",
+      fmt::format(
+          "How well each column is rebuilt while it is hidden, on {} of {}. 1 is exact, and 0 is no better "
+          "than its mean or its commonest category.{}",
+          counted(rows.count(), "row"), rows.name(),
+          qualities.size() > most_columns
+              ? fmt::format(" These are the best {} of {}.", most_columns, qualities.size())
+              : ""),
+      figure("Quality", "", html(R"(<table class="comparison">{}</table>)", lines)));
+}
+
+Html map_section(const Model& model, const Dataset& data, const Context& context) {
+  const Matrix map = feature_map(model, data.rows, context);
+  const bool by_class = data.labels && data.labels->classes.size() <= most_classes;
+  LineChart chart{.x_label = "first component", .y_label = "second component", .is_scatter = true};
+  for (std::size_t c = 0; by_class && c < data.labels->classes.size(); ++c)
+    chart.series.push_back({data.labels->classes[c]});
+  chart.series.push_back({"no label"});
+  for (std::size_t i = 0; i < map.rows(); ++i) {
+    const bool has_class = by_class && data.labels->codes[i] != Labels::missing;
+    (has_class ? chart.series[data.labels->codes[i]] : chart.series.back())
+        .points.push_back({map(i, 0), map.row(i).back()});
+  }
+  return section(
+      "Map",
+      "Each dot is a row, along the two principal components of its features. Training never saw a label.",
+      figure("Features", counted(map.rows(), "row"), draw(chart)));
+}
+
+}  // namespace
+
+Html rows_sections(const Model& model, const std::optional<Dataset>& data, const Context& context) {
+  if (!data) {
+    return section("Columns and rows",
+                   "This model keeps no rows. Give the report some, with --data, to see each column's "
+                   "quality, the oddest rows and a map.",
+                   {});
+  }
+  const Dataset sample = sample_for(model, *data);
+  return html("{}{}", columns_section(model, sample.rows, context), map_section(model, sample, context));
+}
+
+}  // namespace cda

@@ -1,0 +1,124 @@
+#include <cmath>
+#include <set>
+
+#include "cda/features.h"
+#include "cda/train.h"
+#include "engine/reference/equations.h"
+#include "model/config.h"
+#include "model/parameters.h"
+#include "prepare/coding.h"
+#include "support/support.h"
+
+namespace cda {
+namespace {
+
+using test::ThrowsWith;
+using test::uniform_matrix;
+using testing::ElementsAre;
+
+Rows rows_of(const std::vector<float>& values, std::size_t width) {
+  Matrix matrix(values.size() / width, width);
+  std::ranges::copy(values, matrix.data());
+  return Rows(matrix);
+}
+
+TEST(Coding, GivesACommonValueOneBinAndTheTailTheRest) {
+  std::vector<float> values(94, 0);
+  values.insert(values.end(), {1, 2, 3, 4, 5, 6, NAN});
+  const Coding coding = fit_codings(rows_of(values, 1), {}, 4).at(0);
+  EXPECT_THAT(coding.lows, ElementsAre(0, 1, 3, 5));
+  EXPECT_THAT(coding.highs, ElementsAre(0, 2, 4, 6));
+  EXPECT_FLOAT_EQ(coding.mean, 0.21F);
+}
+
+TEST(Coding, ClipsInputsButNotTargetsAndLeavesGapsAtZero) {
+  const std::vector<Column> columns{{"colour", ColumnType::category, {"red", "green"}}, {"size"}};
+  const auto codings = fit_codings(rows_of({0, 1, 1, 3}, 2), columns, 2);
+  const Rows rows = rows_of({1, 9, NAN, 1, 0, NAN}, 2);
+  EXPECT_THAT(coded_rows(codings, rows, Clip::to_training_range).to_matrix().values(),
+              testing::ElementsAreArray<float>({0, 1, 1, 0, 1, /**/ 0, 0, -1, 1, 0, /**/ 1, 0, 0, 0, 0}));
+  EXPECT_EQ(coded_rows(codings, rows, Clip::never).to_matrix()(0, 2), 7);
+}
+
+const std::vector<Field> two_fields{{0, false, 2}, {2, true, 2}};
+const std::vector<float> coded{0, 1, 0.5, 0, 1, /**/ 0, 0, -1, 1, 0, /**/ 1, 0, 0, 0, 0};
+
+TEST(FieldNoise, HitsWholeColumnsAndSwapsInOnlyTheirOwnValues) {
+  const Rows donors = rows_of(coded, 5);
+  using Part = std::vector<float>;
+  for (const Corruption kind : {Corruption::mask, Corruption::swap}) {
+    std::set<Part> categories;
+    std::set<Part> numbers;
+    for (std::uint64_t step = 0; step < 200; ++step) {
+      Part row(coded.begin(), coded.begin() + 5);
+      Part scratch(5);
+      corrupt_fields(kind, 0.5, Noise().key(step, 0, 0), two_fields, donors, row, scratch.data());
+      categories.emplace(row.begin(), row.begin() + 2);
+      numbers.emplace(row.begin() + 2, row.end());
+    }
+    const bool masks = kind == Corruption::mask;
+    EXPECT_EQ(categories, (std::set{Part{0, 1}, masks ? Part{0, 0} : Part{1, 0}}));
+    EXPECT_EQ(numbers, (std::set{Part{0.5, 0, 1}, masks ? Part{0, 0, 0} : Part{-1, 1, 0}}));
+  }
+}
+
+TEST(FieldLoss, AgreesWithFiniteDifferencesAndSkipsGaps) {
+  const Rows rows = rows_of(coded, 5);
+  for (const Network& network : {Network{.loss = Loss::by_column, .fields = two_fields},
+                                 Network{.loss = Loss::multinomial, .fields = {{0, false, 5}}}}) {
+    auto weights =
+        converted<double>(Parameters{uniform_matrix(3, 5, 1, -1, 1), {}, {1, 3}, uniform_matrix(1, 5, 2)});
+    reference::Weights gradient;
+    reference::Weights unused;
+    const auto loss = [&](const std::vector<std::size_t>& batch, reference::Weights& out) {
+      return reference::loss_and_gradient(network, weights, {rows, rows}, {{{0, 3, 0.6}}}, {1, batch}, out) /
+             3;
+    };
+    EXPECT_GT(loss({0, 1, 2}, gradient), 0);
+    for (std::size_t i = 0; i < 15; ++i) {
+      weights.encoder.values()[i] += 1e-6;
+      const double above = loss({0, 1, 2}, unused);
+      weights.encoder.values()[i] -= 2e-6;
+      EXPECT_NEAR(gradient.encoder.values()[i], (above - loss({0, 1, 2}, unused)) / 2e-6, 1e-4);
+      weights.encoder.values()[i] += 1e-6;
+    }
+    loss({2}, gradient);
+    EXPECT_TRUE(network.loss == Loss::multinomial ||
+                std::ranges::count(gradient.visible_bias.values(), 0) == 3);
+  }
+}
+
+TEST(TablePreset, LearnsOneColumnFromAnotherThroughGaps) {
+  Matrix data = uniform_matrix(400, 3);
+  for (std::size_t i = 0; i < 400; ++i) {
+    data(i, 1) = i % 5 == 0 ? NAN : 1000 * data(i, 0);
+    data(i, 2) = NAN;
+  }
+  const Model model = deserialize_model(serialize(train(Rows(data), {.epochs = {{30}}}).model));
+  EXPECT_NEAR(reconstruct(model, rows_of({0.8F, NAN, NAN}, 3))(0, 1), 800, 100);
+  EXPECT_THAT([&] { train(Rows(data), {.preset = Preset::fast}); },
+              ThrowsWith("gap", "row 1, column 2", "table preset"));
+}
+
+TEST(CountsPreset, IsChosenForCountsStopsEarlyAndKeepsEachRowsTotal) {
+  Matrix counts = uniform_matrix(90, 110);
+  for (std::size_t i = 0; i < counts.values().size(); ++i) {
+    const bool in_topic = i % 110 % 3 == i / 110 % 3 && i >= 110;  // The first row is empty.
+    counts.values()[i] = in_topic ? std::floor(4 * counts.values()[i]) : 0;
+  }
+  const Config config = resolve({}, Circumstances::of(Rows(counts)));
+  EXPECT_EQ(config.preset, Preset::counts);
+  EXPECT_TRUE(config.early_stopping);
+
+  const Model model = train(Rows(counts), {.units = {{16}}, .epochs = {{40}}, .learning_rate = 0.01}).model;
+  const Matrix expected = reconstruct(model, Rows(counts));
+  const auto total = [](std::span<const float> row) { return std::accumulate(row.begin(), row.end(), 0.0); };
+  EXPECT_EQ(total(expected.row(0)), 0);
+  EXPECT_NEAR(total(expected.row(4)), total(counts.row(4)), 1e-3);
+  EXPECT_GT(expected(4, 1), 10 * expected(4, 2));
+  counts(2, 3) = -1;
+  EXPECT_THAT([&] { encode(model, Rows(counts)); }, ThrowsWith("row 3, column 4", "negative"));
+}
+
+}  // namespace
+}  // namespace cda
