@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cda import _core
-from cda._autoencoder import CompositeDenoisingAutoencoder, load
+from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data, checked_array, label_texts
+from cda._loading import load
 from cda._settings import context_of
 
 # A fitted estimator, or the path of a model file.
