@@ -56,8 +56,13 @@ def shaped_like(data: Data, array: NDArray[Any], rows: Floats) -> Any:
     return rows.reshape(array.shape)
 
 
-def label_texts(labels: Data) -> list[str]:
+def label_texts(labels: Data) -> list[str] | None:
     """Spell each label as text, with "" where there is none. 1 and 1.0 are the same class."""
+    return None if labels is None else spelt(labels)
+
+
+def spelt(labels: Data) -> list[str]:
+    """As `label_texts`, for labels that are there."""
     return [_label_text(label) for label in column_or_1d(np.asarray(labels, dtype=object))]
 
 

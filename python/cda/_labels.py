@@ -8,7 +8,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from cda import _core
-from cda._data import label_texts
+from cda._data import spelt
 
 MISSING = -1
 LABEL_TYPES = {"b": "boolean", "i": "integer", "u": "integer", "f": "number"}
@@ -19,7 +19,7 @@ def encode_labels(y: Any, missing_label: object) -> tuple[NDArray[Any], list[int
     if isinstance(y, list | tuple) or hasattr(y, "iloc"):
         y = np.array(y, dtype=object)  # Else NumPy would spell a NaN among texts, or make floats of integers.
     labels = column_or_1d(y, warn=True)
-    known = ~np.isin(label_texts(labels), label_texts([None, missing_label]))
+    known = ~np.isin(spelt(labels), spelt([None, missing_label]))
     present = labels[known]
     if present.dtype == object and len({isinstance(label, str) for label in present}) > 1:
         raise _core.InputError(
@@ -40,7 +40,7 @@ def encode_labels(y: Any, missing_label: object) -> tuple[NDArray[Any], list[int
 
 def spell(classes: NDArray[Any]) -> tuple[list[str], str]:
     """Return the classes as the command spells them, and the type that `unspell` needs."""
-    return label_texts(classes), LABEL_TYPES.get(classes.dtype.kind, "text")
+    return spelt(classes), LABEL_TYPES.get(classes.dtype.kind, "text")
 
 
 def unspell(names: list[str], label_type: str) -> NDArray[Any]:

@@ -108,7 +108,7 @@ def _named(models: Model | Iterable[Model] | Mapping[str, Model]) -> list[tuple[
 
 def _estimator(model: object) -> CompositeDenoisingAutoencoder:
     if isinstance(model, str | os.PathLike):
-        return load(model)
+        model = load(model)
     if not isinstance(model, CompositeDenoisingAutoencoder):
         raise _core.InputError(
             f"a {type(model).__name__} is no model. Give a fitted CompositeDenoisingAutoencoder, or a path."
