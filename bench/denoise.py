@@ -93,7 +93,7 @@ def sampling_scores(run: Callable[..., Images], seed: int) -> Scores:
         to_train = nearest.kneighbors(rows)[0]
         apart = np.sort(pairwise_distances(rows))[:, 1:]
         scores[name] = {
-            "Apart": apart.mean(),
+            "Mean apart": apart.mean(),
             "To the nearest other": apart[:, 0].mean(),
             "To the nearest training image": to_train.mean(),
             "The least of those": to_train.min(),
