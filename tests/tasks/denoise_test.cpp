@@ -132,7 +132,7 @@ TEST(Sample, FollowsTheClustersOfATable) {
     table(i, 0) = 100 * table(i, 0) + (i % 4 == 0 ? 100.0F : 300.0F);
     table(i, 1) += i % 4 == 0 ? -1 : 1;
   }
-  const Matrix samples = sample(train(Rows(table), {.epochs = {{20}}}).model, 1000);
+  const Matrix samples = sample(train(Rows(table), {.preset = Preset::fast, .epochs = {{20}}}).model, 1000);
   std::vector<float> low;
   int strays = 0;
   for (std::size_t i = 0; i < samples.rows(); ++i) {
@@ -146,7 +146,9 @@ TEST(Sample, FollowsTheClustersOfATable) {
 
 TEST(Sample, WorksFromOneRowAndUnderEverySchedule) {
   const Matrix row = uniform_matrix(1, 5);
-  EXPECT_EQ(sample(train(Rows(row), {.epochs = {{1}}}).model, 1), row);
+  EXPECT_EQ(sample(train(Rows(row), {.preset = Preset::fast, .epochs = {{1}}}).model, 1), row);
+  EXPECT_THAT([&] { sample(train(Rows(row), {.preset = Preset::table, .epochs = {{1}}}).model, 1); },
+              ThrowsWith("impute"));
   for (const Schedule schedule : {Schedule::joint, Schedule::scheduled, Schedule::independent}) {
     const Model model =
         train(Rows(discs(60, 8, 0)), {.preset = Preset::paper, .epochs = {{1}}, .schedule = schedule}).model;
