@@ -44,8 +44,9 @@ double length_of(std::span<const float> row) {
 void keep_lengths(const Matrix& inputs, Matrix& outputs) {
   for (std::size_t i = 0; i < inputs.rows(); ++i) {
     const auto factor = static_cast<float>(length_of(inputs.row(i)) / length_of(outputs.row(i)));
-    if (!std::isfinite(factor)) continue;
-    for (float& value : outputs.row(i)) value *= factor;
+    // A row that wakes no unit has no direction, and stays where it is.
+    for (std::size_t j = 0; j < inputs.cols(); ++j)
+      outputs(i, j) = std::isfinite(factor) ? factor * outputs(i, j) : inputs(i, j);
   }
 }
 
