@@ -70,9 +70,9 @@ def test_samples_come_from_the_model_or_from_data(cda, model):
     assert lost.sum() / (12 * 60) == pytest.approx(0.5, abs=0.08)
 
 
-def test_a_table_gets_heat_maps(cda):
+def test_rows_that_are_no_images_get_heat_maps(cda):
     np.save("table.npy", np.random.default_rng(0).normal(size=(50, 7)))
-    cda("train table.npy -o model --units 5,6 --epochs 2")
+    cda("train table.npy -o model --preset fast --units 5,6 --epochs 2")
     page = report(cda)
     assert page.pictures["Block 2's filters"][0].shape == (6, 7, 4)
     assert "--data" in page.text
