@@ -222,6 +222,7 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
         tags.input_tags.sparse = True
         tags.input_tags.three_d_array = True
         return tags
