@@ -4,10 +4,19 @@
 
 #include "cda/data.h"
 #include "cda/error.h"
+#include "data/table/compose.h"
 #include "data/text.h"
 #include "report/summary.h"
 
 namespace cda::cli {
+
+namespace {
+
+bool wants_npy(const std::filesystem::path& path) {
+  return lower_case(path.extension().string()) == ".npy";
+}
+
+}  // namespace
 
 RowsOutput::RowsOutput(Arguments& arguments) : arguments_(arguments) {
   arguments.output(
@@ -21,6 +30,10 @@ void RowsOutput::require_writable(const Layout& layout, std::size_t count) const
   if (path_ == "-") {
     if (!arguments_.wants_json()) return;
     throw InputError("--json and -o - both want standard output. Give -o the name of a file.");
+  }
+  if (wants_npy(path_) && !are_plain_numbers(layout.columns)) {
+    throw InputError(
+        "a .npy file cannot hold this table's categories, dates or long numbers. End the name in .csv.");
   }
   if (!wants_png(path_)) {
     if (const std::string extension = lower_case(path_.extension().string());
@@ -48,6 +61,8 @@ Outcome RowsOutput::write(const Matrix& rows, const Layout& layout, const Contex
   const bool as_png = layout.picture && wants_png(path_);
   if (as_png) {
     write_png(path_, rows, *layout.picture, context);
+  } else if (!layout.columns.empty() && !wants_npy(path_)) {
+    write_cells(path_, rows, layout.columns, layout.identifiers, std::cout);
   } else {
     write_matrix(path_, rows, layout.column_names, std::cout, layout.array_item);
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cda/data.h"
 #include "cda/images.h"
 #include "command.h"
 
@@ -17,6 +18,8 @@ class RowsOutput {
     std::optional<ImageFormat> picture;
     std::optional<ImageShape> array_item;  ///< The shape of a row in a .npy file.
     std::vector<std::string> column_names;
+    std::vector<Column> columns;  ///< For a model of a table.
+    RowPrefix identifiers;
   };
 
   explicit RowsOutput(Arguments& arguments);

@@ -23,7 +23,9 @@ Outcome run(Arguments& arguments) {
 
   const Model model = load_model(model_path);
   const Dataset data = source.read();
-  const RowsOutput::Layout layout{denoised_format(model, data.rows), data.rows.image(), data.column_names};
+  const std::vector<Column>& columns = model.layers.front().preparation.columns;
+  const RowsOutput::Layout layout{denoised_format(model, data.rows), data.rows.image(), data.column_names,
+                                  columns, RowPrefix::identifiers_of(data, columns)};
   output.require_writable(layout, data.rows.count());
   return output.write(denoise(model, data.rows, options, context), layout, context);
 }

@@ -136,6 +136,13 @@ Matrix restore(const Preparation& preparation, Prepared prepared) {
   return std::move(x);
 }
 
+Matrix column_spreads(const Preparation& preparation) {
+  if (preparation.codings.empty()) return preparation.spread;
+  Matrix spreads(1, preparation.width);
+  std::ranges::transform(preparation.codings, spreads.data(), &Coding::spread);
+  return spreads;
+}
+
 // w · z = ((w ⊙ gain) basis / spread) · (x − mean), up to the row's contrast.
 Matrix in_input_space(const Preparation& preparation, Matrix weights) {
   if (!preparation.codings.empty()) return weights_by_column(preparation.codings, weights);

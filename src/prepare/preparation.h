@@ -37,6 +37,9 @@ Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets,
 /// The way back from the network's outputs to scaled rows. Only what the components leave out is lost.
 Matrix restore(const Preparation& preparation, Prepared prepared);
 
+/// What each column is divided by on its way in: 1 × width, or empty if none is.
+Matrix column_spreads(const Preparation& preparation);
+
 /// The directions in the space of rows that the rows of `weights` respond to.
 Matrix in_input_space(const Preparation& preparation, Matrix weights);
 

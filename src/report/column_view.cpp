@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "data/sheet.h"
+#include "prepare/preparation.h"
 #include "report/page.h"
 #include "report/summary.h"
 #include "report/view.h"
@@ -18,7 +19,7 @@ constexpr float sample_limit = 2.5F;    // In standard deviations.
 class ColumnView : public View {
  public:
   ColumnView(const Model& model, const Matrix& filters)
-      : spread_(model.layers.front().preparation.spread), columns_(filters.cols()) {
+      : spread_(column_spreads(model.layers.front().preparation)), columns_(filters.cols()) {
     std::vector<float> weight(filters.cols());
     for (std::size_t unit = 0; unit < filters.rows(); ++unit) {
       for (std::size_t j = 0; j < filters.cols(); ++j) weight[j] += std::abs(filters(unit, j) * spread(j));

@@ -8,6 +8,7 @@
 #include "cda/error.h"
 #include "cda/features.h"
 #include "cda/probe.h"
+#include "tasks/column_quality.h"
 
 namespace cda {
 namespace {
@@ -37,18 +38,15 @@ Matrix with_cells_swapped(const Matrix& clean, std::uint64_t seed) {
   return noisy;
 }
 
-/// w_j such that guessing each column's mean scores 1. With `each_alike`, every varying column counts
-/// equally.
-std::vector<double> column_weights(const Matrix& clean, bool each_alike) {
-  std::vector<double> squares(clean.cols());
-  std::vector<double> mean(clean.cols());
-  for (std::size_t i = 0; i < clean.rows(); ++i) {
-    for (std::size_t j = 0; j < clean.cols(); ++j) {
-      const double deviation = clean(i, j) - mean[j];
-      mean[j] += deviation / static_cast<double>(i + 1);
-      squares[j] += deviation * (clean(i, j) - mean[j]);
-    }
-  }
+bool is_categorical(const std::vector<Column>& columns, std::size_t j) {
+  return !columns.empty() && columns[j].is_categorical();
+}
+
+/// w_j such that those guesses score 1. With `each_alike`, every varying column counts equally.
+std::vector<double> column_weights(const Matrix& clean, const std::vector<Column>& columns, bool each_alike) {
+  std::vector<double> squares;
+  for (std::size_t j = 0; j < clean.cols(); ++j)
+    squares.push_back(constant_error(clean, j, is_categorical(columns, j)));
   const double total = std::accumulate(squares.begin(), squares.end(), 0.0);
   if (total == 0) {
     throw InputError("the validation rows are all alike, so they cannot tell trials apart. Give more rows.");
@@ -68,9 +66,12 @@ Yardstick::Yardstick(const SearchSetup& setup, const SearchRows& rows)
       training_(setup.by_probe ? labelled(rows.training) : rows.training),
       validation_(setup.by_probe ? labelled(rows.validation) : rows.validation) {
   if (setup.by_probe) return;
+  columns_ = training_.rows.source().columns();
+  validation_.rows = validation_.rows.matched_to(columns_);
   const Matrix clean = validation_.rows.to_matrix();
   corrupted_.emplace(with_cells_swapped(clean, seed_), validation_.rows.name());
-  weights_ = column_weights(clean, setup.defaults.standardize);
+  weights_ =
+      column_weights(clean, columns_, setup.defaults.standardize || setup.defaults.loss == Loss::by_column);
 }
 
 double Yardstick::score(const Model& model, double effort, const Context& context) const {
@@ -92,7 +93,7 @@ double Yardstick::probe_error(const Model& model, double effort, const Context& 
       .validation_error.value();
 }
 
-// Σ_ij w_j (reconstruct(x̃_i)_j − x_ij)²
+// Σ_ij w_j cell_error(reconstruct(x̃_i)_j, x_ij)
 double Yardstick::denoising_error(const Model& model, const Context& context) const {
   const Matrix restored = reconstruct(model, *corrupted_, context);
   std::vector<float> clean(restored.cols());
@@ -100,7 +101,7 @@ double Yardstick::denoising_error(const Model& model, const Context& context) co
   for (std::size_t i = 0; i < restored.rows(); ++i) {
     validation_.rows.read(i, clean);
     for (std::size_t j = 0; j < clean.size(); ++j)
-      error += weights_[j] * std::pow(double{restored(i, j)} - clean[j], 2);
+      error += weights_[j] * cell_error(restored(i, j), clean[j], is_categorical(columns_, j));
   }
   if (!std::isfinite(error)) throw DivergedError("the denoising error is not finite.");
   return error;

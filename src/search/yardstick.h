@@ -23,7 +23,8 @@ class Yardstick {
   Dataset training_;  ///< For the probe, only the rows that have a label.
   Dataset validation_;
   std::optional<Rows> corrupted_;  ///< Only without labels.
-  std::vector<double> weights_;    ///< Of each column's squared error.
+  std::vector<double> weights_;    ///< Of each column's error.
+  std::vector<Column> columns_;
 };
 
 }  // namespace cda

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "base/threads.h"
 #include "cda/features.h"
@@ -16,29 +15,35 @@ constexpr std::size_t most_passes = 16;  // Wider rows have several columns hidd
 
 std::optional<double> quality_of(const Matrix& truth, const Matrix& guesses, std::size_t j,
                                  bool is_categorical) {
-  std::vector<double> values;
-  std::map<float, double> tally;
   double error = 0;
-  for (std::size_t i = 0; i < truth.rows(); ++i) {
-    if (std::isnan(truth(i, j))) continue;
-    values.push_back(truth(i, j));
-    ++tally[truth(i, j)];
-    error += is_categorical ? guesses(i, j) != truth(i, j) : std::pow(guesses(i, j) - values.back(), 2);
-  }
-  if (tally.size() < 2) return std::nullopt;
-  const auto count = static_cast<double>(values.size());
-  if (is_categorical) {
-    return 1 - error / (count - std::ranges::max_element(tally, {}, [](const auto& entry) {
-                                  return entry.second;
-                                })->second);
-  }
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return 1 - error / squares;
+  for (std::size_t i = 0; i < truth.rows(); ++i)
+    error += cell_error(guesses(i, j), truth(i, j), is_categorical);
+  const double baseline = constant_error(truth, j, is_categorical);
+  return baseline > 0 ? std::optional(1 - error / baseline) : std::nullopt;
 }
 
 }  // namespace
+
+double cell_error(double guess, double truth, bool is_categorical) {
+  if (std::isnan(truth)) return 0;
+  return is_categorical ? guess != truth : (guess - truth) * (guess - truth);
+}
+
+double constant_error(const Matrix& truth, std::size_t j, bool is_categorical) {
+  std::map<float, double> tally;
+  double count = 0;
+  double commonest = 0;
+  double mean = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < truth.rows(); ++i) {
+    if (std::isnan(truth(i, j))) continue;
+    if (is_categorical) commonest = std::max(commonest, ++tally[truth(i, j)]);
+    const double deviation = truth(i, j) - mean;
+    mean += deviation / ++count;
+    squares += deviation * (truth(i, j) - mean);
+  }
+  return is_categorical ? count - commonest : squares;
+}
 
 std::vector<std::optional<double>> column_quality(const Model& model, const Rows& rows,
                                                   const Context& context) {

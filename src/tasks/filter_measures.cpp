@@ -37,9 +37,12 @@ std::optional<double> quantile_of(std::vector<double> values, double share) {
 
 /// The filters on the layer's standardised inputs, so that no column's unit of measurement counts.
 Matrix unit_free_filters(const Layer& layer, const Matrix& weights) {
-  Preparation preparation = layer.preparation;
-  preparation.spread = {};
-  return in_input_space(preparation, weights);
+  Matrix filters = in_input_space(layer.preparation, weights);
+  const Matrix spreads = column_spreads(layer.preparation);
+  for (std::size_t i = 0; !spreads.empty() && i < filters.values().size(); ++i) {
+    filters.values()[i] *= spreads(0, i % spreads.cols());
+  }
+  return filters;
 }
 
 // (Σ w²)² / Σ w⁴, which is n for equal weights on n inputs.

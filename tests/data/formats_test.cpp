@@ -166,7 +166,7 @@ TEST_F(Npy, SaysWhatItCannotUse) {
   EXPECT_REFUSED(read_array("|u1", "0, 3", ""), "no values", "0 x 3");
   EXPECT_REFUSED(read_array("|u1", "-1, 3", "abc"), "damaged header");
   EXPECT_REFUSED(read_array("|u1", "1, 1", "ab"), "goes on past");
-  EXPECT_REFUSED(read_array("<f4", "2, 1", float32s({0, NAN})), "a.npy", "NaN at row 2");
+  EXPECT_REFUSED(read_array("<f4", "2, 1", float32s({0, INFINITY})), "a.npy", "row 2");
   EXPECT_REFUSED(read_array("<f2", "1, 1", little(0x7C00, 2)), "infinity");
   EXPECT_REFUSED(read_array("<f8", "1, 1", little(std::bit_cast<std::uint64_t>(1e300), 8)), "too large");
   EXPECT_REFUSED(read("a.npy", npy_with_header("{'descr': [('shape', '<f4')], 'shape': (1,)}", "")),

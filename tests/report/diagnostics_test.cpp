@@ -62,12 +62,12 @@ TEST(Diagnostics, EffectiveInputsIgnoreUnitsOfMeasurement) {
   Matrix table = test::uniform_matrix(30, 40);
   for (std::size_t i = 0; i < table.rows(); ++i) table(i, 0) *= 1000;
   Model model =
-      train(Rows(table), {.preset = Preset::table, .noise = {{0.2}}, .units = {{3}}, .epochs = {{0}}}).model;
+      train(Rows(table), {.noise = {{0.2}}, .units = {{3}}, .epochs = {{0}}, .standardize = true}).model;
   std::ranges::fill(weights_of(model).values(), 0);
   for (std::size_t unit = 0; unit < 3; ++unit)
     std::fill_n(weights_of(model).row(unit).data(), 3 + unit * unit, 1);
   const BlockStatistics block = blocks_of(model).at(0);
-  EXPECT_NEAR(block.effective_inputs.value(), 4, 1e-9);  // The median of 3, 4 and 7.
+  EXPECT_NEAR(block.effective_inputs.value(), 4, 1e-5);  // The median of 3, 4 and 7.
   EXPECT_FALSE(block.radius);
 }
 

@@ -114,7 +114,8 @@ double distance_from_an_ideal(const Config& config) {
 }
 
 TEST(SearchPlan, HalvingClimbsToTheBestAndGivesFewTrialsFullEffort) {
-  const auto trials = pretend(setup_for({.epochs = Counts{9}}, {.budget = 1000}), distance_from_an_ideal);
+  const auto trials = pretend(setup_for({.epochs = Counts{9}, .loss = Loss::squared}, {.budget = 1000}),
+                              distance_from_an_ideal);
   const Trial& best = *ranked(trials).front();
   EXPECT_EQ(best.effort, 1);
   EXPECT_NEAR(distance_from_an_ideal(best.config), 0, 1e-9);
@@ -293,7 +294,7 @@ TEST_F(Searching, TheDenoisingYardstickScoresTheMeanAsOneWhateverTheColumnsUnits
   };
   EXPECT_NEAR(score({.epochs = Counts{0}, .init_scale = 1e-6}), 1, 0.02);
   // Passing the rows through as they are scores 2 × 0.2.
-  EXPECT_LT(score({.noise = Levels{0.6}, .epochs = Counts{20}}), 0.45);
+  EXPECT_LT(score({.noise = Levels{0.6}, .epochs = Counts{20}, .loss = Loss::squared}), 0.45);
 }
 
 TEST(SearchOptions, ReadsTimes) {

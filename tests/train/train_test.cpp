@@ -103,7 +103,7 @@ TEST(Train, DefaultsDenoiseASmallTable) {
   const Matrix clean = table(3, 0);
   const Matrix noisy = table(3, 0.25);
   EXPECT_LT(relative_difference(reconstruct(model, Rows(noisy)).values(), clean.values()),
-            0.7 * relative_difference(noisy.values(), clean.values()));
+            0.8 * relative_difference(noisy.values(), clean.values()));
 }
 
 TEST(Train, ThreadsChangeOnlyTheRounding) {

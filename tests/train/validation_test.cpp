@@ -43,6 +43,7 @@ TEST(EarlyStopping, ReturnsTheBestStateAlsoFromAnEarlierStage) {
   job.layers[0].noise = {{0.5, 0, 0}};  // Training without noise only harms the first block's yardstick.
   job.layers[0].units = {{60, 4, 4}};
   job.layers[0].learning_rate = 0.03;
+  job.layers[0].loss = Loss::squared;
   int from_earlier_stages = 0;
   for (std::uint64_t seed = 0; seed < 6; ++seed) {
     job.layers[0].seed = seed;
