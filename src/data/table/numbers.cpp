@@ -55,11 +55,11 @@ bool take_trimmings(std::string_view& text, NumberStyle& style) {
   if (in_brackets) text = text.substr(1, text.size() - 2);
   bool negative = in_brackets || !take_front(text, minus_signs).empty();
   if (!negative && text.starts_with('+')) text.remove_prefix(1);
-  style.prefix = take_front(text, currencies);
+  style.prefix += take_front(text, currencies);
   if (!style.prefix.empty()) style.prefix += take_front(text, spaces);
-  style.suffix = take_back(text, per_cent);
-  if (style.suffix.empty()) style.suffix = take_back(text, currencies);
-  if (!style.suffix.empty()) style.suffix.insert(0, take_back(text, spaces));
+  style.suffix += take_back(text, per_cent);
+  if (style.suffix.empty()) style.suffix += take_back(text, currencies);
+  if (!style.suffix.empty()) style.suffix = std::string(take_back(text, spaces)).append(style.suffix);
   return negative || !take_front(text, minus_signs).empty() || !take_back(text, minus_signs).empty();
 }
 
@@ -71,7 +71,7 @@ std::optional<std::string> take_whole_part(std::string_view& text, NumberStyle& 
   while (!text.starts_with(style.decimal_mark)) {
     const std::string_view separator = take_front(text, thousands_separators);
     if (separator.empty()) break;
-    if (style.thousands_separator.empty()) style.thousands_separator = separator;
+    if (style.thousands_separator.empty()) style.thousands_separator += separator;
     const std::string_view more = take_digits(text);
     group = more.size();
     if (!may_be_grouped || separator != style.thousands_separator) return std::nullopt;
