@@ -21,7 +21,7 @@ Outcome run(Arguments& arguments) {
   const Model model = load_model(model_path);
   const std::size_t first = feature_range(model, choice).first;
   const Dataset data = source.read();
-  output.carry_identifiers(data, {});
+  output.carry_identifiers(data, model.layers.front().preparation.columns);
   const Matrix features = encode(model, data.rows, context, choice);
   std::vector<std::string> names;
   for (std::size_t i = 1; i <= features.cols(); ++i) names.push_back(fmt::format("feature_{}", first + i));

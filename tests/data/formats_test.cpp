@@ -252,7 +252,7 @@ TEST_F(AnyFormat, IsRefusedBeforeAllocatingAnAbsurdSize) {
 }
 
 TEST_F(AnyFormat, IsListedWhereNoneFits) {
-  EXPECT_REFUSED(read("a.xlsx", "some cells"), "a.xlsx", ".npy", ".npz", "CIFAR-10", "IDX");
+  EXPECT_REFUSED(read("a.sav", "\1\2 some cells"), "a.sav", ".npy", ".npz", "CIFAR-10", "IDX");
   EXPECT_REFUSED(read_dataset(folder.path()), "a folder in no known format");
   EXPECT_REFUSED(read_dataset(folder / "absent.npz:X"), "absent.npz'", "No such file", "cifar10:train");
 }
