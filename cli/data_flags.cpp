@@ -79,7 +79,8 @@ void require_testable(const Dataset& training, const Dataset& test) {
   const Labels test_labels = labels_of(test, "--test-labels").recoded(labels.classes);
   if (std::ranges::max(test_labels.codes) == Labels::missing)
     throw InputError(fmt::format("no row of {} has a label. Give some labelled rows.", test.rows.name()));
-  if (test.rows.width() != training.rows.width()) {
+  const bool are_tables = training.table && test.table;  // Their columns are matched by name.
+  if (!are_tables && test.rows.width() != training.rows.width()) {
     throw InputError(fmt::format("{} has {} columns, but {} has {}. Give both sets the same columns.",
                                  test.rows.name(), test.rows.width(), training.rows.name(),
                                  training.rows.width()));

@@ -1,15 +1,32 @@
 #include "probing.h"
 
+#include <algorithm>
+
 #include "cda/features.h"
 #include "data_flags.h"
+#include "prepare/coding.h"
 
 namespace cda::cli {
+namespace {
+
+/// The values themselves. A table with categories or gaps is one-hot coded, with the mean for a missing
+/// number.
+Matrix raw_inputs(const Rows& rows, const Dataset& training, const Dataset& test) {
+  const std::vector<Column> columns = training.rows.source().columns();
+  const Rows matched = rows.matched_to(columns);
+  const bool has_gaps = training.rows.range().has_gaps || test.rows.matched_to(columns).range().has_gaps;
+  if (columns.empty() || (!has_gaps && std::ranges::none_of(columns, &Column::is_categorical)))
+    return matched.to_matrix();
+  return coded_rows(fit_codings(training.rows, columns, 1), matched, Clip::never).to_matrix();
+}
+
+}  // namespace
 
 TestedProbe test_probe(const std::optional<Model>& model, const Dataset& training, const Dataset& test,
                        const ProbeOptions& options, const Context& context) {
   require_testable(training, test);
   const auto features = [&](const Rows& rows) {
-    return model ? encode(*model, rows, context) : rows.to_matrix();
+    return model ? encode(*model, rows, context) : raw_inputs(rows, training, test);
   };
   TestedProbe tested{fit_probe(features(training.rows), *training.labels, options, context)};
   tested.test_error = error_rate(tested.probe.classifier, features(test.rows), *test.labels, context);

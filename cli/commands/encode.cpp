@@ -1,6 +1,7 @@
 #include "cda/features.h"
 #include "command.h"
 #include "data_flags.h"
+#include "table_notes.h"
 
 namespace cda::cli {
 namespace {
@@ -21,7 +22,9 @@ Outcome run(Arguments& arguments) {
   const Model model = load_model(model_path);
   const std::size_t first = feature_range(model, choice).first;
   const Dataset data = source.read();
-  output.carry_identifiers(data, model.layers.front().preparation.columns);
+  const std::vector<Column>& columns = model.layers.front().preparation.columns;
+  note_unknown_categories(data, columns, context);
+  output.carry_identifiers(data, columns);
   const Matrix features = encode(model, data.rows, context, choice);
   std::vector<std::string> names;
   for (std::size_t i = 1; i <= features.cols(); ++i) names.push_back(fmt::format("feature_{}", first + i));

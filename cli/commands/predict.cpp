@@ -4,6 +4,7 @@
 #include "cda/error.h"
 #include "command.h"
 #include "data_flags.h"
+#include "table_notes.h"
 
 namespace cda::cli {
 namespace {
@@ -33,6 +34,9 @@ Outcome run(Arguments& arguments) {
   const Classifier classifier = load_classifier(classifier_path);
   const std::vector<std::string>& classes = classifier.head.classes;
   const Dataset data = source.read();
+  const std::vector<Column>& columns = classifier.model.layers.front().preparation.columns;
+  note_unknown_categories(data, columns, context);
+  output.carry_identifiers(data, columns);
   const Matrix probabilities = class_probabilities(classifier, data.rows, context);
   const Labels predicted = likeliest_classes(probabilities, classes);
   const std::optional<double> error = error_on(data, predicted, context);

@@ -34,6 +34,18 @@ def test_encoding_carries_identifiers_as_text_and_matches_columns_by_name(cda):
 
 
 @pytest.mark.usefixtures("people")
+def test_unknown_categories_are_named(cda):
+    Path("new.csv").write_text("age,kind\n30,c\n31,?\n32,A.\n")
+    assert "count as gaps: 'c' in 'kind'\n" in cda("encode model new.csv -o -").stderr
+
+
+@pytest.mark.usefixtures("people")
+def test_the_raw_probe_matches_columns_and_takes_gaps(cda):
+    Path("test.csv").write_text("pay,kind,age\n>5,b,\n>5,b,\n")
+    assert cda.json("probe raw people.csv --test test.csv --label pay")["test_error"] == 0
+
+
+@pytest.mark.usefixtures("people")
 def test_a_label_map_mends_labels(cda):
     Path("test.csv").write_text(Path("people.csv").read_text().replace("5\n", "5.\n"))
     line = "probe model people.csv --test test.csv --label last"

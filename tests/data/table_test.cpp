@@ -263,7 +263,7 @@ TEST_F(Tables, GiveLabelsThatCanBeRenamed) {
   EXPECT_THAT(values_in(data), Holds({1, 2, 3, 4, 5}));
   EXPECT_THAT(labels_in(data), ElementsAre("yes", "", "yes", "No.", "yes"));
   EXPECT_THAT(data.labels.value().recoded({"YES", "no."}).codes, ElementsAre(0, -1, 0, 1, 0));
-  EXPECT_REFUSED(data.labels.value().recoded({"yes", "No"}), "'No.'", "--label-map");
+  EXPECT_REFUSED(data.labels.value().recoded({"yes", "Nay"}), "'No.'", "--label-map");
 }
 
 TEST_F(Tables, InOtherFormatsPointToPython) {

@@ -277,7 +277,7 @@ TEST(Probe, ProbabilitiesFollowTheScores) {
 TEST(Probe, MatchesLabelsByName) {
   const LinearClassifier always_dog{Matrix(3, 1), {0, 0, 1}, {"ant", "cat", "dog"}};
   EXPECT_EQ(error_rate(always_dog, Matrix(5, 1), {{1, 1, 1, 0, Labels::missing}, {"cat", "dog"}}), 0.25);
-  EXPECT_THAT([&] { error_rate(always_dog, Matrix(1, 1), {{0}, {"Dog"}}); }, ThrowsWith("'Dog'"));
+  EXPECT_THAT([&] { error_rate(always_dog, Matrix(1, 1), {{0}, {"dogs"}}); }, ThrowsWith("'dogs'"));
 }
 
 TEST(Probe, ReportsProgressAndCanBeCancelled) {

@@ -54,7 +54,7 @@ struct Sample {
 };
 
 char guess_separator(const Grid& grid, std::size_t offset, bool may_be_spaced) {
-  char best = 0;
+  char best = ',';
   std::pair<std::size_t, double> best_score;
   for (const char separator : {'\t', ';', ',', '|'}) {
     const Sample sample(grid, offset, separator);
@@ -64,9 +64,11 @@ char guess_separator(const Grid& grid, std::size_t offset, bool may_be_spaced) {
       best_score = score;
     }
   }
-  if (best != 0) return best;
+  // Columns that are lined up with spaces may have a tab here and there.
   const Sample spaced(grid, offset, ' ');
-  return may_be_spaced && spaced.width > 1 && spaced.share_of_numbers() > 0.5 ? ' ' : ',';
+  const bool is_spaced =
+      spaced.width > 1 && spaced.agreeing > 2 * best_score.first && spaced.share_of_numbers() > 0.5;
+  return may_be_spaced && is_spaced ? ' ' : best;
 }
 
 /// A name above "1,5" may as well be a title above two columns.

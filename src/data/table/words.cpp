@@ -59,6 +59,7 @@ std::string matching_key(std::string_view text) {
     }
   }
   if (key.ends_with(' ')) key.pop_back();
+  if (key.size() > 1 && key.ends_with('.')) key.pop_back();
   // pandas writes whole numbers so once their column has a gap.
   if (key.size() > 2 && key.ends_with(".0") && key.find_first_not_of("-0123456789") == key.size() - 2)
     key.resize(key.size() - 2);

@@ -32,7 +32,8 @@ inline bool is_letter(char letter) {
 
 bool is_gap_word(std::string_view cell);
 
-/// The same for texts that differ only in letter case, in spacing, or as "1" and "1.0" do.
+/// The same for texts that differ only in letter case, in spacing, by a last full stop, or as "1" and "1.0"
+/// do.
 std::string matching_key(std::string_view text);
 
 /// True and false, yes and no, their initials, and 1 and 0.
