@@ -67,7 +67,7 @@ char guess_separator(const Grid& grid, std::size_t offset, bool may_be_spaced) {
   // Columns that are lined up with spaces may have a tab here and there.
   const Sample spaced(grid, offset, ' ');
   const bool is_spaced =
-      spaced.width > 1 && spaced.agreeing > 2 * best_score.first && spaced.share_of_numbers() > 0.5;
+      spaced.width > 1 && spaced.agreeing >= 2 * best_score.first && spaced.share_of_numbers() > 0.5;
   return may_be_spaced && is_spaced ? ' ' : best;
 }
 

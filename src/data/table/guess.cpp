@@ -73,6 +73,12 @@ bool is_mostly(const Readings& values, const Survey& survey) {
   const std::size_t others = survey.filled - values.count;
   if (others == 0) return true;
   if (others <= values.count && others <= std::max<std::size_t>(2, survey.filled / 50)) return true;
+  // A dash, or a spreadsheet's error, is no category however often it comes.
+  const auto is_placeholder = [](const auto& entry) {
+    return entry.first.starts_with('#') || entry.first.find_first_not_of("-.") == std::string::npos;
+  };
+  if (others == survey.word_count() && std::ranges::all_of(survey.words.counts(), is_placeholder))
+    return true;
   // A word or two among many different values is likely a word for a gap. Among few, it is like "5+".
   const std::set<std::string> different(survey.examples.begin(), survey.examples.end());
   return others == survey.word_count() && survey.words.counts().size() <= 3 && different.size() > 12;
