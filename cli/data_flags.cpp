@@ -2,12 +2,30 @@
 
 #include <algorithm>
 #include <iostream>
+#include <sstream>
 
 #include "cda/error.h"
+#include "cda/matrix_writer.h"
+#include "data/text.h"
 #include "report/summary.h"
 #include "table_flags.h"
 
 namespace cda::cli {
+namespace {
+
+PictureSize parse_size(const std::string& text) {
+  std::vector<std::size_t> numbers;
+  std::istringstream parts(lower_case(text));
+  for (std::string part; std::getline(parts, part, 'x');) {
+    numbers.push_back(parse_number<std::size_t>(trimmed(part)).value_or(0));
+  }
+  if (numbers.size() < 2 || numbers.size() > 3 || std::ranges::count(numbers, 0) > 0) {
+    throw InputError(fmt::format("--resize cannot be '{}'. Give a height and a width, as in 32x48.", text));
+  }
+  return {numbers[0], numbers[1], numbers.size() > 2 ? std::optional(numbers[2]) : std::nullopt};
+}
+
+}  // namespace
 
 DataArgument::DataArgument(Arguments& arguments, Argument argument) {
   argument.help +=
@@ -22,6 +40,11 @@ DataArgument::DataArgument(Arguments& arguments, Argument argument) {
   arguments.repeated({"--label-map", "OLD=NEW", "Rename a label, in every set that is read."},
                      [this](const std::string& text) { options_.label_map.push_back(split_renaming(text)); });
   add_table_flags(arguments, options_.table);
+  arguments.value(
+      {"--resize", "HxW", "Stretch PNG and JPEG pictures to this size. HxWx1 is grey, and HxWx3 colour."},
+      [this](const std::string& text) { options_.resize = parse_size(text); });
+  arguments.number({"--first-index", "0|1", "What a LIBSVM file counts from, where it doesn't show."},
+                   options_.first_index);
 }
 
 Dataset DataArgument::read() const {
@@ -52,11 +75,22 @@ void MatrixOutput::carry_identifiers(const Dataset& data, const std::vector<Colu
 }
 
 Outcome MatrixOutput::write(const Matrix& matrix, const std::vector<std::string>& column_names) const {
-  write_matrix(path_, matrix, column_names, std::cout, {}, prefix_);
+  return write_in_chunks(matrix.rows(), column_names, [&](const TakeChunk& take) { take(matrix); });
+}
+
+Outcome MatrixOutput::write_in_chunks(std::size_t rows, const std::vector<std::string>& column_names,
+                                      const std::function<void(const TakeChunk&)>& make) const {
+  MatrixWriter writer(path_, rows, column_names, std::cout, prefix_);
+  std::size_t columns = 0;
+  make([&](const Matrix& chunk) {
+    columns = chunk.cols();
+    writer.append(chunk);
+  });
+  writer.commit();
   if (path_ == "-") return {};
-  return {fmt::format("Wrote {} of {} to {}\n", counted(matrix.rows(), "row"),
-                      counted(matrix.cols(), "column"), path_.string()),
-          Json::object({{"output", path_.string()}, {"rows", matrix.rows()}, {"columns", matrix.cols()}})};
+  return {
+      fmt::format("Wrote {} of {} to {}\n", counted(rows, "row"), counted(columns, "column"), path_.string()),
+      Json::object({{"output", path_.string()}, {"rows", rows}, {"columns", columns}})};
 }
 
 Outcome MatrixOutput::write(const Labels& labels) const {
@@ -80,7 +114,9 @@ void require_testable(const Dataset& training, const Dataset& test) {
   if (std::ranges::max(test_labels.codes) == Labels::missing)
     throw InputError(fmt::format("no row of {} has a label. Give some labelled rows.", test.rows.name()));
   const bool are_tables = training.table && test.table;  // Their columns are matched by name.
-  if (!are_tables && test.rows.width() != training.rows.width()) {
+  const bool are_numbered =
+      training.rows.source().facts().first_index || test.rows.source().facts().first_index;
+  if (!are_tables && !are_numbered && test.rows.width() != training.rows.width()) {
     throw InputError(fmt::format("{} has {} columns, but {} has {}. Give both sets the same columns.",
                                  test.rows.name(), test.rows.width(), training.rows.name(),
                                  training.rows.width()));

@@ -13,7 +13,8 @@ namespace {
 /// number.
 Matrix raw_inputs(const Rows& rows, const Dataset& training, const Dataset& test) {
   const std::vector<Column> columns = training.rows.source().columns();
-  const Rows matched = rows.matched_to(columns);
+  const Rows matched =
+      rows.matched_to(columns).aligned_to(training.rows.width(), training.rows.source().facts().first_index);
   const bool has_gaps = training.rows.range().has_gaps || test.rows.matched_to(columns).range().has_gaps;
   if (columns.empty() || (!has_gaps && std::ranges::none_of(columns, &Column::is_categorical)))
     return matched.to_matrix();

@@ -9,8 +9,8 @@ add_library(cda_internals INTERFACE)
 target_include_directories(cda_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(cda_internals INTERFACE CDA_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
 target_link_libraries(cda_internals INTERFACE
-  CURL::libcurl dnnl Eigen3::Eigen fmt::fmt hwy::hwy LibArchive::LibArchive nlohmann_json::nlohmann_json
-  OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG ZLIB::ZLIB)
+  CURL::libcurl dnnl Eigen3::Eigen fmt::fmt hwy::hwy JPEG::JPEG LibArchive::LibArchive
+  nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG ZLIB::ZLIB)
 target_link_libraries(cda PRIVATE cda_internals)
 
 # These files only steer, parse JSON or format text, and optimising them would double the build time.

@@ -20,15 +20,16 @@ Outcome run(Arguments& arguments) {
   output.require_writable();
 
   const Model model = load_model(model_path);
-  const std::size_t first = feature_range(model, choice).first;
+  const auto [first, count] = feature_range(model, choice);
   const Dataset data = source.read();
   const std::vector<Column>& columns = model.layers.front().preparation.columns;
   note_unknown_categories(data, columns, context);
   output.carry_identifiers(data, columns);
-  const Matrix features = encode(model, data.rows, context, choice);
   std::vector<std::string> names;
-  for (std::size_t i = 1; i <= features.cols(); ++i) names.push_back(fmt::format("feature_{}", first + i));
-  return output.write(features, names);
+  for (std::size_t i = 1; i <= count; ++i) names.push_back(fmt::format("feature_{}", first + i));
+  return output.write_in_chunks(data.rows.count(), names, [&](const MatrixOutput::TakeChunk& take) {
+    encode_in_chunks(model, data.rows, take, context, choice);
+  });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "cda/context.h"
@@ -29,6 +30,10 @@ FeatureRange feature_range(const Model& model, const FeatureChoice& choice = {})
 /// The features of clean rows: one column for each hidden unit, with all layers side by side.
 Matrix encode(const Model& model, const Rows& rows, const Context& context = {},
               const FeatureChoice& choice = {});
+
+/// The same, for more rows than memory holds: `take` gets the features of one chunk of rows after another.
+void encode_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
+                      const Context& context = {}, const FeatureChoice& choice = {});
 
 /// Rows from their features, on the scale of the training data. Only the first layer's are used.
 Matrix decode(const Model& model, const Rows& features, const Context& context = {});

@@ -52,10 +52,16 @@ void bind_data(nb::module_& m) {
   m.def(
       "read_dataset",
       [](const std::filesystem::path& source, const std::string& label,
-         const std::optional<std::filesystem::path>& labels) {
-        return read_dataset(source, {label, labels.value_or("")});
+         const std::optional<std::filesystem::path>& labels, const std::vector<std::size_t>& resize,
+         std::optional<std::size_t> first_index) {
+        ReadOptions options{
+            .label_column = label, .labels_file = labels.value_or(""), .first_index = first_index};
+        if (!resize.empty()) options.resize = {resize.at(0), resize.at(1)};
+        if (resize.size() > 2) options.resize->channels = resize[2];
+        return read_dataset(source, options);
       },
-      "source"_a, "label"_a, "labels"_a, nb::call_guard<nb::gil_scoped_release>());
+      "source"_a, "label"_a, "labels"_a, "resize"_a, "first_index"_a,
+      nb::call_guard<nb::gil_scoped_release>());
   m.def(
       "fetch",
       [](const std::string& name, const std::string& mirror, bool force, const Context& context) {

@@ -215,6 +215,7 @@ void bind_training(nb::module_& m) {
 }  // namespace
 
 void bind_data(nb::module_& m);
+void bind_large_rows(nb::module_& m);
 void bind_search(nb::module_& m);
 void bind_report(nb::module_& m);
 void bind_denoising(nb::module_& m);
@@ -229,6 +230,7 @@ NB_MODULE(_core, m) {
   bind_context(m);
   bind_rows(m);
   bind_data(m);
+  bind_large_rows(m);
   bind_model(m);
   bind_features(m);
   bind_denoising(m);

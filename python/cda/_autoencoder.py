@@ -12,7 +12,16 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
-from cda._data import Data, Floats, as_array, checked_array, label_texts, shaped_like, training_rows
+from cda._data import (
+    Data,
+    Floats,
+    as_rows,
+    checked_array,
+    checked_rows,
+    label_texts,
+    shaped_like,
+    training_rows,
+)
 from cda._parameters import AutoencoderParameters
 from cda._settings import context_of, layers_of, options_of, seed_of
 
@@ -87,12 +96,12 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         data = _core.Dataset(rows, label_texts(y) if uses_labels and y is not None else None, column_names)
         job = _core.TrainingJob(data, layers_of(self))
         if target is not None:
-            job.targets = _core.Rows(as_array(target, self), "target")
+            job.targets = as_rows(target, self, "target")
         if X_val is not None:
             labels = None if y_val is None else label_texts(y_val)
-            job.validation = _core.Dataset(_core.Rows(as_array(X_val, self), "X_val"), labels, [])
+            job.validation = _core.Dataset(as_rows(X_val, self, "X_val"), labels, [])
         if target_val is not None:
-            job.validation_targets = _core.Rows(as_array(target_val, self), "target_val")
+            job.validation_targets = as_rows(target_val, self, "target_val")
         if init_from is not None:
             job.start = init_from._fitted_model()
         return self._adopt(_core.train(job, context_of(self)))
@@ -128,7 +137,7 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
 
     def inverse_transform(self, X: Data) -> Floats:
         """Return the rows that the features `X` stand for, on the scale of the training data."""
-        return _core.decode(self._fitted_model(), _core.Rows(as_array(X, self), "X"), context_of(self))
+        return _core.decode(self._fitted_model(), as_rows(X, self), context_of(self))
 
     def denoise(self, X: Data, *, sigma: float | None = None, one_pass: bool = False) -> Any:
         """Return `X` without its noise, on the same scale and in the same shape, a pandas frame as one.
@@ -205,7 +214,7 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         return self._model
 
     def _rows(self, X: Data) -> _core.Rows:
-        return _core.Rows(checked_array(X, self), "X")
+        return checked_rows(X, self)
 
     def _weights(self, name: str, compute: Callable[[_core.Model], Floats]) -> Floats:
         """Compute an array when first asked. It is read-only, since the model would not see a change."""

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
-from cda._data import Data, Floats, as_array, checked_array
+from cda._data import Data, Floats, as_stored, checked_rows
 from cda._labels import MISSING, encode_labels, spell
 from cda._settings import context_of, seed_of
 
@@ -134,7 +134,7 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
         """
         autoencoder = self._with_own_settings(self._autoencoder_to_fit())
         options = self._options(seed_of(autoencoder.random_state))
-        classes, codes = self._encoded(y, len(as_array(X, self)))
+        classes, codes = self._encoded(y, as_stored(X, self).shape[0])
         if len(classes) < 2:
             raise _core.InputError(f"y holds only one class, {classes[0]}. Give rows of at least two.")
         if not isinstance(self.autoencoder, FrozenEstimator):
@@ -148,7 +148,7 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Data) -> Floats:
         """Return the probability of each class for each row of `X`."""
         check_is_fitted(self)
-        rows = _core.Rows(checked_array(X, self), "X")
+        rows = checked_rows(X, self)
         return self._classifier.probabilities(rows, context_of(self._with_own_settings(self.autoencoder_)))
 
     def predict(self, X: Data) -> NDArray[Any]:

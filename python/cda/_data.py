@@ -17,8 +17,10 @@ Data = Any
 Floats = NDArray[np.float32]
 
 
-def as_array(data: Data, estimator: BaseEstimator) -> NDArray[Any]:
-    """Return a C-contiguous array of float32 or uint8: `data` itself where it already is one."""
+def as_stored(data: Data, estimator: BaseEstimator) -> Any:
+    """Return what the library can view: a CSR matrix, a memory map, or an array as `as_array` gives it."""
+    if _is_mapped(data):
+        return data
     # The library looks for NaN and for numbers that overflowed, and says where they are.
     with np.errstate(over="ignore"):
         array = check_array(
@@ -31,22 +33,67 @@ def as_array(data: Data, estimator: BaseEstimator) -> NDArray[Any]:
             estimator=estimator,
             input_name="X",
         )
+    return array if sparse.issparse(array) else np.asarray(array)
+
+
+def as_array(data: Data, estimator: BaseEstimator) -> NDArray[Any]:
+    """Return a C-contiguous array of float32 or uint8: `data` itself where it already is one."""
+    array = as_stored(np.asarray(data) if _is_mapped(data) else data, estimator)
     return np.asarray(array.toarray() if sparse.issparse(array) else array)
+
+
+def as_rows(data: Data, estimator: BaseEstimator, name: str = "X") -> _core.Rows:
+    """Return the library's rows. Sparse matrices and memory maps get no dense copy."""
+    return _view(as_stored(data, estimator), name)
 
 
 def checked_array(data: Data, estimator: BaseEstimator, *, reset: bool = False) -> NDArray[Any]:
     """As `as_array`, and hold the width and names against the estimator's, or with `reset` record them."""
     array = as_array(data, estimator)
-    columns = data if array.ndim == 2 else array.reshape(len(array), -1)
-    validate_data(estimator, columns, reset=reset, skip_check_array=True)
+    _check_columns(data, array, estimator, reset)
     return array
+
+
+def checked_rows(data: Data, estimator: BaseEstimator, name: str = "X", *, reset: bool = False) -> _core.Rows:
+    """As `as_rows`, with the checks of `checked_array`."""
+    stored = as_stored(data, estimator)
+    _check_columns(data, stored, estimator, reset)
+    return _view(stored, name)
 
 
 def training_rows(data: Data, estimator: BaseEstimator) -> tuple[_core.Rows, list[str]]:
     """Return the rows and column names for a new model. The estimator stays as it is, lest training fail."""
     stand_in = copy.copy(estimator)
-    array = checked_array(data, stand_in, reset=True)
-    return _core.Rows(array, "X"), list(getattr(stand_in, "feature_names_in_", []))
+    rows = checked_rows(data, stand_in, reset=True)
+    return rows, list(getattr(stand_in, "feature_names_in_", []))
+
+
+def _check_columns(data: Data, stored: Any, estimator: BaseEstimator, reset: bool) -> None:
+    columns = data if stored.ndim == 2 else stored.reshape(len(stored), -1)
+    validate_data(estimator, columns, reset=reset, skip_check_array=True)
+
+
+def _is_mapped(data: Data) -> bool:
+    """Whether the values lie row by row in a file. Copies have no mode; "c" keeps changes in memory."""
+    return (
+        isinstance(data, np.memmap)
+        and data.mode in ("r", "r+", "w+")
+        and data.flags.c_contiguous
+        and data.ndim >= 2
+        and data.size > 0
+        and data.dtype.kind in "biuf"
+    )
+
+
+def _view(stored: Any, name: str) -> _core.Rows:
+    if _is_mapped(stored):
+        return _core.mapped_rows(np.asarray(stored).view(np.uint8), stored.dtype.str, stored.shape, name)
+    if not sparse.issparse(stored):
+        return _core.Rows(stored, name)
+    starts = np.ascontiguousarray(stored.indptr, np.int64)
+    columns = np.ascontiguousarray(stored.indices[: stored.nnz], np.int32)
+    values = np.ascontiguousarray(stored.data[: stored.nnz], np.float32)
+    return _core.sparse_rows(starts, columns, values, stored.shape[1], name)
 
 
 def shaped_like(data: Data, array: NDArray[Any], rows: Floats) -> Any:

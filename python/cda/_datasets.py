@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from cda import _core
 from cda._progress import ProgressPrinter
@@ -39,6 +40,8 @@ def load_data(
     *,
     label: str | int | None = None,
     labels: str | os.PathLike[str] | None = None,
+    resize: tuple[int, int] | tuple[int, int, int] | None = None,
+    first_index: int | None = None,
     return_groups: bool = False,
 ) -> tuple[Any, ...]:
     """Read a file, an array in an archive ("file.npz:name") or a named set ("cifar10:train").
@@ -51,23 +54,39 @@ def load_data(
         The column that holds the labels, as `--label`: a name, a position counted from 1, or "last".
     labels : str or path, optional
         A file of labels, as `--labels`.
+    resize : tuple, optional
+        The height and width to stretch PNG and JPEG pictures to, and perhaps 1 or 3 channels.
+    first_index : {0, 1}, optional
+        What a LIBSVM file counts from. By default 0 if it holds that index, and otherwise 1.
     return_groups : bool
         Also return `groups`.
 
     Returns
     -------
-    X : ndarray
+    X : ndarray or scipy.sparse.csr_array
         uint8 where the source holds bytes, and float32 otherwise. Images keep their shape.
     y : ndarray or None
         Integers, floats or strings. A missing label is NaN among numbers, and None among strings.
     groups : ndarray or None
         For each row, what it shows, such as a toy of NORB. Suits scikit-learn's `GroupKFold`.
     """
-    data = _core.read_dataset(source, "" if label is None else str(label), labels)
-    X: NDArray[Any] = np.empty(data.shape, np.uint8 if data.holds_bytes else np.float32)
-    data.copy_values(X)
+    if resize is not None and (np.shape(resize) not in [(2,), (3,)] or min(resize) < 1):
+        raise _core.InputError(f"resize is {resize!r}. Give a height and a width, such as (32, 32).")
+    data = _core.read_dataset(source, "" if label is None else str(label), labels, resize or (), first_index)
+    X = _values_of(data)
     y = _label_array(data.classes, data.codes)
     return (X, y, np.array(data.groups) if data.groups else None) if return_groups else (X, y)
+
+
+def _values_of(data: _core.Dataset) -> Any:
+    if data.is_sparse:
+        values, columns, starts = data.sparse_parts()
+        # Much of scikit-learn takes only 32-bit indices.
+        starts = starts.astype(np.int32) if len(values) < 2**31 else starts
+        return sparse.csr_array((values, columns, starts), shape=data.shape)
+    array: NDArray[Any] = np.empty(data.shape, np.uint8 if data.holds_bytes else np.float32)
+    data.copy_values(array)
+    return array
 
 
 def _label_array(classes: list[str], codes: list[int]) -> NDArray[Any] | None:

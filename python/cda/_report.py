@@ -6,7 +6,7 @@ from typing import Any
 
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
-from cda._data import Data, checked_array, label_texts
+from cda._data import Data, checked_rows, label_texts
 from cda._loading import load
 from cda._settings import context_of
 
@@ -131,8 +131,8 @@ def _options(
         if rows is None:
             return None
         for estimator in estimators:  # Each has its own width and column names to hold the rows against.
-            array = checked_array(rows, estimator)
-        return _core.Dataset(_core.Rows(array, name), label_texts(labels), [])
+            viewed = checked_rows(rows, estimator, name)
+        return _core.Dataset(viewed, label_texts(labels), [])
 
     return _core.DiagnosticOptions(dataset(X, y, "X"), dataset(X_test, y_test, "X_test"), concatenation)
 

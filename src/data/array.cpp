@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "cda/error.h"
+#include "data/streamed.h"
 #include "data/text.h"
 
 namespace cda {
@@ -102,6 +103,29 @@ Dataset read_as(InputStream& stream, const ArrayHeader& header, const std::strin
   return dataset;
 }
 
+bool suits_streaming(const InputStream& stream, const ArrayHeader& header,
+                     const std::filesystem::path& file) {
+  const std::uint64_t bytes = checked_count(stream, header) * header.type.size;
+  std::error_code no_plain_file;
+  return bytes >= least_streamed_bytes && !header.fortran_order &&
+         std::filesystem::file_size(file, no_plain_file) == stream.position() + bytes;
+}
+
+Dataset read_streamed(InputStream& stream, const ArrayHeader& header, const std::string& name,
+                      std::optional<std::size_t> label, const std::filesystem::path& file) {
+  Dataset dataset{stream_array(file, stream.position(), header, label, name)};
+  if (!label) return dataset;
+  std::vector<std::string> labels;
+  std::vector<char> others(dataset.rows.width() * header.type.size);
+  for (std::size_t i = 0; i < dataset.rows.count(); ++i) {
+    stream.read(std::span(others).first(*label * header.type.size));
+    read_texts(stream, header.type, 1, labels);
+    stream.read(std::span(others).subspan(*label * header.type.size));
+  }
+  dataset.labels = Labels::from_text(labels);
+  return dataset;
+}
+
 /// At most one dimension is longer than 1, as in a column or a row.
 bool is_vector(const std::vector<std::size_t>& shape) {
   return std::count_if(shape.begin(), shape.end(), [](std::size_t extent) { return extent != 1; }) <= 1;
@@ -120,7 +144,7 @@ std::string ArrayHeader::shape_text() const {
 }
 
 Dataset read_array(InputStream& stream, const ArrayHeader& header, const std::string& name,
-                   const std::string& label_column) {
+                   const std::string& label_column, const std::filesystem::path& file) {
   require_supported(stream, header);
   if (header.type.is_text()) {
     throw InputError(
@@ -137,6 +161,7 @@ Dataset read_array(InputStream& stream, const ArrayHeader& header, const std::st
   }
   std::optional<std::size_t> label;
   if (!label_column.empty()) label = find_label_column(stream, header, label_column);
+  if (suits_streaming(stream, header, file)) return read_streamed(stream, header, name, label, file);
   return header.type.is_byte() ? read_as<std::uint8_t>(stream, header, name, label)
                                : read_as<float>(stream, header, name, label);
 }

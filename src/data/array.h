@@ -26,8 +26,9 @@ struct ArrayHeader {
 
 /// Reads the rest of `stream` as rows: one for each index of the first dimension.
 /// A `label_column` (see `ReadOptions`) becomes the labels. Later messages call the rows `name`.
+/// Given the `file` behind the stream, a large array stays in it, unless it is gzipped or in Fortran order.
 Dataset read_array(InputStream& stream, const ArrayHeader& header, const std::string& name,
-                   const std::string& label_column);
+                   const std::string& label_column, const std::filesystem::path& file = {});
 
 /// Reads the rest of `stream` as a label for each of `rows`.
 Labels read_label_array(InputStream& stream, const ArrayHeader& header, const Rows& rows);

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "cda/error.h"
 #include "data/text.h"
@@ -40,9 +41,18 @@ float value_of(Float16 stored) {
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
+/// Reads on from an offset, as an InputStream does.
+struct Cursor {
+  const ReadBytes& bytes;
+  std::uint64_t offset;
+
+  void read(std::span<char> out) { bytes(std::exchange(offset, offset + out.size()), out); }
+  static std::string name() { return "the array"; }
+};
+
 /// Calls `use` with each of the next `count` numbers. The buffer is small, so no array is held twice.
-template <class Stored, class Use>
-void for_each_stored(InputStream& stream, std::endian order, std::size_t count, Use& use) {
+template <class Stored, class Stream, class Use>
+void for_each_stored(Stream& stream, std::endian order, std::size_t count, Use& use) {
   std::array<char, 1 << 15> buffer;
   while (count > 0) {
     const std::size_t taken = std::min(count, buffer.size() / sizeof(Stored));
@@ -60,8 +70,8 @@ void for_each_stored(InputStream& stream, std::endian order, std::size_t count, 
   }
 }
 
-template <class Use>
-void for_each_number(InputStream& stream, const ElementType& type, std::size_t count, Use use) {
+template <class Stream, class Use>
+void for_each_number(Stream& stream, const ElementType& type, std::size_t count, Use use) {
   const auto read_as = [&]<class Stored>(Kind kind, Stored /*example*/) {
     if (type.kind != kind || type.size != sizeof(Stored)) return false;
     for_each_stored<Stored>(stream, type.order, count, use);
@@ -96,7 +106,7 @@ void read_numbers(InputStream& stream, const ElementType& type, std::size_t coun
     out[at] = static_cast<T>(number);
     at += stride;
   };
-  if constexpr (std::is_same_v<T, float>) {
+  if constexpr (!std::is_same_v<T, std::uint8_t>) {
     for_each_number(stream, type, count, store);
   } else if (stride == 1) {
     stream.read({reinterpret_cast<char*>(out), count});
@@ -107,6 +117,14 @@ void read_numbers(InputStream& stream, const ElementType& type, std::size_t coun
 
 template void read_numbers(InputStream&, const ElementType&, std::size_t, float*, std::size_t);
 template void read_numbers(InputStream&, const ElementType&, std::size_t, std::uint8_t*, std::size_t);
+template void read_numbers(InputStream&, const ElementType&, std::size_t, std::int64_t*, std::size_t);
+
+void read_numbers(const ReadBytes& bytes, const ElementType& type, std::uint64_t first,
+                  std::span<float> out) {
+  Cursor cursor{bytes, first * type.size};
+  for_each_number(cursor, type, out.size(),
+                  [next = out.data()](auto number) mutable { *next++ = static_cast<float>(number); });
+}
 
 void read_texts(InputStream& stream, const ElementType& type, std::size_t count,
                 std::vector<std::string>& out) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cda/streamed.h"
 #include "data/input_stream.h"
 
 namespace cda {
@@ -23,10 +24,14 @@ struct ElementType {
   bool is_byte() const { return kind == Kind::unsigned_integer && size == 1; }
 };
 
-/// Reads `count` numbers into `out[0]`, `out[stride]` and so on. `T` is float, or uint8_t for bytes.
+/// Reads `count` numbers into `out[0]`, `out[stride]` and so on. `T` is float, uint8_t for bytes, or
+/// int64_t for whole numbers.
 template <class T>
 void read_numbers(InputStream& stream, const ElementType& type, std::size_t count, T* out,
                   std::size_t stride = 1);
+
+/// Fills `out` with the numbers from the `first`-th on. It allocates nothing.
+void read_numbers(const ReadBytes& bytes, const ElementType& type, std::uint64_t first, std::span<float> out);
 
 /// Appends `count` elements as text. Numbers lose no digit, 3.0 is "3", and NaN is the empty text.
 void read_texts(InputStream& stream, const ElementType& type, std::size_t count,

@@ -27,6 +27,9 @@ class InputStream {
   /// Quoted, ready for a message.
   const std::string& name() const { return name_; }
 
+  /// How many bytes were consumed.
+  std::uint64_t position() const { return position_; }
+
   /// The next `count` bytes, or as many as are left, without consuming them.
   std::string_view peek(std::size_t count);
   /// Returns how many bytes it read: fewer than asked only at the end.

@@ -35,42 +35,6 @@ ElementType refused_type(std::string refusal) {
   return {.refusal = std::move(refusal)};
 }
 
-/// `code` is a byte order, a kind and a size, such as "<f4".
-ElementType parse_type_code(std::string_view code) {
-  using enum ElementType::Kind;
-  std::endian order = std::endian::native;
-  if (code.starts_with('<')) order = std::endian::little;
-  if (code.starts_with('>')) order = std::endian::big;
-  if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
-  const char kind = code.empty() ? '?' : code[0];
-  if (kind == 'O') {
-    return refused_type(
-        "pickled Python objects, which are not read. Save numbers after astype('float32'), "
-        "and labels after astype(str)");
-  }
-  if (kind == 'c') return refused_type("complex numbers. Save their abs(), or their two parts as columns");
-  const std::size_t size = code.empty() ? 0 : parse_number<std::size_t>(code.substr(1)).value_or(0);
-  switch (size > 0 && size <= max_text_length ? kind : '?') {
-    case 'b':
-      return {boolean, size, order};
-    case 'u':
-      return {unsigned_integer, size, order};
-    case 'i':
-      return {signed_integer, size, order};
-    case 'f':
-      return {real, size, order};
-    case 'S':
-      return {bytes, size, order};
-    case 'U':
-      return {utf32, 4 * size, order};
-    default:
-      return refused_type(
-          fmt::format("values of NumPy type '{:.20}', which are neither numbers nor short text. "
-                      "Save them after astype('float32')",
-                      code));
-  }
-}
-
 std::optional<ElementType> parse_type(std::string_view value) {
   if (value.starts_with('[')) {
     return refused_type(
@@ -78,7 +42,7 @@ std::optional<ElementType> parse_type(std::string_view value) {
   }
   const char quote = value.starts_with('"') ? '"' : '\'';
   const auto code = enclosed(value, quote, quote);
-  return code ? std::optional(parse_type_code(*code)) : std::nullopt;
+  return code ? std::optional(parse_numpy_type(*code)) : std::nullopt;
 }
 
 std::optional<std::vector<std::size_t>> parse_shape(std::string_view value) {
@@ -114,6 +78,41 @@ void write_array(AtomicFile& file, std::string_view type, std::string_view shape
 }
 
 }  // namespace
+
+ElementType parse_numpy_type(std::string_view code) {
+  using enum ElementType::Kind;
+  std::endian order = std::endian::native;
+  if (code.starts_with('<')) order = std::endian::little;
+  if (code.starts_with('>')) order = std::endian::big;
+  if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
+  const char kind = code.empty() ? '?' : code[0];
+  if (kind == 'O') {
+    return refused_type(
+        "pickled Python objects, which are not read. Save numbers after astype('float32'), "
+        "and labels after astype(str)");
+  }
+  if (kind == 'c') return refused_type("complex numbers. Save their abs(), or their two parts as columns");
+  const std::size_t size = code.empty() ? 0 : parse_number<std::size_t>(code.substr(1)).value_or(0);
+  switch (size > 0 && size <= max_text_length ? kind : '?') {
+    case 'b':
+      return {boolean, size, order};
+    case 'u':
+      return {unsigned_integer, size, order};
+    case 'i':
+      return {signed_integer, size, order};
+    case 'f':
+      return {real, size, order};
+    case 'S':
+      return {bytes, size, order};
+    case 'U':
+      return {utf32, 4 * size, order};
+    default:
+      return refused_type(
+          fmt::format("values of NumPy type '{:.20}', which are neither numbers nor short text. "
+                      "Save them after astype('float32')",
+                      code));
+  }
+}
 
 bool starts_as_npy(InputStream& stream) {
   return stream.peek(magic.size()) == magic;
@@ -156,12 +155,11 @@ bool is_npy(const std::filesystem::path& path) {
 
 Dataset read_npy(const Source& source) {
   InputStream stream(source.path);
-  return read_array(stream, read_npy_header(stream), source.name, source.label_column);
+  return read_array(stream, read_npy_header(stream), source.name, source.label_column, source.path);
 }
 
-void write_npy(AtomicFile& file, const Matrix& matrix, const std::optional<ImageShape>& image) {
-  const std::vector<std::size_t> item = image ? image->dimensions() : std::vector{matrix.cols()};
-  write_array(file, "f4", fmt::format("{}, {}", matrix.rows(), fmt::join(item, ", ")), matrix.values());
+void start_npy(AtomicFile& file, std::size_t rows, const std::vector<std::size_t>& item) {
+  write_array<float>(file, "f4", fmt::format("{}, {}", rows, fmt::join(item, ", ")), {});
 }
 
 void write_npy(AtomicFile& file, const Labels& labels) {

@@ -7,6 +7,7 @@
 
 #include "cda/error.h"
 #include "data/npy.h"
+#include "data/sparse/scipy.h"
 #include "data/text.h"
 
 namespace cda {
@@ -58,11 +59,15 @@ class Archive {
     refuse(fmt::format("has no array '{}'", name), "Name one of those");
   }
 
+  bool is_sparse_matrix() const {
+    return find("format") != nullptr && find("shape") != nullptr && find("data") != nullptr;
+  }
+
+  Rows read_sparse_matrix(const std::string& name) const {
+    return read_scipy_matrix([&](const std::string& part) { return open(at(part)); }, name);
+  }
+
   const Array& only_or_usual_data() const {
-    if (find("format") != nullptr && find("shape") != nullptr && find("data") != nullptr) {
-      throw InputError(fmt::format("'{}' holds a SciPy sparse matrix. Save its toarray() with numpy.save.",
-                                   path_.string()));
-    }
     if (arrays_.size() == 1) return arrays_[0];
     auto found = where([](const Array& array) { return qualifier(array.name, data_words) == ""; });
     if (found.size() != 1) {
@@ -154,6 +159,10 @@ bool is_npz(const fs::path& path) {
 
 Dataset read_npz(const Source& source) {
   const Archive archive(source.path);
+  if (!source.member && archive.is_sparse_matrix()) {
+    if (source.label_column.empty()) return {archive.read_sparse_matrix(source.name)};
+    throw InputError(fmt::format("{} has no column of labels. Give them with --labels FILE.", source.name));
+  }
   const Array& data = source.member ? archive.at(*source.member) : archive.only_or_usual_data();
 
   const std::string& label = source.label_column;

@@ -10,6 +10,9 @@
 #include "data/norb.h"
 #include "data/npy.h"
 #include "data/npz.h"
+#include "data/pictures/folder.h"
+#include "data/sparse/libsvm.h"
+#include "data/sparse/matrix_market.h"
 #include "data/table/format.h"
 #include "data/text.h"
 #include "data/text_labels.h"
@@ -30,6 +33,9 @@ constexpr std::array formats{
     Format{".npy", is_npy, read_npy},
     Format{".npz", is_npz, read_npz},
     Format{"CIFAR-10 binary (a .bin batch, or the folder of batches)", is_cifar10, read_cifar10},
+    Format{"LIBSVM (.libsvm, .svmlight or .svm)", is_libsvm, read_libsvm},
+    Format{"Matrix Market (.mtx, or a 10x folder)", is_matrix_market, read_matrix_market},
+    Format{"PNG or JPEG (a file, or a folder of them)", is_pictures, read_pictures},
     Format{"CSV or TSV (plain or gzipped)", is_table, read_table},
     Format{"small NORB (a -dat.mat file, plain or gzipped)", is_norb, read_norb},
     Format{"IDX (plain or gzipped)", is_idx, read_idx},
@@ -94,7 +100,14 @@ Dataset read_dataset(const std::string& source, const ReadOptions& options) {
   located.label_column = options.label_column;
   located.wants_own_labels = !has_labels_file && options.label_column.empty();
   located.table = options.table;
-  Dataset dataset = format_of(located.path).read(located);
+  located.resize = options.resize;
+  located.first_index = options.first_index;
+  const Format& format = format_of(located.path);
+  if (options.resize && format.read != read_pictures) {
+    throw InputError(
+        fmt::format("--resize is for PNG and JPEG files, which {} is not. Leave it out.", located.name));
+  }
+  Dataset dataset = format.read(located);
   if (!dataset.table) refuse_column_options(located);
   if (has_labels_file) dataset.labels = read_labels(parse_source(options.labels_file), dataset.rows);
   if (dataset.labels && !options.label_map.empty())

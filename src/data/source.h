@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "cda/table.h"
+#include "cda/data.h"
 
 namespace cda {
 
@@ -16,6 +16,8 @@ struct Source {
   std::string label_column;           ///< See `ReadOptions`.
   bool wants_own_labels = true;       ///< False where an option names the labels.
   TableOptions table;
+  std::optional<PictureSize> resize;
+  std::optional<std::size_t> first_index;
 
   /// For a format that has no columns. Throws InputError if one was asked for.
   void refuse_label_column() const;

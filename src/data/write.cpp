@@ -5,6 +5,7 @@
 #include "cda/data.h"
 #include "cda/error.h"
 #include "cda/files.h"
+#include "cda/matrix_writer.h"
 #include "data/csv.h"
 #include "data/npy.h"
 #include "data/text.h"
@@ -25,24 +26,9 @@ Output output_of(const std::filesystem::path& destination) {
                   destination.string()));
 }
 
-template <class AsNpy, class AsCsv>
-void write_table(const std::filesystem::path& destination, std::ostream& standard_output, const AsNpy& as_npy,
-                 const AsCsv& as_csv) {
-  const Output output = output_of(destination);
-  if (output == Output::csv_on_standard_output) {
-    as_csv([&](std::string_view piece) {
-      if (standard_output << piece << std::flush) return;
-      throw IoError("writing to standard output failed. Make room, or check the program that reads it.");
-    });
-    return;
-  }
-  AtomicFile file(destination);
-  if (output == Output::npy) {
-    as_npy(file);
-  } else {
-    as_csv([&](std::string_view piece) { file.write(piece); });
-  }
-  file.commit();
+void print(std::ostream& standard_output, std::string_view piece) {
+  if (standard_output << piece << std::flush) return;
+  throw IoError("writing to standard output failed. Make room, or check the program that reads it.");
 }
 
 }  // namespace
@@ -62,23 +48,67 @@ void require_matrix_writable(const std::filesystem::path& destination) {
   if (output_of(destination) != Output::csv_on_standard_output) require_writable(destination);
 }
 
+MatrixWriter::MatrixWriter(const std::filesystem::path& destination, std::size_t rows,
+                           std::vector<std::string> column_names, std::ostream& standard_output,
+                           RowPrefix prefix, std::optional<ImageShape> image)
+    : rows_(rows),
+      column_names_(std::move(column_names)),
+      standard_output_(standard_output),
+      prefix_(std::move(prefix)),
+      image_(image),
+      is_npy_(output_of(destination) == Output::npy) {
+  if (output_of(destination) != Output::csv_on_standard_output) file_.emplace(destination);
+}
+
+void MatrixWriter::append(const Matrix& chunk) {
+  if (!column_names_.empty() && column_names_.size() != chunk.cols()) {
+    throw InputError(fmt::format("there are {} names for {} columns. Give one name for each column, or none.",
+                                 column_names_.size(), chunk.cols()));
+  }
+  const bool is_first = !columns_;
+  if (!is_first && chunk.cols() != *columns_) {
+    throw InputError(fmt::format("rows of {} columns follow rows of {}.", chunk.cols(), *columns_));
+  }
+  columns_ = chunk.cols();
+  if (is_npy_) {
+    if (is_first) start_npy(*file_, rows_, image_ ? image_->dimensions() : std::vector{chunk.cols()});
+    file_->write({reinterpret_cast<const char*>(chunk.data()), chunk.values().size_bytes()});
+  } else {
+    const RowPrefix prefix{prefix_.names, [&](std::size_t i) { return prefix_.cells(written_ + i); }};
+    write_csv(chunk, is_first ? column_names_ : std::vector<std::string>(), prefix,
+              [&](std::string_view piece) { file_ ? file_->write(piece) : print(standard_output_, piece); });
+  }
+  written_ += chunk.rows();
+}
+
+void MatrixWriter::commit() {
+  if (!columns_ || written_ != rows_) {
+    throw InputError(fmt::format("{} rows were written, but {} were promised.", written_, rows_));
+  }
+  if (file_) file_->commit();
+}
+
 void write_matrix(const std::filesystem::path& destination, const Matrix& matrix,
                   const std::vector<std::string>& column_names, std::ostream& standard_output,
                   const std::optional<ImageShape>& image, const RowPrefix& prefix) {
-  if (!column_names.empty() && column_names.size() != matrix.cols()) {
-    throw InputError(fmt::format("there are {} names for {} columns. Give one name for each column, or none.",
-                                 column_names.size(), matrix.cols()));
-  }
-  write_table(
-      destination, standard_output, [&](AtomicFile& file) { write_npy(file, matrix, image); },
-      [&](const auto& write) { write_csv(matrix, column_names, prefix, write); });
+  MatrixWriter writer(destination, matrix.rows(), column_names, standard_output, prefix, image);
+  writer.append(matrix);
+  writer.commit();
 }
 
 void write_labels(const std::filesystem::path& destination, const Labels& labels,
                   std::ostream& standard_output) {
-  write_table(
-      destination, standard_output, [&](AtomicFile& file) { write_npy(file, labels); },
-      [&](const auto& write) { write_csv(labels, write); });
+  const Output output = output_of(destination);
+  if (output == Output::csv_on_standard_output) {
+    return write_csv(labels, [&](std::string_view piece) { print(standard_output, piece); });
+  }
+  AtomicFile file(destination);
+  if (output == Output::npy) {
+    write_npy(file, labels);
+  } else {
+    write_csv(labels, [&](std::string_view piece) { file.write(piece); });
+  }
+  file.commit();
 }
 
 }  // namespace cda

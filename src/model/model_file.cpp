@@ -88,7 +88,9 @@ Json put_layer(TensorFile& file, const std::string& prefix, const Layer& layer) 
   file.put(prefix + "gain", layer.preparation.gain);
   file.put(prefix + "response_spread", layer.response_spread);
   const std::vector<Column>& columns = layer.preparation.columns;
-  return {{"table", columns.empty() || !columns[0].layout ? Json() : Json(*columns[0].layout)},
+  const auto& first_index = layer.preparation.first_index;
+  return {{"first_index", first_index ? Json(*first_index) : Json()},
+          {"table", columns.empty() || !columns[0].layout ? Json() : Json(*columns[0].layout)},
           {"config", Json::parse(to_json(layer.config))},
           {"preparation", layer.preparation},
           {"history", layer.history},
@@ -142,6 +144,9 @@ Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) 
   if (width == 0) throw Damage("a layer has no inputs");
   layer.config = read_config(json.at("config"), width);
   require_sound_codings(preparation, layer.config);
+  if (!json.value("first_index", Json()).is_null())
+    preparation.first_index = json["first_index"].get<std::size_t>();
+  if (preparation.first_index > 1) throw Damage("its columns count from neither 0 nor 1");
   if (!json.at("table").is_null()) share_layout(json["table"], preparation.columns);
   preparation.mean = file.take_if_present(prefix + "mean", 1, width);
   preparation.spread = file.take_if_present(prefix + "spread", 1, width);

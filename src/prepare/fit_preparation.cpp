@@ -92,7 +92,10 @@ Rows sample_of(const Rows& rows, std::size_t count, std::uint64_t seed) {
 }
 
 Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config, const Context& context) {
-  Preparation preparation{.width = rows.width(), .scale = scale, .columns = rows.source().columns()};
+  Preparation preparation{.width = rows.width(),
+                          .scale = scale,
+                          .first_index = rows.source().facts().first_index,
+                          .columns = rows.source().columns()};
   require_suitable(rows, config.loss);
   if (config.loss == Loss::by_column) {
     const Rows sample =

@@ -8,7 +8,9 @@
 
 #include "base/chunks.h"
 #include "base/product.h"
+#include "base/range_scanner.h"
 #include "cda/error.h"
+#include "data/streamed.h"
 #include "prepare/coding.h"
 #include "prepare/counts.h"
 
@@ -45,6 +47,51 @@ void damp(Matrix& z, const Matrix& gain, std::span<const float> noise_variances)
   for (std::size_t i = 0; i < z.rows(); ++i) {
     for (std::size_t j = 0; j < z.cols(); ++j) z(i, j) /= std::sqrt(1 + noise_variances[i] / variances[j]);
   }
+}
+
+/// (x − mean) / spread, worked out whenever a row is read.
+class StandardizedSource final : public RowSource {
+ public:
+  StandardizedSource(const Preparation& preparation, Rows rows, ValueRange range)
+      : mean_(preparation.mean), spread_(preparation.spread), rows_(std::move(rows)) {
+    facts_ = {.count = rows_.count(), .width = rows_.width(), .range = range, .is_streamed = true};
+  }
+
+  void read(std::size_t row, std::span<float> out) const override {
+    rows_.read(row, out);
+    std::ranges::transform(out, mean_.values(), out.begin(), std::minus());
+    std::ranges::transform(out, spread_.values(), out.begin(), std::divides());
+  }
+
+ private:
+  Matrix mean_;
+  Matrix spread_;
+  Rows rows_;
+};
+
+/// Whether the prepared `rows` may be in memory all at once.
+bool may_be_held(const Preparation& preparation, const Rows& rows) {
+  const RowSource::Facts& facts = rows.source().facts();
+  const std::size_t bytes = rows.count() * preparation.output_width() * sizeof(float);
+  return bytes < least_streamed_bytes || !(facts.is_sparse || facts.is_streamed);
+}
+
+/// What `make(first, count)` gives for each chunk of `rows`: in memory, or else in a temporary file.
+template <class Make>
+Rows gathered(const Preparation& preparation, const Rows& rows, const Context& context, const Make& make) {
+  const auto for_each = [&](const auto& work) {
+    for_each_chunk(rows.count(), preparation.width, "preparing", context, work);
+  };
+  if (!may_be_held(preparation, rows)) {
+    TemporaryRows file(preparation.output_width());
+    for_each([&](std::size_t first, std::size_t count) { file.append(make(first, count)); });
+    return file.rows(rows.name());
+  }
+  Matrix all(rows.count(), preparation.output_width());
+  for_each([&](std::size_t first, std::size_t count) {
+    std::ranges::copy(make(first, count).values(), all.row(first).data());
+  });
+  return Rows(std::move(all), rows.name());
 }
 
 }  // namespace
@@ -90,13 +137,17 @@ Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Cont
     return coded_rows(preparation.codings, scaled_rows, Clip::to_training_range);
   if (preparation.typical_total > 0) return log_counts(preparation, scaled_rows);
   if (preparation.mean.empty()) return scaled_rows;
-  Matrix inputs(scaled_rows.count(), preparation.output_width());
-  for_each_chunk(inputs.rows(), preparation.width, "preparing", context,
-                 [&](std::size_t first, std::size_t count) {
-                   std::ranges::copy(prepare(preparation, scaled_rows, first, count).inputs.values(),
-                                     inputs.row(first).data());
-                 });
-  return Rows(std::move(inputs), scaled_rows.name());
+  const auto chunk = [&](std::size_t first, std::size_t count) {
+    return prepare(preparation, scaled_rows, first, count).inputs;
+  };
+  const bool only_standardizes = preparation.gain.empty() && preparation.contrast_gain == 0;
+  if (!only_standardizes || may_be_held(preparation, scaled_rows))
+    return gathered(preparation, scaled_rows, context, chunk);
+  RangeScanner scanner(preparation.width, scaled_rows.name());
+  for_each_chunk(scaled_rows.count(), preparation.width, "preparing", context,
+                 [&](std::size_t first, std::size_t count) { scanner.add(chunk(first, count).values()); });
+  return Rows(std::make_shared<StandardizedSource>(preparation, scaled_rows, scanner.range()),
+              scaled_rows.name());
 }
 
 Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets, const Rows& scaled_inputs,
@@ -104,18 +155,15 @@ Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets,
   if (!preparation.codings.empty()) return coded_rows(preparation.codings, scaled_targets, Clip::never);
   if (preparation.typical_total > 0) return scaled_targets;
   if (preparation.contrast_gain == 0) return prepare(preparation, scaled_targets, context);
-  Matrix targets(scaled_targets.count(), preparation.output_width());
-  for_each_chunk(targets.rows(), preparation.width, "preparing", context,
-                 [&](std::size_t first, std::size_t count) {
-                   const Prepared clean = prepare(preparation, scaled_targets, first, count);
-                   const Prepared noisy = prepare(preparation, scaled_inputs, first, count);
-                   for (std::size_t i = 0; i < count; ++i) {
-                     const float factor = clean.contrasts[i] / noisy.contrasts[i];
-                     std::ranges::transform(clean.inputs.row(i), targets.row(first + i).data(),
-                                            [=](float z) { return z * factor; });
-                   }
-                 });
-  return Rows(std::move(targets), scaled_targets.name());
+  return gathered(preparation, scaled_targets, context, [&](std::size_t first, std::size_t count) {
+    Prepared clean = prepare(preparation, scaled_targets, first, count);
+    const Prepared noisy = prepare(preparation, scaled_inputs, first, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const float factor = clean.contrasts[i] / noisy.contrasts[i];
+      for (float& z : clean.inputs.row(i)) z *= factor;
+    }
+    return std::move(clean.inputs);
+  });
 }
 
 Matrix restore(const Preparation& preparation, Prepared prepared) {

@@ -60,8 +60,12 @@ float divisor_for(Scale scale, const Rows& rows) {
                   rows.name(), range.max));
 }
 
+Rows lined_up(const Preparation& preparation, const Rows& rows) {
+  return rows.matched_to(preparation.columns).aligned_to(preparation.width, preparation.first_index);
+}
+
 Rows scaled(const Preparation& preparation, const Rows& given) {
-  const Rows rows = given.matched_to(preparation.columns);
+  const Rows rows = lined_up(preparation, given);
   if (rows.width() != preparation.width) {
     throw InputError(
         fmt::format("{} has {} columns, but the model was trained on {}. Give rows like the training rows, "

@@ -211,8 +211,10 @@ class Search {
 
     TrainingJob job{job_.data, {as_options(config)}};
     if (job_.validation) {
-      const Material all =
-          Material{job_.data}.followed_by({*job_.validation}, scale_of(job_.data.rows, config));
+      const Material all = Material{job_.data}.followed_by(
+          {*job_.validation}, {.width = job_.data.rows.width(),
+                               .scale = scale_of(job_.data.rows, config),
+                               .first_index = job_.data.rows.source().facts().first_index});
       job.data = {.rows = all.data.rows, .column_names = job_.data.column_names};
     }
     const Checkpointing checkpointing = store_.checkpointing(to_json(config));

@@ -62,6 +62,13 @@ Matrix encode(const Model& model, const Rows& rows, const Context& context, cons
   return encode_stack(model.layers, rows, first, count, context);
 }
 
+void encode_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
+                      const Context& context, const FeatureChoice& choice) {
+  const ThreadLimit limit(context.threads);
+  const auto [first, count] = feature_range(model, choice);
+  encode_stack(model.layers, rows, first, count, context, take);
+}
+
 Matrix decode(const Model& model, const Rows& features, const Context& context) {
   const Layer& layer = model.layers.front();
   const std::size_t units = layer.parameters.encoder.rows();

@@ -34,7 +34,7 @@ void LayerTrainer::run() {
     }
   }
   if (!config.retrain) return;
-  retrain(job_.validation ? job_.material.followed_by(*job_.validation, snapshot_.layer().preparation.scale)
+  retrain(job_.validation ? job_.material.followed_by(*job_.validation, snapshot_.layer().preparation)
                           : job_.material);
 }
 

@@ -6,8 +6,11 @@
 namespace cda {
 namespace {
 
-Rows joined(const Rows& rows, const Rows& more, Scale scale) {
-  return rows.followed_by(more.divided_by(divisor_for(scale, more) / divisor_for(scale, rows)));
+Rows joined(const Rows& rows, const Rows& more, const Preparation& preparation) {
+  const Scale scale = preparation.scale;
+  return lined_up(preparation, rows)
+      .followed_by(
+          lined_up(preparation, more).divided_by(divisor_for(scale, more) / divisor_for(scale, rows)));
 }
 
 }  // namespace
@@ -16,9 +19,9 @@ Material Material::select(const std::vector<std::size_t>& indices) const {
   return {data.select(indices), targets ? std::optional(targets->select(indices)) : std::nullopt};
 }
 
-Material Material::followed_by(const Material& more, Scale scale) const {
-  return {{joined(data.rows, more.data.rows, scale)},
-          targets ? std::optional(joined(*targets, *more.targets, scale)) : std::nullopt};
+Material Material::followed_by(const Material& more, const Preparation& preparation) const {
+  return {{joined(data.rows, more.data.rows, preparation)},
+          targets ? std::optional(joined(*targets, *more.targets, preparation)) : std::nullopt};
 }
 
 Examples Material::examples_for(const Layer& layer, const Context& context) const {

@@ -16,7 +16,7 @@ struct Material {
 
   Material select(const std::vector<std::size_t>& indices) const;
   /// These rows and targets, then those of `more`, on the scale of these. It has no labels.
-  Material followed_by(const Material& more, Scale scale) const;
+  Material followed_by(const Material& more, const Preparation& preparation) const;
   const Rows& clean_rows() const { return targets ? *targets : data.rows; }
 
   /// As the layer's network trains on them. Throws InputError if it cannot.

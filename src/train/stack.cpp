@@ -47,15 +47,24 @@ std::size_t widest(std::span<const Layer> layers) {
 
 Matrix encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
                     const Context& context) {
+  Matrix features(rows.count(), count);
+  float* next = features.data();
+  encode_stack(layers, rows, first, count, context,
+               [&](const Matrix& chunk) { next = std::ranges::copy(chunk.values(), next).out; });
+  return features;
+}
+
+void encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
+                  const Context& context, const std::function<void(const Matrix&)>& take) {
   const Rows lowest = scaled(layers.front().preparation, rows);
   std::vector<std::unique_ptr<Engine>> engines;
   for (std::size_t units = 0; units < first + count;
        units += layers[engines.size() - 1].parameters.encoder.rows()) {
     engines.push_back(make_inference_engine(layers[engines.size()], context));
   }
-  Matrix features(rows.count(), count);
   for_each_chunk(
       rows.count(), widest(layers), "encoding", context, [&](std::size_t first_row, std::size_t row_count) {
+        Matrix features(row_count, count);
         Matrix outputs;
         for (std::size_t k = 0, offset = 0; k < engines.size(); ++k, offset += outputs.cols()) {
           outputs = k == 0 ? outputs_of(layers[0], *engines[0], lowest, first_row, row_count)
@@ -66,12 +75,11 @@ Matrix encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t
           for (std::size_t i = 0; from < to && i < row_count; ++i) {
             // Only responses can be negative.
             std::ranges::transform(outputs.row(i).subspan(from - offset, to - from),
-                                   &features(first_row + i, from - first),
-                                   [](float y) { return std::max(y, 0.0F); });
+                                   &features(i, from - first), [](float y) { return std::max(y, 0.0F); });
           }
         }
+        take(features);
       });
-  return features;
 }
 
 Rows rows_above(Layer& layer, const Rows& rows, const Context& context) {

@@ -14,6 +14,10 @@ namespace cda {
 Matrix encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
                     const Context& context);
 
+/// The same, handed to `take` a chunk of rows at a time.
+void encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
+                  const Context& context, const std::function<void(const Matrix&)>& take);
+
 /// What the layer above `layer` takes for its `rows`. Fits the layer's response_spread, if it lacks one.
 Rows rows_above(Layer& layer, const Rows& rows, const Context& context);
 

@@ -34,11 +34,15 @@ void require_consistent(const TrainingJob& job) {
   require_paired(rows, job.targets);
   if (job.start) scaled(job.start->layers.front().preparation, rows);
   if (!job.validation) return;
-  const Rows validation = job.validation->rows.matched_to(rows.source().columns());
+  const Preparation own{.width = rows.width(),
+                        .first_index = rows.source().facts().first_index,
+                        .columns = rows.source().columns()};
+  const Preparation& training = job.start ? job.start->layers.front().preparation : own;
+  const Rows validation = lined_up(training, job.validation->rows);
   require_paired(validation, job.validation_targets);
-  if (validation.width() != rows.width()) {
+  if (validation.width() != training.width) {
     throw InputError(fmt::format("{} has {} columns, but {} has {}. Validate on rows like the training rows.",
-                                 validation.name(), validation.width(), rows.name(), rows.width()));
+                                 validation.name(), validation.width(), rows.name(), training.width));
   }
   if (job.targets.has_value() != job.validation_targets.has_value()) {
     throw InputError("training and validation rows must both have targets, or neither.");
@@ -65,7 +69,7 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
   layers.resize(std::max(layers.size(), trained), layers.size() == 1 ? job.layers[0] : Options{});
 
   Rows rows = job.targets.value_or(job.data.rows);
-  if (job.start) rows = rows.matched_to(job.start->layers.front().preparation.columns);
+  if (job.start) rows = lined_up(job.start->layers.front().preparation, rows);
   Circumstances data = Circumstances::of(rows);
   data.have_gaps = data.have_gaps || job.data.rows.range().has_gaps;
   data.have_labels = job.data.labels && (!job.validation || job.validation->labels);

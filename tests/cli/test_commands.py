@@ -200,3 +200,18 @@ def test_a_closed_pipe_ends_quietly(cda, model):
 def test_a_model_can_go_to_a_device(cda, images):
     Path("nowhere").symlink_to(os.devnull)
     assert cda.json("train images.npy -o nowhere --epochs 1")["steps"] > 0
+
+
+def test_encode_writes_chunk_after_chunk_and_nothing_if_a_late_one_fails(cda):
+    rows = np.tile(np.random.default_rng(0).normal(size=(7, 3)), (1000, 1))
+    np.save("rows.npy", rows)
+    cda("train rows.npy -o model --preset fast --units 2,2 --epochs 1")
+    cda("encode model rows.npy -o features.npy")
+    cda("encode model rows.npy -o features.csv")
+    features = np.load("features.npy")
+    assert features.any()
+    np.testing.assert_allclose(features, np.tile(features[:7], (1000, 1)), atol=1e-5)
+    assert np.array_equal(np.loadtxt("features.csv", np.float32, delimiter=",", skiprows=1), features)
+    rows[6000] = 1e37
+    np.save("rows.npy", rows)
+    cda.refuses("encode model rows.npy -o features.npy", "row 6001")

@@ -218,7 +218,7 @@ TEST_F(Npz, OffersTheRowsAloneWhereTheLabelsAreUnfit) {
   EXPECT_FALSE(read_dataset(path + ":X").labels);
 }
 
-TEST_F(Npz, RefusesSparseMatricesAndChangedBytes) {
+TEST_F(Npz, RefusesBrokenSparseMatricesAndChangedBytes) {
   EXPECT_REFUSED(read("a.npz", npz_file({{"data", classes}, {"format", classes}, {"shape", classes}})),
                  "sparse");
   for (const bool deflate : {false, true}) {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cda/data.h"
+#include "data/source.h"
+
+namespace cda {
+
+/// A line for each row: a label, then index:value for each cell that is not 0.
+bool is_libsvm(const std::filesystem::path& path);
+Dataset read_libsvm(const Source& source);
+
+}  // namespace cda

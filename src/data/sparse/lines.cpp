@@ -1,0 +1,78 @@
+#include "data/sparse/lines.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cda/error.h"
+#include "data/text.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t block_size = 1 << 16;
+constexpr std::size_t max_line_size = 1 << 28;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+}  // namespace
+
+Lines::Lines(const std::filesystem::path& path) : stream_(path) {
+  if (stream_.peek(byte_order_mark.size()) == byte_order_mark) stream_.read(byte_order_mark.size());
+}
+
+std::optional<std::string_view> Lines::next() {
+  ++number_;
+  std::size_t size = 0;
+  const auto has = [&](std::size_t offset) { return start_ + offset < buffer_.size() || refill(); };
+  while (has(size) && buffer_[start_ + size] != '\n' && buffer_[start_ + size] != '\r') ++size;
+  if (!has(0)) {
+    stream_.require_end();
+    return std::nullopt;
+  }
+  const bool is_crlf = has(size + 1) && buffer_.compare(start_ + size, 2, "\r\n") == 0;
+  const std::string_view line = std::string_view(buffer_).substr(start_, size);
+  start_ = std::min(start_ + size + (is_crlf ? 2 : 1), buffer_.size());
+  return line;
+}
+
+bool Lines::refill() {
+  buffer_.erase(0, start_);
+  start_ = 0;
+  const std::size_t held = buffer_.size();
+  if (held > max_line_size) refuse("it is past the limit of 256 MiB. Check that the file is text");
+  buffer_.resize(held + block_size);
+  buffer_.resize(held + stream_.read_some(std::span(buffer_).subspan(held)));
+  return buffer_.size() > held;
+}
+
+void Lines::refuse(std::string_view fault) const {
+  throw InputError(fmt::format("{}, line {}: {}.", stream_.name(), number_, fault));
+}
+
+float Lines::value_of(std::string_view word) const {
+  const auto number = parse_signed(word);
+  if (number && !std::isinf(static_cast<float>(*number))) return static_cast<float>(*number);
+  refuse(fmt::format("{} is no number that float32 holds. Write values as in 3, 0.25 or 1e-5", shown(word)));
+}
+
+std::string_view take_word(std::string_view& text) {
+  const auto is_space = [](char letter) { return letter == ' ' || letter == '\t'; };
+  const auto start = std::ranges::find_if_not(text, is_space);
+  const auto end = std::find_if(start, text.end(), is_space);
+  text = {end, text.end()};
+  return {start, end};
+}
+
+std::optional<double> parse_signed(std::string_view word) {
+  return parse_number<double>(word.substr(word.starts_with('+') ? 1 : 0));
+}
+
+std::string shown(std::string_view word) {
+  std::string start(word.substr(0, 40));
+  std::ranges::replace_if(
+      start, [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '?');
+  return in_quotes(start);
+}
+
+}  // namespace cda

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "data/input_stream.h"
+
+namespace cda {
+
+/// The lines of a text file, plain or gzipped, with any line ending and without a byte-order mark.
+class Lines {
+ public:
+  explicit Lines(const std::filesystem::path& path);
+
+  /// The next line, which lasts until the next call.
+  std::optional<std::string_view> next();
+  /// Throws InputError that names the file and the last line.
+  [[noreturn]] void refuse(std::string_view fault) const;
+  /// The value that `word` spells, which may be NaN. Refuses the last line if it is none, or infinite.
+  float value_of(std::string_view word) const;
+
+ private:
+  bool refill();
+
+  InputStream stream_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  std::size_t number_ = 0;
+};
+
+/// Takes the first word off `text`. It is empty if there is none.
+std::string_view take_word(std::string_view& text);
+
+/// Like parse_number, but allows a plus sign.
+std::optional<double> parse_signed(std::string_view word);
+
+/// The start of `word` in quotes, with no bytes that would garble a message.
+std::string shown(std::string_view word);
+
+}  // namespace cda

@@ -1,0 +1,169 @@
+#include "data/sparse/matrix_market.h"
+
+#include <fmt/core.h>
+
+#include "cda/error.h"
+#include "data/sparse/lines.h"
+#include "data/sparse/matrix.h"
+#include "data/text.h"
+
+namespace cda {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view matrix_of_10x = "matrix.mtx";
+
+/// What the first line says.
+struct Banner {
+  bool is_array = false;    ///< Every value, column by column, in place of "row column value".
+  bool is_pattern = false;  ///< Every entry is 1.
+  float mirror = 0;         ///< A cell above the diagonal is this times the one below, unless that is 0.
+};
+
+Banner read_banner(Lines& lines) {
+  const std::string line = lower_case(lines.next().value_or(""));
+  std::string_view rest = line;
+  const bool is_matrix = take_word(rest) == "%%matrixmarket" && take_word(rest) == "matrix";
+  const std::string_view layout = take_word(rest);
+  const std::string_view field = take_word(rest);
+  const std::string_view symmetry = take_word(rest);
+  const Banner banner{layout == "array", field == "pattern",
+                      symmetry == "symmetric"        ? 1.0F
+                      : symmetry == "skew-symmetric" ? -1.0F
+                                                     : 0.0F};
+  if (field == "complex") lines.refuse("the numbers are complex. Save their abs()");
+  if (!is_matrix || !(banner.is_array || layout == "coordinate") ||
+      !(banner.mirror != 0 || symmetry == "general")) {
+    lines.refuse(
+        "this is no Matrix Market banner. Start as in '%%MatrixMarket matrix coordinate real general'");
+  }
+  return banner;
+}
+
+std::optional<std::string_view> next_content(Lines& lines) {
+  while (const auto line = lines.next()) {
+    if (const std::string_view text = trimmed(*line); !text.empty() && text[0] != '%') return text;
+  }
+  return std::nullopt;
+}
+
+std::size_t take_count(const Lines& lines, std::string_view& line) {
+  const auto count = parse_number<std::size_t>(take_word(line));
+  if (count && *count <= 1ULL << 48) return *count;
+  lines.refuse("this is not the size. Give the numbers of rows and columns, then that of any coordinates");
+}
+
+std::int32_t take_index(const Lines& lines, std::string_view& line, std::size_t count, std::string_view of) {
+  const std::string_view word = take_word(line);
+  const std::size_t index = parse_number<std::size_t>(word).value_or(0);
+  if (index >= 1 && index <= count) return static_cast<std::int32_t>(index - 1);
+  lines.refuse(
+      fmt::format("there is no {} {}. Count from 1 to {}, as the size says", of, shown(word), count));
+}
+
+void add_entry(Lines& lines, const Banner& banner, std::int32_t i, std::int32_t j, SparseEntries& entries) {
+  auto line = next_content(lines);
+  if (!line) lines.refuse("the file ends before the last entry that its size promises. Copy it again");
+  if (!banner.is_array) {
+    i = take_index(lines, *line, entries.height, "row");
+    j = take_index(lines, *line, entries.width, "column");
+  }
+  const float value = banner.is_pattern ? 1 : lines.value_of(take_word(*line));
+  if (!line->empty()) lines.refuse("it holds more than one entry. Check the banner on line 1");
+  const auto add = [&](std::int32_t row, std::int32_t column, float cell) {
+    entries.rows.push_back(row);
+    entries.columns.push_back(column);
+    entries.values.push_back(cell);
+  };
+  add(i, j, value);
+  if (banner.mirror != 0 && i != j) add(j, i, banner.mirror * value);
+}
+
+SparseEntries read_entries(Lines& lines, const Banner& banner) {
+  std::string_view size = next_content(lines).value_or("");
+  SparseEntries entries{take_count(lines, size), take_count(lines, size)};
+  const std::size_t count = banner.is_array ? 0 : take_count(lines, size);
+  if (std::max(entries.height, entries.width) > max_sparse_rows) {
+    lines.refuse(fmt::format(
+        "the size is past the limit of {} rows or columns. Drop empty and rare ones first", max_sparse_rows));
+  }
+  if (banner.mirror != 0 && entries.height != entries.width) {
+    lines.refuse("a symmetric matrix must be square. Check the banner on line 1");
+  }
+  for (std::size_t k = 0; k < count; ++k) add_entry(lines, banner, 0, 0, entries);
+  for (std::int32_t j = 0; banner.is_array && j < static_cast<std::int32_t>(entries.width); ++j) {
+    const std::int32_t top = banner.mirror == 0 ? 0 : j + (banner.mirror < 0 ? 1 : 0);
+    for (std::int32_t i = top; i < static_cast<std::int32_t>(entries.height); ++i) {
+      add_entry(lines, banner, i, j, entries);
+    }
+  }
+  if (next_content(lines)) lines.refuse("there are more entries than the size promises. Correct the size");
+  return entries;
+}
+
+/// 10x's genes.tsv or features.tsv, with the same prefix as the matrix has.
+std::optional<fs::path> genes_beside(const fs::path& matrix) {
+  std::string prefix = plain_name(matrix);
+  if (!prefix.ends_with(matrix_of_10x)) return std::nullopt;
+  prefix.resize(prefix.size() - matrix_of_10x.size());
+  const auto features = find_beside(matrix, prefix + "features.tsv");
+  return features ? features : find_beside(matrix, prefix + "genes.tsv");
+}
+
+/// A line is a gene's name, or its identifier and then its name.
+std::vector<std::string> read_genes(const fs::path& path) {
+  std::vector<std::string> names;
+  TextDecoder decoder("UTF-8");
+  Lines lines(path);
+  while (const auto line = lines.next()) {
+    std::string_view text = trimmed(*line);
+    if (text.empty()) continue;
+    if (const std::size_t tab = text.find('\t'); tab != text.npos) text.remove_prefix(tab + 1);
+    const auto name = decoder.decode(std::string(text.substr(0, text.find('\t'))));
+    if (!name) lines.refuse("the name is not valid UTF-8. Save the file as UTF-8");
+    names.push_back(*name);
+  }
+  return names;
+}
+
+std::optional<fs::path> matrix_in(const fs::path& folder) {
+  return find_beside(folder / matrix_of_10x, std::string(matrix_of_10x));
+}
+
+}  // namespace
+
+bool is_matrix_market(const fs::path& path) {
+  return fs::is_directory(path) ? matrix_in(path).has_value() : plain_name(path).ends_with(".mtx");
+}
+
+Dataset read_matrix_market(const Source& source) {
+  if (!source.label_column.empty()) {
+    throw InputError(fmt::format("{} has no column of labels. Give them with --labels FILE.", source.name));
+  }
+  const bool is_folder = fs::is_directory(source.path);
+  const fs::path path = is_folder ? matrix_in(source.path).value() : source.path;
+  const auto genes = genes_beside(path);
+  if (is_folder && !genes) {
+    throw InputError(
+        fmt::format("{} lacks the features.tsv or genes.tsv of a 10x folder. Add it, or give '{}' to read "
+                    "the matrix without turning it.",
+                    source.name, path.string()));
+  }
+  Lines lines(path);
+  const Banner banner = read_banner(lines);
+  SparseEntries entries = read_entries(lines, banner);
+  std::vector<std::string> names = genes ? read_genes(*genes) : std::vector<std::string>();
+  if (genes && names.size() == entries.height) entries.transpose();
+  if (genes && names.size() != entries.width) {
+    throw InputError(
+        fmt::format("'{}' names {} genes, but '{}' is {} x {}. Give a line for each row, with no "
+                    "header.",
+                    genes->string(), names.size(), path.string(), entries.height, entries.width));
+  }
+  const Rows rows = entries.to_rows(source.name);
+  return {.rows = banner.is_array ? Rows(rows.to_matrix(), source.name) : rows,
+          .column_names = std::move(names)};
+}
+
+}  // namespace cda

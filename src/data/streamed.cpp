@@ -1,0 +1,153 @@
+#include "data/streamed.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <omp.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <numeric>
+#include <system_error>
+
+#include "base/range_scanner.h"
+#include "cda/error.h"
+#include "data/npy.h"
+
+namespace cda {
+
+class OpenFile {
+ public:
+  OpenFile(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
+    if (descriptor_ < 0) fail("opening", "Check the path");
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() { close(descriptor_); }
+
+  void read(std::uint64_t offset, std::span<char> out) const {
+    for (std::size_t done = 0; done < out.size();) {
+      const ssize_t count =
+          pread(descriptor_, &out[done], out.size() - done, static_cast<off_t>(offset + done));
+      if (count == 0) errno = ENODATA;
+      if (count <= 0 && errno != EINTR) fail("reading", "Leave it unchanged while it is in use");
+      done += std::max<ssize_t>(count, 0);
+    }
+  }
+
+  void append(std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
+      if (count < 0 && errno != EINTR) fail("writing", "Make room, or set TMPDIR to another folder");
+      bytes.remove_prefix(std::max<ssize_t>(count, 0));
+    }
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view action, std::string_view advice) const {
+    const std::string reason = std::generic_category().message(errno);
+    throw IoError(fmt::format("{} {} failed: {}. {}.", action, name_, reason, advice));
+  }
+
+  int descriptor_;
+  std::string name_;
+};
+
+namespace {
+
+class StreamedSource final : public RowSource {
+ public:
+  StreamedSource(ReadBytes bytes, const ArrayHeader& header, std::optional<std::size_t> skipped_column,
+                 const std::string& name)
+      : bytes_(std::move(bytes)),
+        type_(header.type),
+        stored_width_(
+            std::reduce(header.shape.begin() + 1, header.shape.end(), std::size_t{1}, std::multiplies())),
+        skipped_column_(skipped_column.value_or(stored_width_)) {
+    facts_ = {.count = header.shape[0],
+              .width = stored_width_ - (skipped_column ? 1 : 0),
+              .holds_bytes = type_.is_byte(),
+              .is_streamed = true};
+    RangeScanner scanner(facts_.width, name);
+    std::vector<float> row(facts_.width);
+    for (std::size_t i = 0; i < facts_.count; ++i) {
+      fetch(i, row);
+      scanner.add(row);
+    }
+    facts_.range = scanner.range();
+  }
+
+  void read(std::size_t row, std::span<float> out) const override {
+    try {
+      fetch(row, out);
+    } catch (const IoError&) {
+      if (omp_get_level() == 0) throw;
+      // No exception may leave a parallel region. This row stops training as a loss that isn't finite.
+      std::ranges::fill(out, std::numeric_limits<float>::infinity());
+    }
+  }
+
+ private:
+  void fetch(std::size_t row, std::span<float> out) const {
+    const std::uint64_t first = row * stored_width_;
+    read_numbers(bytes_, type_, first, out.first(skipped_column_));
+    read_numbers(bytes_, type_, first + skipped_column_ + 1, out.subspan(skipped_column_));
+  }
+
+  ReadBytes bytes_;
+  ElementType type_;
+  std::size_t stored_width_;
+  std::size_t skipped_column_;
+};
+
+Rows rows_of(ReadBytes bytes, const ArrayHeader& header, std::optional<std::size_t> skipped_column,
+             const std::string& name) {
+  return Rows(std::make_shared<StreamedSource>(std::move(bytes), header, skipped_column, name), name,
+              ImageShape::of(std::span(header.shape).subspan(1)));
+}
+
+ReadBytes bytes_of(const std::shared_ptr<const OpenFile>& file, std::uint64_t start) {
+  return [=](std::uint64_t offset, std::span<char> out) { file->read(start + offset, out); };
+}
+
+}  // namespace
+
+Rows streamed_rows(ReadBytes read, std::string_view type, const std::vector<std::size_t>& shape,
+                   const std::string& name) {
+  const ArrayHeader header{parse_numpy_type(type), shape};
+  if (!header.type.is_number() || shape.size() < 2) {
+    throw InputError(fmt::format("{} is {} of type '{}'. Give numbers in two or more dimensions.", name,
+                                 header.shape_text(), type));
+  }
+  return rows_of(std::move(read), header, std::nullopt, name);
+}
+
+Rows stream_array(const std::filesystem::path& path, std::uint64_t offset, const ArrayHeader& header,
+                  std::optional<std::size_t> skipped_column, const std::string& name) {
+  const auto file = std::make_shared<OpenFile>(open(path.c_str(), O_RDONLY | O_CLOEXEC), name);
+  return rows_of(bytes_of(file, offset), header, skipped_column, name);
+}
+
+TemporaryRows::TemporaryRows(std::size_t width) : width_(width) {
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
+  std::string path = folder / "cda-XXXXXX";
+  const int descriptor = error ? -1 : mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) {
+    throw IoError("cannot make a temporary file for the prepared rows. Set TMPDIR to a writable folder.");
+  }
+  unlink(path.c_str());
+  file_ = std::make_shared<OpenFile>(descriptor, fmt::format("a temporary file in '{}'", folder.string()));
+}
+
+void TemporaryRows::append(const Matrix& rows) {
+  file_->append({reinterpret_cast<const char*>(rows.data()), rows.values().size_bytes()});
+  count_ += rows.rows();
+}
+
+Rows TemporaryRows::rows(const std::string& name) const {
+  return streamed_rows(bytes_of(file_, 0), "=f4", {count_, width_}, name);
+}
+
+}  // namespace cda
