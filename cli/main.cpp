@@ -20,6 +20,7 @@
   each(denoise)            \
   each(sample)             \
   each(probe)              \
+  each(score)              \
   each(search)             \
   each(finetune)           \
   each(predict)            \

@@ -37,6 +37,7 @@ struct TrainingJob {
   /// Validates in place of the layer's own loss and the probe. It notes what it measured in the epoch, and
   /// returns the score that early stopping lowers.
   std::function<double(const Layer&, Epoch&)> validate;
+  bool fits_detector = true;  ///< False leaves out `Model::detector`, as for a model that is only compared.
 };
 
 struct Trained {

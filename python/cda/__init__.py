@@ -6,12 +6,14 @@ from cda._classifier import CDAClassifier
 from cda._core import DivergedError, Error, InputError, IoError
 from cda._datasets import fetch, load_data
 from cda._loading import load
+from cda._outliers import CDAOutlierDetector
 from cda._report import block_statistics, report
 from cda._search import SearchResult, search
 
 __version__ = _core.version
 __all__ = [
     "CDAClassifier",
+    "CDAOutlierDetector",
     "CompositeDenoisingAutoencoder",
     "DivergedError",
     "Error",

@@ -163,6 +163,10 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         rows = _core.sample(model, n_samples, steps, seed_of(random_state), context_of(self))
         return rows.reshape(-1, *_core.sample_shape(model))
 
+    def score_samples(self, X: Data) -> Floats:
+        """Return the opposite of each row's anomaly score: higher is more normal."""
+        return np.negative(_core.score(self._fitted_model(), self._rows(X), context_of(self))[0])
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, whole or not at all. `cda.load` and the `cda` command read it."""
         self._fitted_model().save(path)

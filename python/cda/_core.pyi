@@ -181,6 +181,16 @@ class OnlineTrainer:
     def __getstate__(self) -> bytes: ...
     def __setstate__(self, arg: bytes, /) -> None: ...
 
+def score(
+    model: Model, rows: Rows, context: Context
+) -> tuple[
+    Annotated[NDArray[numpy.float32], dict(shape=(None,), writable=False)],
+    Annotated[NDArray[numpy.float64], dict(shape=(None,), writable=False)],
+]: ...
+def score_contributions(
+    model: Model, rows: Rows, context: Context
+) -> Annotated[NDArray[numpy.float32], dict(shape=(None, None))]: ...
+
 class SearchJob:
     def __init__(self, data: Dataset, folder: str | os.PathLike, fixed: Options) -> None: ...
     @property

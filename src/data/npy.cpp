@@ -158,8 +158,12 @@ Dataset read_npy(const Source& source) {
   return read_array(stream, read_npy_header(stream), source.name, source.label_column, source.path);
 }
 
-void start_npy(AtomicFile& file, std::size_t rows, const std::vector<std::size_t>& item) {
-  write_array<float>(file, "f4", fmt::format("{}, {}", rows, fmt::join(item, ", ")), {});
+void start_npy(AtomicFile& file, const std::vector<std::size_t>& shape) {
+  write_array<float>(file, "f4", fmt::format("{}", fmt::join(shape, ", ")), {});
+}
+
+void write_npy_vector(AtomicFile& file, std::span<const float> values) {
+  write_array(file, "f4", fmt::format("{},", values.size()), values);
 }
 
 void write_npy(AtomicFile& file, const Labels& labels) {

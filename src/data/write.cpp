@@ -1,3 +1,5 @@
+#include "data/write.h"
+
 #include <fmt/core.h>
 
 #include <ostream>
@@ -26,12 +28,26 @@ Output output_of(const std::filesystem::path& destination) {
                   destination.string()));
 }
 
-void print(std::ostream& standard_output, std::string_view piece) {
+}  // namespace
+
+void print_piece(std::ostream& standard_output, std::string_view piece) {
   if (standard_output << piece << std::flush) return;
   throw IoError("writing to standard output failed. Make room, or check the program that reads it.");
 }
 
-}  // namespace
+void write_table(const std::filesystem::path& destination, std::ostream& standard_output,
+                 const std::function<void(AtomicFile&)>& as_npy,
+                 const std::function<void(const WritePiece&)>& as_csv) {
+  const Output output = output_of(destination);
+  if (output == Output::csv_on_standard_output) return as_csv([&](std::string_view piece) { print_piece(standard_output, piece); });
+  AtomicFile file(destination);
+  if (output == Output::npy) {
+    as_npy(file);
+  } else {
+    as_csv([&](std::string_view piece) { file.write(piece); });
+  }
+  file.commit();
+}
 
 RowPrefix RowPrefix::identifiers_of(const Dataset& data, const std::vector<Column>& columns) {
   if (!data.table) return {};
@@ -71,12 +87,14 @@ void MatrixWriter::append(const Matrix& chunk) {
   }
   columns_ = chunk.cols();
   if (is_npy_) {
-    if (is_first) start_npy(*file_, rows_, image_ ? image_->dimensions() : std::vector{chunk.cols()});
+    std::vector shape = image_ ? image_->dimensions() : std::vector{chunk.cols()};
+    shape.insert(shape.begin(), rows_);
+    if (is_first) start_npy(*file_, shape);
     file_->write({reinterpret_cast<const char*>(chunk.data()), chunk.values().size_bytes()});
   } else {
     const RowPrefix prefix{prefix_.names, [&](std::size_t i) { return prefix_.cells(written_ + i); }};
     write_csv(chunk, is_first ? column_names_ : std::vector<std::string>(), prefix,
-              [&](std::string_view piece) { file_ ? file_->write(piece) : print(standard_output_, piece); });
+              [&](std::string_view piece) { file_ ? file_->write(piece) : print_piece(standard_output_, piece); });
   }
   written_ += chunk.rows();
 }
@@ -98,17 +116,7 @@ void write_matrix(const std::filesystem::path& destination, const Matrix& matrix
 
 void write_labels(const std::filesystem::path& destination, const Labels& labels,
                   std::ostream& standard_output) {
-  const Output output = output_of(destination);
-  if (output == Output::csv_on_standard_output) {
-    return write_csv(labels, [&](std::string_view piece) { print(standard_output, piece); });
-  }
-  AtomicFile file(destination);
-  if (output == Output::npy) {
-    write_npy(file, labels);
-  } else {
-    write_csv(labels, [&](std::string_view piece) { file.write(piece); });
-  }
-  file.commit();
+  write_table(destination, standard_output, [&](AtomicFile& file) { write_npy(file, labels); }, [&](const WritePiece& write) { write_csv(labels, write); });
 }
 
 }  // namespace cda

@@ -169,6 +169,28 @@ Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) 
   return layer;
 }
 
+Json put_detector(TensorFile& file, const Detector& detector) {
+  file.put("detector.scales", detector.scales);
+  file.put("detector.scores", detector.scores);
+  return {{"layer", detector.layer ? put_layer(file, "detector.", *detector.layer) : Json()},
+          {"rows", detector.scores.cols()},
+          {"held_out", detector.held_out}};
+}
+
+Detector take_detector(TensorFile& file, const Json& json, const Layer& first) {
+  Detector detector{.held_out = json.at("held_out")};
+  if (!json.at("layer").is_null()) detector.layer = take_layer(file, "detector.", json["layer"]);
+  const Layer& layer = detector.layer ? *detector.layer : first;
+  detector.scales = file.take("detector.scales", 1, layer.config.noise.size());
+  detector.scores = file.take("detector.scores", 1, json.at("rows"));
+  if (layer.preparation.width != first.preparation.width ||
+      !(std::ranges::min(detector.scales.values()) > 0) ||
+      !std::ranges::is_sorted(detector.scores.values())) {
+    throw Damage("what its anomaly scores are made with is wrong");
+  }
+  return detector;
+}
+
 bool folds(const ImageShape& image, std::size_t width) {
   return image.height <= width && image.width <= width && image.channels <= 4 &&
          image.height * image.width * image.channels == width;
@@ -190,6 +212,7 @@ void put_model(TensorFile& file, const Model& model) {
   json["column_names"] = model.column_names;
   json["examples"] = model.examples.rows();
   file.put("examples", model.examples);
+  if (model.detector) json["detector"] = put_detector(file, *model.detector);
 }
 
 Model take_model(TensorFile& file) {
@@ -210,6 +233,7 @@ Model take_model(TensorFile& file) {
     throw Damage("its image shape or column names do not fit its width");
   }
   model.examples = file.take("examples", json.at("examples"), width);
+  if (json.contains("detector")) model.detector = take_detector(file, json["detector"], model.layers.front());
   return model;
 }
 

@@ -139,6 +139,7 @@ Recipe recipe_for(const Options& options, const Circumstances& data) {
   Recipe recipe = recipe_of(preset, options, data);
   Config& config = recipe.config;
   config.preset = preset;
+  config.detector = preset == Preset::table && data.below == nullptr;
   config.momentum = 0.9;
   config.init_scale = 1;
   // A model is often shared, so it holds rows only where they are pictures for the report.

@@ -16,6 +16,7 @@ constexpr std::size_t max_units = 1'000'000;
 constexpr std::size_t max_weights = 1'000'000'000;
 constexpr std::size_t max_epochs = 1'000'000;
 constexpr std::size_t max_components = 8192;
+constexpr std::size_t max_detector_columns = 50'000;
 
 template <class... Args>
 void require(bool holds, fmt::format_string<Args...> message, Args&&... args) {
@@ -87,6 +88,9 @@ void validate(const Config& config, const Circumstances& data) {
   require(!data.have_categories || config.loss == Loss::by_column,
           "the table has categories, which only the by-column loss takes. Use the table preset, or leave "
           "those columns out.");
+  require(!config.detector || data.below != nullptr || data.width <= max_detector_columns,
+          "the detector takes at most {} columns, and there are {}. Switch it off: scores work without it.",
+          max_detector_columns, data.width);
   require(config.validate_every >= 1, "validate_every is 0. Give 1 or more.");
   require(config.validation == 0 || !data.have_validation_rows,
           "there are validation rows and also a share of rows to hold out. Give one or the other.");

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/threads.h"
 #include "cda/error.h"
 #include "prepare/scale.h"
 #include "search/folder.h"
@@ -16,6 +17,7 @@
 #include "search/speed.h"
 #include "search/trial.h"
 #include "search/wording.h"
+#include "train/detector.h"
 #include "train/material.h"
 #include "train/snapshot.h"
 
@@ -47,7 +49,9 @@ class Search {
     fs::create_directory(folder_.store());
     try {
       if (journal_.retraining_epochs.empty()) run_trials();
+      std::optional<Detector> detector = detector_in_time();
       if (setup_.retrain) retrain();
+      attach(std::move(detector));
     } catch (const Cancelled&) {
       save();
       throw;
@@ -209,7 +213,7 @@ class Search {
     context_.note(fmt::format("retraining trial {} on all rows, for epochs {}", leader()->number,
                               fmt::join(config.epochs, ",")));
 
-    TrainingJob job{job_.data, {as_options(config)}};
+    TrainingJob job{.data = job_.data, .layers = {as_options(config)}, .fits_detector = false};
     if (job_.validation) {
       const Material all = Material{job_.data}.followed_by(
           {*job_.validation}, {.width = job_.data.rows.width(),
@@ -247,6 +251,28 @@ class Search {
   void adopt(const Model& retrained) {
     cda::save(retrained, folder_.best_model());
     journal_.retrained_epochs = retrained.layers.front().config.epochs;
+  }
+
+  /// A detector with a network of its own suits any trial's model, so it is trained once, while time is left.
+  std::optional<Detector> detector_in_time() {
+    std::optional<Detector> detector;
+    if (!setup_.defaults.detector) return detector;
+    in_time("final model", 0, [&](const Context& context) {
+      const ThreadLimit limit(context.threads);
+      detector = train_detector(load_model(folder_.best_model()).layers.front(), job_.data.rows, context);
+    });
+    return detector;
+  }
+
+  void attach(std::optional<Detector> detector) const {
+    const ThreadLimit limit(context_.threads);
+    Model model = load_model(folder_.best_model());
+    const TrainingJob job = journal_.retrained_epochs.empty()
+                                ? TrainingJob{.data = rows_.training, .validation = rows_.validation}
+                                : TrainingJob{job_.data};
+    model.detector =
+        detector ? std::move(*detector) : calibrate_detector(model.layers.front(), job, context_);
+    cda::save(model, folder_.best_model());
   }
 
   SearchResult result() const {

@@ -101,7 +101,9 @@ class TrialRun {
     std::optional<Model> model = bench_.store.find(key);
     if (!model) {
       const auto start = Clock::now();
-      model = train({bench_.rows.training, {as_options(config)}}, context_).model;
+      model = train({.data = bench_.rows.training, .layers = {as_options(config)}, .fits_detector = false},
+                    context_)
+                  .model;
       timing_.preparation = seconds_since(start);
       bench_.store.put(key, *model);
     }
@@ -122,8 +124,10 @@ class TrialRun {
     std::ranges::transform(config.epochs, config.epochs.begin(), shortened);
     const double share = longest == 0 ? 1 : wanted(longest) / static_cast<double>(shortened(longest));
 
-    TrainingJob job{
-        .data = some_training_rows(share), .layers = {as_options(config)}, .start = std::move(start)};
+    TrainingJob job{.data = some_training_rows(share),
+                    .layers = {as_options(config)},
+                    .start = std::move(start),
+                    .fits_detector = false};
     std::fill_n(job.layers[0].epochs->begin(), first_stage, 0);
     if (trial_.has_curve) add_validation(job, longest);
 

@@ -8,13 +8,18 @@
 
 namespace cda {
 
+Split validation_split(Dataset data, const Config& config) {
+  if (config.validate_by == ValidateBy::loss) data.labels.reset();
+  return hold_out(data, config.validation, config.seed);
+}
+
 void LayerTrainer::run() {
   const Config& config = job_.config;
   Material training = job_.material;
   std::optional<Material> validation = job_.validation;
   if (config.validate_by == ValidateBy::loss) training.data.labels.reset();
   if (config.validation > 0) {
-    const Split split = hold_out(training.data, config.validation, config.seed);
+    const Split split = validation_split(training.data, config);
     validation = training.select(split.validation);
     training = training.select(split.training);
   }

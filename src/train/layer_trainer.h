@@ -21,6 +21,9 @@ struct LayerJob {
   decltype(TrainingJob::validate) validate;
 };
 
+/// The rows that the option `validation` holds out of a layer, and the rest.
+Split validation_split(Dataset data, const Config& config);
+
 /// Takes one layer through its stages, with validation, early stopping and retraining.
 class LayerTrainer {
  public:

@@ -63,6 +63,8 @@ void OnlineTrainer::pass(const Rows& rows, std::optional<std::size_t> stage, con
   runner.next_epoch();
   runner.store();
   ++epochs[wanted - 1];
+  if (next.model.detector && !next.model.detector->layer)
+    next.model.detector.reset();  // It measured old weights.
   *state_ = std::move(next);
 }
 

@@ -42,7 +42,10 @@ Snapshot deserialize_snapshot(std::string_view bytes, std::string_view name) {
     snapshot.steps_taken = file.description.at("steps_taken");
     snapshot.data_checksum = file.description.at("data_checksum");
     const Layer& layer = snapshot.layer();
-    if (snapshot.position.stage >= layer.config.epochs.size()) throw Damage("its stage does not exist");
+    const std::size_t stages = layer.config.epochs.size();
+    const bool is_finished =
+        snapshot.position.stage == stages && !file.tensors.contains("first_moment.encoder");
+    if (snapshot.position.stage >= stages && !is_finished) throw Damage("its stage does not exist");
     if (file.tensors.contains("best.encoder"))
       snapshot.best.parameters = take_like(file, "best.", layer.parameters);
     if (!file.tensors.contains("first_moment.encoder")) return;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/threads.h"
+#include "cda/error.h"
+#include "train/detector.h"
 #include "train/layer_trainer.h"
 #include "train/stack.h"
 #include "train/start.h"
@@ -24,6 +26,19 @@ Snapshot first_snapshot(const TrainingJob& job, const Config& first_config) {
 void lift(Material& material, Layer& below, const Context& context) {
   material.data.rows = rows_above(below, material.data.rows, context);
   material.targets.reset();
+}
+
+/// It is quick, and so is made afresh when a run that stopped in it resumes.
+void add_detector(const TrainingJob& job, Snapshot& snapshot, Checkpointer& checkpointer,
+                  const Context& context) {
+  const Layer& first = snapshot.model.layers.front();
+  try {
+    snapshot.model.detector = first.config.detector ? train_detector(first, job.data.rows, context)
+                                                    : calibrate_detector(first, job, context);
+  } catch (const Cancelled&) {
+    if (checkpointer.enabled()) checkpointer.save(snapshot);
+    throw;
+  }
 }
 
 }  // namespace
@@ -49,6 +64,7 @@ Trained train(const TrainingJob& job, const Context& context, const Checkpointin
     layer.start = job.start && k < job.start->layers.size() ? &job.start->layers[k] : nullptr;
     LayerTrainer(layer, snapshot, checkpointer, context).run();
   }
+  if (job.fits_detector) add_detector(job, snapshot, checkpointer, context);
   return {std::move(snapshot.model), snapshot.steps_taken, first_step};
 }
 

@@ -1,0 +1,35 @@
+#include "cda/score.h"
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/pair.h>
+
+#include "arrays.h"
+
+namespace cda::python {
+namespace {
+
+template <class T>
+auto to_vector(const std::vector<T>& values) {
+  return nb::ndarray<nb::numpy, const T, nb::ndim<1>>(values.data(), {values.size()}).cast();
+}
+
+}  // namespace
+
+void bind_score(nb::module_& m) {
+  using namespace nb::literals;
+  m.def(
+      "score",
+      [](const Model& model, const Rows& rows, const Context& context) {
+        const Scores result = without_gil([&] { return score(model, rows, context); });
+        return std::pair(to_vector(result.scores), to_vector(result.p_values));
+      },
+      "model"_a, "rows"_a, "context"_a);
+  m.def(
+      "score_contributions",
+      [](const Model& model, const Rows& rows, const Context& context) {
+        return to_array(without_gil([&] { return score_contributions(model, rows, context); }));
+      },
+      "model"_a, "rows"_a, "context"_a);
+}
+
+}  // namespace cda::python

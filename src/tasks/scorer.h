@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "cda/context.h"
+#include "cda/model.h"
+#include "train/detector_errors.h"
+
+namespace cda {
+
+/// Applies a model's detector. `model` and `context` must outlive it.
+class Scorer {
+ public:
+  Scorer(const Model& model, const Context& context);
+
+  /// Visits the cells' parts of the rows' scores, in order.
+  void for_each_chunk(const Rows& rows, const LevelErrors::Visit& visit) const;
+  double p_value(float score) const;
+  /// Tells the user where p-values are missing, too small or coarse.
+  void note_p_values() const;
+
+ private:
+  const Model& model_;
+  const Context& context_;
+  LevelErrors errors_;
+};
+
+}  // namespace cda

@@ -1,0 +1,16 @@
+#pragma once
+
+// Fits what anomaly scores are made with. No row is taken from the model's own training for it.
+
+#include "cda/train.h"
+
+namespace cda {
+
+/// A small network for scores alone, which learns from some of `rows` and is calibrated on others.
+/// `first` is the model's first layer, or one that will have its columns, scale and seed.
+Detector train_detector(const Layer& first, const Rows& rows, const Context& context);
+
+/// Calibrates `first` itself: on validation rows that it has not learnt from, or else on training rows.
+Detector calibrate_detector(const Layer& first, const TrainingJob& job, const Context& context);
+
+}  // namespace cda
