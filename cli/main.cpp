@@ -18,6 +18,7 @@
   each(train)              \
   each(encode)             \
   each(denoise)            \
+  each(impute)             \
   each(sample)             \
   each(probe)              \
   each(score)              \

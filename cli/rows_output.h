@@ -23,6 +23,9 @@ class RowsOutput {
   };
 
   explicit RowsOutput(Arguments& arguments);
+  /// For a command that has declared `-o` itself.
+  RowsOutput(const Arguments& arguments, std::filesystem::path path)
+      : arguments_(arguments), path_(std::move(path)) {}
   RowsOutput(const RowsOutput&) = delete;
   RowsOutput& operator=(const RowsOutput&) = delete;
 

@@ -220,6 +220,8 @@ void bind_score(nb::module_& m);
 void bind_search(nb::module_& m);
 void bind_report(nb::module_& m);
 void bind_denoising(nb::module_& m);
+void bind_tables(nb::module_& m);
+void bind_imputing(nb::module_& m);
 
 }  // namespace cda::python
 
@@ -235,6 +237,8 @@ NB_MODULE(_core, m) {
   bind_model(m);
   bind_features(m);
   bind_denoising(m);
+  bind_tables(m);
+  bind_imputing(m);
   bind_training(m);
   bind_score(m);
   bind_search(m);

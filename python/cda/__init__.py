@@ -5,6 +5,7 @@ from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._classifier import CDAClassifier
 from cda._core import DivergedError, Error, InputError, IoError
 from cda._datasets import fetch, load_data
+from cda._imputer import CDAImputer
 from cda._loading import load
 from cda._outliers import CDAOutlierDetector
 from cda._report import block_statistics, report
@@ -13,6 +14,7 @@ from cda._search import SearchResult, search
 __version__ = _core.version
 __all__ = [
     "CDAClassifier",
+    "CDAImputer",
     "CDAOutlierDetector",
     "CompositeDenoisingAutoencoder",
     "DivergedError",

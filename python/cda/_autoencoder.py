@@ -12,16 +12,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
-from cda._data import (
-    Data,
-    Floats,
-    as_rows,
-    checked_array,
-    checked_rows,
-    label_texts,
-    shaped_like,
-    training_rows,
-)
+from cda._data import Data, Floats, as_array, as_rows, label_texts, rows_beside, training_rows
+from cda._frames import is_frame
+from cda._matching import Matched
 from cda._parameters import AutoencoderParameters
 from cda._settings import context_of, layers_of, options_of, seed_of
 
@@ -96,12 +89,12 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         data = _core.Dataset(rows, label_texts(y) if uses_labels and y is not None else None, column_names)
         job = _core.TrainingJob(data, layers_of(self))
         if target is not None:
-            job.targets = as_rows(target, self, "target")
+            job.targets = rows_beside(X, target, self, "target")
         if X_val is not None:
             labels = None if y_val is None else label_texts(y_val)
-            job.validation = _core.Dataset(as_rows(X_val, self, "X_val"), labels, [])
+            job.validation = _core.Dataset(rows_beside(X, X_val, self, "X_val"), labels, [])
         if target_val is not None:
-            job.validation_targets = as_rows(target_val, self, "target_val")
+            job.validation_targets = rows_beside(X, target_val, self, "target_val")
         if init_from is not None:
             job.start = init_from._fitted_model()
         return self._adopt(_core.train(job, context_of(self)))
@@ -146,9 +139,37 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         their Gaussian noise in the units of `X`; by default each image's is estimated. Other rows,
         and images under `one_pass`, get the network's plain reconstruction.
         """
-        model, array = self._fitted_model(), checked_array(X, self)
-        rows, sigma = _core.Rows(array, "X"), None if sigma is None else float(sigma)
-        return shaped_like(X, array, _core.denoise(model, rows, sigma, bool(one_pass), context_of(self)))
+        model = self._fitted_model()
+        data, sigma = Matched(X, self, model, any_order=True), None if sigma is None else float(sigma)
+        return data.replaced(_core.denoise(model, data.rows, sigma, bool(one_pass), context_of(self)))
+
+    def impute(
+        self, X: Data, *, mask: Data = None, draws: int | None = None, random_state: object = 0
+    ) -> Any:
+        """Return a copy of `X` with its gaps filled. A pandas frame keeps its index, column order and dtypes.
+
+        Parameters
+        ----------
+        mask : array, optional
+            More gaps in an array `X`, wherever this is not 0: one mask for all rows, or one for each.
+        draws : int, optional
+            Make this many random imputations in place of the best estimates: a list of frames, or an
+            array with one more axis in front.
+        random_state : int, RandomState or None
+            Decides the draws, as `--seed` does for `cda impute`. `None` gives fresh ones at each call.
+        """
+        data, marks = Matched(X, self, self._fitted_model(), any_order=True), None
+        if mask is not None:
+            if is_frame(X):
+                raise _core.InputError("mask is for arrays. For a frame, give X.mask(mask) as X.")
+            marks = _core.Rows(as_array(np.atleast_2d(mask), self), "mask")
+        if draws is None:
+            return self._imputed(data, marks)
+        if not (isinstance(draws, Integral) and 1 <= int(draws) <= _core.max_draws):
+            raise _core.InputError(f"draws is {draws!r}. Give a whole number from 1 to {_core.max_draws}.")
+        seed = seed_of(random_state)
+        results = [self._imputed(data, marks, draw, seed) for draw in range(draws)]
+        return results if is_frame(X) else np.stack(results)
 
     def sample(self, n_samples: int = 1, *, steps: int | None = None, random_state: object = 0) -> Floats:
         """Return new rows or images, in the shape and on the scale of the training data.
@@ -206,9 +227,9 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         self._model = model
         self._trainer = trainer
         self._cache = _WeightCache()
-        self.n_features_in_ = model.input_width
-        if model.column_names:
-            self.feature_names_in_ = np.array(model.column_names, dtype=object)
+        self.n_features_in_ = model.training_width
+        if names := model.training_names:
+            self.feature_names_in_ = np.array(names, dtype=object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
         return self
@@ -218,7 +239,12 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         return self._model
 
     def _rows(self, X: Data) -> _core.Rows:
-        return checked_rows(X, self)
+        return Matched(X, self, self._fitted_model()).rows
+
+    def _imputed(
+        self, data: Matched, mask: _core.Rows | None = None, draw: int | None = None, seed: int = 0
+    ) -> Any:
+        return data.filled(_core.impute(self._model, data.rows, mask, draw, seed, context_of(self)))
 
     def _weights(self, name: str, compute: Callable[[_core.Model], Floats]) -> Floats:
         """Compute an array when first asked. It is read-only, since the model would not see a change."""
@@ -233,6 +259,7 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.preset in (None, "auto", "table")
         tags.input_tags.sparse = True
         tags.input_tags.three_d_array = True
         tags.transformer_tags.preserves_dtype = ["float32"]

@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
-from cda._data import Data, Floats, as_stored, checked_rows
+from cda._data import Data, Floats, as_stored
+from cda._frames import is_frame
 from cda._labels import MISSING, encode_labels, spell
+from cda._matching import Matched
 from cda._settings import context_of, seed_of
 
 COUNTS = ("epochs", "batch_size")
@@ -134,7 +136,7 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
         """
         autoencoder = self._with_own_settings(self._autoencoder_to_fit())
         options = self._options(seed_of(autoencoder.random_state))
-        classes, codes = self._encoded(y, as_stored(X, self).shape[0])
+        classes, codes = self._encoded(y, (X if is_frame(X) else as_stored(X, self)).shape[0])
         if len(classes) < 2:
             raise _core.InputError(f"y holds only one class, {classes[0]}. Give rows of at least two.")
         if not isinstance(self.autoencoder, FrozenEstimator):
@@ -148,7 +150,7 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Data) -> Floats:
         """Return the probability of each class for each row of `X`."""
         check_is_fitted(self)
-        rows = checked_rows(X, self)
+        rows = Matched(X, self, self.autoencoder_._model).rows
         return self._classifier.probabilities(rows, context_of(self._with_own_settings(self.autoencoder_)))
 
     def predict(self, X: Data) -> NDArray[Any]:
@@ -222,7 +224,9 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = (
+            self.autoencoder is None or get_tags(self.autoencoder).input_tags.allow_nan
+        )
         tags.input_tags.sparse = True
         tags.input_tags.three_d_array = True
         return tags

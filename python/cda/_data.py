@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.validation import validate_data
 
-from cda import _core
+from cda import _core, _frames
 
 # An array, a data frame, a sparse matrix or nested lists.
 Data = Any
@@ -44,33 +44,25 @@ def as_array(data: Data, estimator: BaseEstimator) -> NDArray[Any]:
 
 def as_rows(data: Data, estimator: BaseEstimator, name: str = "X") -> _core.Rows:
     """Return the library's rows. Sparse matrices and memory maps get no dense copy."""
-    return _view(as_stored(data, estimator), name)
+    return view(as_stored(data, estimator), name)
 
 
-def checked_array(data: Data, estimator: BaseEstimator, *, reset: bool = False) -> NDArray[Any]:
-    """As `as_array`, and hold the width and names against the estimator's, or with `reset` record them."""
-    array = as_array(data, estimator)
-    _check_columns(data, array, estimator, reset)
-    return array
-
-
-def checked_rows(data: Data, estimator: BaseEstimator, name: str = "X", *, reset: bool = False) -> _core.Rows:
-    """As `as_rows`, with the checks of `checked_array`."""
+def checked(data: Data, estimator: BaseEstimator, *, reset: bool = False) -> Any:
+    """As `as_stored`, and hold the width and names against the estimator's, or with `reset` record them."""
     stored = as_stored(data, estimator)
-    _check_columns(data, stored, estimator, reset)
-    return _view(stored, name)
+    columns = data if stored.ndim == 2 else stored.reshape(len(stored), -1)
+    validate_data(estimator, columns, reset=reset, skip_check_array=True)
+    return stored
 
 
 def training_rows(data: Data, estimator: BaseEstimator) -> tuple[_core.Rows, list[str]]:
     """Return the rows and column names for a new model. The estimator stays as it is, lest training fail."""
+    if _frames.is_table(data):
+        table = _frames.as_table(data)
+        return table.rows(), [column.name for column in table.columns() if _frames.names_of(data)]
     stand_in = copy.copy(estimator)
-    rows = checked_rows(data, stand_in, reset=True)
+    rows = view(checked(data, stand_in, reset=True), "X")
     return rows, list(getattr(stand_in, "feature_names_in_", []))
-
-
-def _check_columns(data: Data, stored: Any, estimator: BaseEstimator, reset: bool) -> None:
-    columns = data if stored.ndim == 2 else stored.reshape(len(stored), -1)
-    validate_data(estimator, columns, reset=reset, skip_check_array=True)
 
 
 def _is_mapped(data: Data) -> bool:
@@ -85,7 +77,8 @@ def _is_mapped(data: Data) -> bool:
     )
 
 
-def _view(stored: Any, name: str) -> _core.Rows:
+def view(stored: Any, name: str) -> _core.Rows:
+    """Return the library's rows for what `as_stored` gave."""
     if _is_mapped(stored):
         return _core.mapped_rows(np.asarray(stored).view(np.uint8), stored.dtype.str, stored.shape, name)
     if not sparse.issparse(stored):
@@ -96,11 +89,11 @@ def _view(stored: Any, name: str) -> _core.Rows:
     return _core.sparse_rows(starts, columns, values, stored.shape[1], name)
 
 
-def shaped_like(data: Data, array: NDArray[Any], rows: Floats) -> Any:
-    """Return `rows` in the form that `data`, which gave `array`, came in: images or a pandas frame."""
-    if hasattr(data, "iloc"):
-        return type(data)(rows, index=data.index, columns=data.columns)
-    return rows.reshape(array.shape)
+def rows_beside(training: Data, data: Data, estimator: BaseEstimator, name: str) -> _core.Rows:
+    """Return the rows of targets or of validation, which are a table if the `training` rows are."""
+    if _frames.is_table(training):
+        return _frames.as_table(_frames.as_frame(data), name).rows()
+    return as_rows(data, estimator, name)
 
 
 def label_texts(labels: Data) -> list[str] | None:

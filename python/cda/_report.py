@@ -6,8 +6,9 @@ from typing import Any
 
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
-from cda._data import Data, checked_rows, label_texts
+from cda._data import Data, label_texts
 from cda._loading import load
+from cda._matching import Matched
 from cda._settings import context_of
 
 # A fitted estimator, or the path of a model file.
@@ -131,8 +132,8 @@ def _options(
         if rows is None:
             return None
         for estimator in estimators:  # Each has its own width and column names to hold the rows against.
-            viewed = checked_rows(rows, estimator, name)
-        return _core.Dataset(viewed, label_texts(labels), [])
+            matched = Matched(rows, estimator, estimator._model, name=name)
+        return _core.Dataset(matched.rows, label_texts(labels), [])
 
     return _core.DiagnosticOptions(dataset(X, y, "X"), dataset(X_test, y_test, "X_test"), concatenation)
 

@@ -18,7 +18,7 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
     assert float(capsys.readouterr().out) > 0.9
 
 
-@pytest.mark.parametrize("page", ["score.md", "training.md"])
+@pytest.mark.parametrize("page", ["counts.md", "images.md", "score.md", "tables.md", "training.md"])
 def test_a_tutorial_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(ROOT / "build"), prepend=os.pathsep)
