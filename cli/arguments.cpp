@@ -46,7 +46,7 @@ class HelpFormatter : public CLI::Formatter {
 };
 
 template <class Number>
-Number parse_number(const std::string& flag, const std::string& text) {
+Number flag_value(const std::string& flag, const std::string& text) {
   Number number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number) ||
@@ -155,19 +155,19 @@ void Arguments::repeated(const Argument& argument, const std::function<void(cons
 
 void Arguments::number(const Argument& argument, std::optional<double>& target) {
   value(argument, [&target, name = argument.name](const std::string& text) {
-    target = parse_number<double>(name, text);
+    target = flag_value<double>(name, text);
   });
 }
 
 void Arguments::number(const Argument& argument, std::uint64_t& target) {
   value(argument, [&target, name = argument.name](const std::string& text) {
-    target = parse_number<std::uint64_t>(name, text);
+    target = flag_value<std::uint64_t>(name, text);
   });
 }
 
 void Arguments::number(const Argument& argument, std::optional<std::size_t>& target) {
   value(argument, [&target, name = argument.name](const std::string& text) {
-    target = parse_number<std::uint64_t>(name, text);
+    target = flag_value<std::uint64_t>(name, text);
   });
 }
 
@@ -190,7 +190,7 @@ Context Arguments::parse() {
   flag("--json", "Print the result as one JSON object.", state.json);
   flag("-q,--quiet", "Show no progress or notes.", state.quiet);
   value({"--threads", "N", "How many threads to use. The default, 0, takes every core."},
-        [&](const std::string& text) { state.context.threads = parse_number<int>("--threads", text); });
+        [&](const std::string& text) { state.context.threads = flag_value<int>("--threads", text); });
   value({"--device", "NAME", "auto, cpu, cuda, or reference for the slow float64 engine."},
         [&](const std::string& text) { state.context.device = parse_device(text); });
   state.app.set_help_flag("-h,--help", "Show this help.");

@@ -21,7 +21,7 @@ constexpr double first_line_interval = 5;
 constexpr double last_line_interval = 300;
 
 /// Never throws: losing a line of progress is no reason to stop the work.
-void print(const std::string& text) {
+void print_error(const std::string& text) {
   std::fputs(text.c_str(), stderr);
 }
 
@@ -86,7 +86,7 @@ void ProgressDisplay::show(const Progress& progress) {
 
 void ProgressDisplay::note(std::string_view text) {
   erase_bar();
-  print(fmt::format("{}\n", text));
+  print_error(fmt::format("{}\n", text));
 }
 
 std::string ProgressDisplay::details(const Progress& progress) const {
@@ -114,12 +114,12 @@ void ProgressDisplay::draw_bar(std::string_view head, double fraction, std::stri
   std::string bar;
   for (std::size_t cell = 0; cell < cells; ++cell)
     bar += static_cast<double>(cell) + 0.5 < fraction * static_cast<double>(cells) ? "█" : "░";
-  print(fmt::format("\r{:.{}}\033[K", fmt::format("{} {} {}", head, bar, tail), width));
+  print_error(fmt::format("\r{:.{}}\033[K", fmt::format("{} {} {}", head, bar, tail), width));
   bar_visible_ = true;
 }
 
 void ProgressDisplay::erase_bar() {
-  if (std::exchange(bar_visible_, false)) print("\r\033[K");
+  if (std::exchange(bar_visible_, false)) print_error("\r\033[K");
 }
 
 }  // namespace cda::cli

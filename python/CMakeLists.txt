@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(cda_python NB_SUPPRESS_WARNINGS ${sources})
+cda_compile_by_folder(cda_python)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 target_link_libraries(cda_python PRIVATE cda)
 target_compile_definitions(cda_python PRIVATE CDA_VERSION="${PROJECT_VERSION}")

@@ -13,9 +13,4 @@ target_link_libraries(cda_internals INTERFACE
   nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG ZLIB::ZLIB)
 target_link_libraries(cda PRIVATE cda_internals)
 
-# These files only steer, parse JSON or format text, and optimising them would double the build time.
-file(GLOB steering CONFIGURE_DEPENDS search/*.cpp report/*.cpp)
-set_source_files_properties(${steering}
-  model/model_file.cpp model/options.cpp model/presets.cpp model/tensor_file.cpp model/validation.cpp
-  train/layer_trainer.cpp train/online_trainer.cpp train/snapshot.cpp train/start.cpp train/train.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+cda_compile_by_folder(cda)

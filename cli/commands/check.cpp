@@ -5,7 +5,7 @@
 namespace cda::cli {
 namespace {
 
-Outcome run(Arguments& arguments) {
+Outcome run_check(Arguments& arguments) {
   const EngineCheck check = check_engine(arguments.parse());
 
   std::string text =
@@ -34,7 +34,7 @@ Outcome run(Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-  return {"Hold this machine's engine against the float64 reference", "cda check", run};
+  return {"Hold this machine's engine against the float64 reference", "cda check", run_check};
 }
 
 }  // namespace cda::cli

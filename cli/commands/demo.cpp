@@ -22,7 +22,7 @@ void make_folder(const fs::path& folder) {
   }
 }
 
-Outcome run(Arguments& arguments) {
+Outcome run_demo(Arguments& arguments) {
   const Context context = arguments.parse();
   fetch("fashion-mnist", {}, context);
   const Stopwatch time;
@@ -66,7 +66,7 @@ Outcome run(Arguments& arguments) {
 
 Command demo_command() {
   return {"Train on Fashion-MNIST, compare with raw pixels, and leave a report in cda-demo/", "cda demo",
-          run};
+          run_demo};
 }
 
 }  // namespace cda::cli

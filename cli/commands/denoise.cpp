@@ -7,7 +7,7 @@
 namespace cda::cli {
 namespace {
 
-Outcome run(Arguments& arguments) {
+Outcome run_denoise(Arguments& arguments) {
   std::string model_path;
   DenoiseOptions options;
   arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
@@ -36,7 +36,7 @@ Command denoise_command() {
   return {"Take the noise out of rows or images",
           "cda denoise model.safetensors noisy.npy -o clean.npy\n"
           "cda denoise model.safetensors noisy.npy --sigma 25 -o clean/",
-          run};
+          run_denoise};
 }
 
 }  // namespace cda::cli

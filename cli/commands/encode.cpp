@@ -6,7 +6,7 @@
 namespace cda::cli {
 namespace {
 
-Outcome run(Arguments& arguments) {
+Outcome run_encode(Arguments& arguments) {
   std::string model_path;
   arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
   MatrixOutput output(arguments);
@@ -38,7 +38,7 @@ Command encode_command() {
   return {"Turn rows into a model's features",
           "cda encode model.safetensors fashion-mnist:test -o features.npy\n"
           "cda encode model.safetensors rows.npy --label last -o - | head",
-          run};
+          run_encode};
 }
 
 }  // namespace cda::cli

@@ -5,7 +5,7 @@
 namespace cda::cli {
 namespace {
 
-Outcome run(Arguments& arguments) {
+Outcome run_fetch(Arguments& arguments) {
   std::string name;
   FetchOptions options;
   arguments.value({"NAME", "", "cifar10, norb or fashion-mnist."},
@@ -28,7 +28,7 @@ Command fetch_command() {
   return {"Download a named data set into $CDA_DATA, or else ~/.cache/cda",
           "cda fetch cifar10\n"
           "cda fetch norb --mirror https://example.org/datasets",
-          run};
+          run_fetch};
 }
 
 }  // namespace cda::cli

@@ -36,7 +36,7 @@ void add_finetuning_flags(Arguments& arguments, FinetuneOptions& options) {
       options.seed);
 }
 
-Outcome run(Arguments& arguments) {
+Outcome run_finetune(Arguments& arguments) {
   std::string model_path;
   std::filesystem::path output;
   std::string test_source;
@@ -87,7 +87,7 @@ Command finetune_command() {
       "cda finetune model.safetensors fashion-mnist:train -o classifier.safetensors --test "
       "fashion-mnist:test\n"
       "cda finetune model.safetensors rows.npy --labels labels.txt -o classifier.safetensors --method paper",
-      run};
+      run_finetune};
 }
 
 }  // namespace cda::cli

@@ -11,6 +11,7 @@
 #include "command.h"
 #include "data/csv.h"
 #include "data/npy.h"
+#include "data/table/compose.h"
 #include "data/table/words.h"
 #include "data/text.h"
 #include "data/write.h"
@@ -31,7 +32,9 @@ Path numbered(Path path, std::size_t number) {
   return path.replace_filename(fmt::format("{}_{}{}", path.stem().string(), number, ending));
 }
 
-void print(std::string_view text) { print_piece(std::cout, text); }
+void print(std::string_view text) {
+  print_piece(std::cout, text);
+}
 
 void print_line(const std::string& first, const std::vector<std::string>& cells) {
   std::string line = first + ',' + csv_prefix(cells);
@@ -127,10 +130,7 @@ struct Imputation {
   /// An array has no room for names, text or origins, so it must not pass for a table that needs them.
   void require_plain_numbers(const Table& table) const {
     const std::vector<Column>& columns = model.layers.front().preparation.columns;
-    const auto is_plain = [](const Column& column) {
-      return !column.is_categorical() && column.type != ColumnType::date && column.origin == 0;
-    };
-    if (std::ranges::all_of(columns, is_plain) && std::ranges::is_sorted(table.positions_of(columns))) return;
+    if (are_plain_numbers(columns) && std::ranges::is_sorted(table.positions_of(columns))) return;
     throw InputError(
         "a .npy file can hold only a table of plain numbers, in training's order. End the name in .csv.");
   }
@@ -181,7 +181,7 @@ void note_other_gaps(const Model& model, const Table& table, const Context& cont
     context.note(fmt::format("Gaps stay in {}, which the model did not learn.", fmt::join(names, ", ")));
 }
 
-Outcome run(Arguments& arguments) {
+Outcome run_impute(Arguments& arguments) {
   std::string model_path;
   std::string mask_path;
   Path path;
@@ -229,7 +229,7 @@ Command impute_command() {
           "cda impute model.safetensors people.csv -o filled.csv\n"
           "cda impute model.safetensors people.csv --draws 5 -o filled.csv\n"
           "cda impute model.safetensors images.npy --mask hole.npy -o mended/",
-          run};
+          run_impute};
 }
 
 }  // namespace cda::cli

@@ -37,7 +37,7 @@ Json as_json(const Layer& layer) {
                        {"kept_epochs", layer.kept_epochs.empty() ? Json() : layer.kept_epochs}});
 }
 
-Outcome run(Arguments& arguments) {
+Outcome run_info(Arguments& arguments) {
   std::string model_path;
   arguments.input({"MODEL", "", "A model from 'cda train', or a classifier from 'cda finetune'."},
                   model_path);
@@ -64,7 +64,7 @@ Command info_command() {
   return {"Show a model's sizes and the options that it was trained with",
           "cda info model.safetensors\n"
           "cda info model.safetensors --json | jq '.layers[0].history'",
-          run};
+          run_info};
 }
 
 }  // namespace cda::cli

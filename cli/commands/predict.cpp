@@ -20,7 +20,7 @@ std::optional<double> error_on(const Dataset& data, const Labels& predicted, con
   }
 }
 
-Outcome run(Arguments& arguments) {
+Outcome run_predict(Arguments& arguments) {
   std::string classifier_path;
   bool wants_probabilities = false;
   arguments.input({"CLASSIFIER", "", "A classifier from 'cda finetune'."}, classifier_path);
@@ -60,7 +60,7 @@ Command predict_command() {
   return {"Give each row a class, or the probability of each",
           "cda predict classifier.safetensors fashion-mnist:test -o labels.csv\n"
           "cda predict classifier.safetensors rows.npy --probabilities -o probabilities.npy",
-          run};
+          run_predict};
 }
 
 }  // namespace cda::cli

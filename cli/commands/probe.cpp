@@ -6,7 +6,7 @@
 namespace cda::cli {
 namespace {
 
-Outcome run(Arguments& arguments) {
+Outcome run_probe(Arguments& arguments) {
   std::string model_path;
   std::string test_source;
   std::string test_labels;
@@ -53,7 +53,7 @@ Command probe_command() {
   return {"Measure features by the test error of a linear classifier",
           "cda probe model.safetensors fashion-mnist:train --test fashion-mnist:test\n"
           "cda probe raw train.npy --labels train.txt --test test.npy --test-labels test.txt",
-          run};
+          run_probe};
 }
 
 }  // namespace cda::cli

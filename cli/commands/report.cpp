@@ -47,7 +47,7 @@ Json concatenation_json(const Concatenation& matrix) {
   return Json::object({{"levels", matrix.levels}, {"mean_error", means}, {"errors", errors}});
 }
 
-Outcome run(Arguments& arguments) {
+Outcome run_report(Arguments& arguments) {
   std::vector<std::string> paths;
   std::filesystem::path output;
   std::string test_source;
@@ -97,7 +97,7 @@ Command report_command() {
           "cda report model.safetensors -o report.html\n"
           "cda report cascade.safetensors joint.safetensors -o report.html\n"
           "cda report runs/*.safetensors --data cifar10:train --test cifar10:test -o report.html",
-          run};
+          run_report};
 }
 
 }  // namespace cda::cli

@@ -6,7 +6,7 @@
 namespace cda::cli {
 namespace {
 
-Outcome run(Arguments& arguments) {
+Outcome run_sample(Arguments& arguments) {
   std::string model_path;
   std::uint64_t count = 64;
   SampleOptions options;
@@ -35,7 +35,7 @@ Command sample_command() {
   return {"Draw new rows or images like the training rows",
           "cda sample model.safetensors -n 100 -o sheet.png\n"
           "cda sample model.safetensors -n 5000 --seed 1 -o samples.npy",
-          run};
+          run_sample};
 }
 
 }  // namespace cda::cli

@@ -9,7 +9,7 @@
 namespace cda::cli {
 namespace {
 
-Outcome run(Arguments& arguments) {
+Outcome run_score(Arguments& arguments) {
   std::string model_path;
   std::optional<std::size_t> top;
   arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
@@ -37,7 +37,7 @@ Command score_command() {
   return {"Say how unusual each row is, with a p-value and the columns at fault",
           "cda score model.safetensors new.csv -o scores.csv\n"
           "cda score model.safetensors rows.npy -o scores.npy",
-          run};
+          run_score};
 }
 
 }  // namespace cda::cli

@@ -43,7 +43,7 @@ std::string summary(const SearchResult& result, const std::filesystem::path& fol
                             result.retrained ? "retrained on all rows" : "not retrained", folder.string());
 }
 
-Outcome run(Arguments& arguments) {
+Outcome run_search(Arguments& arguments) {
   const auto started = std::chrono::steady_clock::now();
   std::filesystem::path folder;
   std::string validation;
@@ -80,7 +80,7 @@ Command search_command() {
   return {"Look for the options that validate best, within a time budget",
           "cda search fashion-mnist:train -o search --budget 10m\n"
           "cda search cifar10:train -o search --strategy paper --units 4000",
-          run};
+          run_search};
 }
 
 }  // namespace cda::cli

@@ -57,7 +57,7 @@ struct JobArguments {
   std::optional<std::string> layers;
 };
 
-Outcome run(Arguments& arguments) {
+Outcome run_train(Arguments& arguments) {
   fs::path output;
   Checkpointing checkpointing;
   std::optional<double> checkpoint_every;
@@ -125,7 +125,7 @@ Command train_command() {
           "cda train fashion-mnist:train -o model.safetensors\n"
           "cda train images.npy -o model.safetensors --preset paper --noise 0.3,0.1 --units 500,1500\n"
           "cda train cifar10:train -o model.safetensors --layers 2 --validation 0.2",
-          run};
+          run_train};
 }
 
 }  // namespace cda::cli

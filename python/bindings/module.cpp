@@ -135,7 +135,8 @@ void bind_model(nb::module_& m) {
       .def("kept_epochs", of_each_layer([](const Layer& layer) { return layer.kept_epochs; }))
       .def("hidden_bias", [=](const Model& self) { return to_array(first(self).parameters.hidden_bias); })
       .def("visible_bias", [=](const Model& self) { return to_array(first(self).parameters.visible_bias); })
-      .def("save", &save, "path"_a, WithoutGil())
+      .def("save", nb::overload_cast<const Model&, const std::filesystem::path&>(&save), "path"_a,
+           WithoutGil())
       .def("__getstate__", [](const Model& self) { return to_bytes(serialize(self)); })
       .def("__setstate__",
            [](Model* self, const nb::bytes& bytes) { new (self) Model(deserialize_model(view(bytes))); });

@@ -6,22 +6,23 @@
 #include "arrays.h"
 
 namespace cda::python {
+using namespace nb::literals;
+
 namespace {
 
 template <class T>
-auto to_vector(const std::vector<T>& values) {
+auto copied_array(const std::vector<T>& values) {
   return nb::ndarray<nb::numpy, const T, nb::ndim<1>>(values.data(), {values.size()}).cast();
 }
 
 }  // namespace
 
 void bind_score(nb::module_& m) {
-  using namespace nb::literals;
   m.def(
       "score",
       [](const Model& model, const Rows& rows, const Context& context) {
         const Scores result = without_gil([&] { return score(model, rows, context); });
-        return std::pair(to_vector(result.scores), to_vector(result.p_values));
+        return std::pair(copied_array(result.scores), to_vector(result.p_values));
       },
       "model"_a, "rows"_a, "context"_a);
   m.def(

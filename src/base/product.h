@@ -1,6 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <functional>
+#include <numeric>
+#include <span>
 
 #include "cda/matrix.h"
 
@@ -26,5 +30,13 @@ Factor columns(const Matrix& matrix, std::size_t first, std::size_t count);
 /// out = a b + keep · out, where `out` is row-major without gaps. Runs on the current ThreadLimit.
 void multiply(Factor a, Factor b, float* out, float keep = 0);
 Matrix multiply(Factor a, Factor b);
+
+inline double inner_product(std::span<const float> a, std::span<const float> b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0, std::plus(), std::multiplies<double>());
+}
+
+inline double length_of(std::span<const float> a) {
+  return std::sqrt(inner_product(a, a));
+}
 
 }  // namespace cda

@@ -14,8 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr ImageShape image{.height = 32, .width = 32, .channels = 3, .planar = true};
-constexpr std::size_t width = image.height * image.width * image.channels;
-constexpr std::size_t record_size = 1 + width;  // The label, then the pixels.
+constexpr std::size_t image_size = image.height * image.width * image.channels;
+constexpr std::size_t record_size = 1 + image_size;  // The label, then the pixels.
 constexpr int class_count = 10;
 constexpr int training_batch_count = 5;
 
@@ -63,7 +63,7 @@ Dataset read_cifar10(const Source& source) {
   std::size_t rows = 0;
   for (const fs::path& batch : batches) rows += counts.emplace_back(count_records(batch));
 
-  const auto pixels = allocate_values<std::uint8_t>(rows * width, source.name);
+  const auto pixels = allocate_values<std::uint8_t>(rows * image_size, source.name);
   std::vector<std::string> labels;
   for (std::size_t b = 0; b < batches.size(); ++b) {
     InputStream stream(batches[b]);
@@ -74,12 +74,12 @@ Dataset read_cifar10(const Source& source) {
             "{} is not a CIFAR-10 batch: record {} has label {}, not 0 to 9. Save other data as .npy.",
             stream.name(), record + 1, label));
       }
-      stream.read({reinterpret_cast<char*>(pixels.get() + labels.size() * width), width});
+      stream.read({reinterpret_cast<char*>(pixels.get() + labels.size() * image_size), image_size});
       labels.push_back(std::to_string(label));
     }
   }
-  const std::span<const std::uint8_t> values(pixels.get(), rows * width);
-  return {Rows(values, width, pixels, source.name, image), Labels::from_text(labels)};
+  const std::span<const std::uint8_t> values(pixels.get(), rows * image_size);
+  return {Rows(values, image_size, pixels, source.name, image), Labels::from_text(labels)};
 }
 
 }  // namespace cda

@@ -16,7 +16,6 @@ using Lines = std::vector<std::string>;
 constexpr std::size_t max_bytes_per_row = 1024;
 constexpr std::size_t spare_bytes = 1 << 20;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-constexpr auto npos = std::string_view::npos;
 
 std::string read_text(InputStream& stream, const Rows& rows) {
   std::string bytes;
@@ -30,7 +29,7 @@ std::string read_text(InputStream& stream, const Rows& rows) {
   }
   stream.require_end();
   auto text = TextDecoder("UTF-8").decode(std::move(bytes));
-  if (!text || text->find('\0') != npos) {
+  if (!text || text->find('\0') != std::string_view::npos) {
     throw InputError(fmt::format(
         "{} is not UTF-8 text, .npy or IDX. Save it as UTF-8, with one label a line.", stream.name()));
   }
@@ -101,7 +100,7 @@ void respell_number(std::string& label) {
   const auto number = as_number(label);
   if (!number) {
     label.clear();
-  } else if (label.find_first_not_of("-0123456789") != npos) {
+  } else if (label.find_first_not_of("-0123456789") != std::string_view::npos) {
     label = *number == 0 ? "0" : fmt::to_string(*number);
   }
 }

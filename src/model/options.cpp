@@ -15,7 +15,7 @@
 namespace cda {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 template <class T>
 constexpr bool is_list = false;
@@ -74,25 +74,25 @@ void describe_type(OptionInfo& info) {
 }
 
 /// A JSON value as a flag would spell it, so that both go through one parser.
-std::string as_text(const Json& value) {
-  const auto item_text = [](const Json& item) -> std::string {
+std::string as_text(const OrderedJson& value) {
+  const auto item_text = [](const OrderedJson& item) -> std::string {
     if (item.is_structured()) return "[...]";
     return item.is_string() ? item.get<std::string>() : item.dump();
   };
   if (!value.is_array()) return item_text(value);
   std::vector<std::string> items;
-  for (const Json& item : value) items.push_back(item_text(item));
+  for (const OrderedJson& item : value) items.push_back(item_text(item));
   return fmt::format("{}", fmt::join(items, ","));
 }
 
-Json parse_object(std::string_view json) {
-  Json object = Json::parse(json, nullptr, false);
+OrderedJson parse_object(std::string_view json) {
+  OrderedJson object = OrderedJson::parse(json, nullptr, false);
   if (!object.is_object())
     throw InputError(R"(options must be a JSON object, such as {"noise": [0.3, 0.1]}.)");
   return object;
 }
 
-void set_options(Options& options, const Json& object) {
+void set_options(Options& options, const OrderedJson& object) {
   for (const auto& [name, value] : object.items()) {
     if (!value.is_null()) set_option(options, name, as_text(value));
   }
@@ -135,8 +135,8 @@ Options options_from_json(std::string_view json) {
 }
 
 std::vector<Options> layers_from_json(std::string_view json, const Options& common) {
-  Json object = parse_object(json);
-  const Json entries = object["layers"].is_null() ? Json(1) : object["layers"];
+  OrderedJson object = parse_object(json);
+  const OrderedJson entries = object["layers"].is_null() ? OrderedJson(1) : object["layers"];
   object.erase("layers");
   const std::size_t count =
       entries.is_array() ? entries.size() : parse<std::size_t>("layers", as_text(entries));
@@ -159,7 +159,7 @@ std::vector<Options> layers_from_json(std::string_view json, const Options& comm
 }
 
 std::string to_json(const Config& config) {
-  Json object;
+  OrderedJson object;
   for_each_option(
       [&]<class T>(const char* name, const char* /*help*/, const T& field) {
         if constexpr (std::is_enum_v<T>) {

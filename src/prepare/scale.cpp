@@ -60,8 +60,12 @@ float divisor_for(Scale scale, const Rows& rows) {
                   rows.name(), range.max));
 }
 
-Rows lined_up(const Preparation& preparation, const Rows& given) {
-  Rows rows = given.matched_to(preparation.columns).aligned_to(preparation.width, preparation.first_index);
+Rows lined_up(const Preparation& preparation, const Rows& rows) {
+  return rows.matched_to(preparation.columns).aligned_to(preparation.width, preparation.first_index);
+}
+
+Rows matched(const Preparation& preparation, const Rows& given) {
+  Rows rows = lined_up(preparation, given);
   if (rows.width() != preparation.width) {
     throw InputError(
         fmt::format("{} has {} columns, but the model was trained on {}. Give rows like the training rows, "
@@ -72,7 +76,7 @@ Rows lined_up(const Preparation& preparation, const Rows& given) {
 }
 
 Rows scaled(const Preparation& preparation, const Rows& given) {
-  const Rows rows = lined_up(preparation, given);
+  const Rows rows = matched(preparation, given);
   require_suitable(rows, !preparation.codings.empty()    ? Loss::by_column
                          : preparation.typical_total > 0 ? Loss::multinomial
                                                          : Loss::squared);

@@ -9,8 +9,10 @@ Scale scale_of(const Rows& rows, const Config& config);
 /// What `rows` are divided by to reach the scale that the model works on: 255 for pixels as bytes, else 1.
 float divisor_for(Scale scale, const Rows& rows);
 
-/// `rows` in the training rows' columns: a table's go by name, and a LIBSVM file's by index. Throws InputError if they have the wrong width.
+/// `rows` in the training rows' columns: a table's go by name, and a LIBSVM file's by index.
 Rows lined_up(const Preparation& preparation, const Rows& rows);
+/// The same, but throws InputError if they have the wrong width.
+Rows matched(const Preparation& preparation, const Rows& rows);
 
 /// `rows` lined up and on that scale. Throws InputError on values that the preparation cannot take.
 Rows scaled(const Preparation& preparation, const Rows& rows);

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <span>
 
+#include "base/product.h"
 #include "model/parameters.h"
 #include "prepare/preparation.h"
 
@@ -17,14 +18,6 @@ constexpr double unturned_cosine = 0.5;
 constexpr double weak_length = 0.5;
 constexpr double strong_quantile = 0.9;
 constexpr double like_noise = 2.0 / 3;
-
-double inner_product(std::span<const float> a, std::span<const float> b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0, std::plus(), std::multiplies<double>());
-}
-
-double length_of(std::span<const float> weights) {
-  return std::sqrt(inner_product(weights, weights));
-}
 
 /// Interpolates between neighbours.
 std::optional<double> quantile_of(std::vector<double> values, double share) {

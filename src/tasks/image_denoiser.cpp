@@ -11,7 +11,7 @@
 namespace cda {
 namespace {
 
-constexpr int passes = 4;
+constexpr int denoising_passes = 4;
 constexpr float usual_c = 0.035F;
 
 /// The network is surest of black and of white.
@@ -93,13 +93,13 @@ Matrix ImageDenoiser::denoise(Matrix images) const {
         std::inner_product(y.begin(), y.end(), y.begin(), 0.0F) / static_cast<float>(y.size());
     variances[i] = span_ * span_ * (noise.sigma * noise.sigma + (1 / noise.kept() - 1) * mean_square);
   }
-  for (int pass = 1; pass <= passes; ++pass) {
+  for (int pass = 1; pass <= denoising_passes; ++pass) {
     const Matrix m = reconstruct(completed, variances);
 #pragma omp parallel for schedule(static)
     for (std::size_t i = 0; i < count; ++i) {
       complete(images.row(i), m.row(i), noises[i], completed.row(i));
       variances[i] = span_ * span_ * noises[i].sigma * noises[i].sigma;
-      if (pass == passes) shrink(completed.row(i), m.row(i), noises[i].sigma);
+      if (pass == denoising_passes) shrink(completed.row(i), m.row(i), noises[i].sigma);
     }
   }
   for (float& x : completed.values()) x = black_ + span_ * x;

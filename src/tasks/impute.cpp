@@ -24,7 +24,7 @@ std::optional<ImageShape> shape_of(const Model& model, const Rows& rows) {
 /// The rows in the model's columns, with NaN for all that is to be filled.
 Rows with_gaps(const Model& model, const Rows& given, const ImputeOptions& options) {
   const Preparation& preparation = model.layers.front().preparation;
-  Rows rows = lined_up(preparation, given);
+  Rows rows = matched(preparation, given);
   if (options.mask) rows = masked(rows, *options.mask, shape_of(model, rows));
   if (preparation.typical_total > 0 && rows.range().min < 0) {
     throw InputError(

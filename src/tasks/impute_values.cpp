@@ -13,7 +13,7 @@ namespace cda {
 namespace {
 
 constexpr int projections = 20;
-constexpr std::size_t passes = 4;
+constexpr std::size_t refinements = 4;
 /// The network's part in each pass. Left to itself, it drifts in a large hole to whatever it likes best.
 constexpr float network_share = 0.5F;
 /// With more axes than this share of the columns, a projection would hand a gap's guess straight back.
@@ -91,7 +91,7 @@ void ValueImputer::fill(Matrix& rows, std::size_t first) const {
   const Matrix start = first_guess(known, first);
   const float share = axes_.empty() ? 1 : network_share;
   Matrix guess = start;
-  for (std::size_t pass = 0; pass < passes; ++pass) {
+  for (std::size_t pass = 0; pass < refinements; ++pass) {
     Prepared prepared = prepare(layer_.preparation, Rows(guess.values(), guess.cols()), 0, guess.rows());
     prepared.inputs =
         network_.reconstruct(prepared.inputs, key_ ? Jitter{1, key_->low(), pass, first} : Jitter{});

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/product.h"
 #include "cda/error.h"
 #include "prepare/outline.h"
 #include "prepare/preparation.h"
@@ -34,10 +35,6 @@ void require_sampling(const Layer& layer, std::size_t count, const SampleOptions
   if (options.steps > most_steps)
     throw InputError(
         fmt::format("a chain cannot have {} steps. Ask for at most {}.", options.steps, most_steps));
-}
-
-double length_of(std::span<const float> row) {
-  return std::sqrt(std::inner_product(row.begin(), row.end(), row.begin(), 0.0));
 }
 
 /// A denoiser shrinks centred rows, so that a chain would fade to the mean row without this.

@@ -8,10 +8,10 @@ namespace {
 
 using test::ThrowsWith;
 
-const Rows rows(test::uniform_matrix(20, 4), "the data", ImageShape{2, 2});
+const Rows tiny_images(test::uniform_matrix(20, 4), "the data", ImageShape{2, 2});
 
 Model small_model(Preset preset = Preset::fast) {
-  return train(rows, {.preset = preset, .units = {{2, 3}}, .epochs = {{1}}, .examples = 2}).model;
+  return train(tiny_images, {.preset = preset, .units = {{2, 3}}, .epochs = {{1}}, .examples = 2}).model;
 }
 
 TEST(ModelFile, GivesBackTheWholeModel) {
@@ -25,9 +25,9 @@ TEST(ModelFile, GivesBackTheWholeModel) {
     EXPECT_EQ(loaded.layers[0].config, model.layers[0].config);
     EXPECT_EQ(loaded.layers[0].history[1].loss, model.layers[0].history[1].loss);
     EXPECT_EQ(loaded.column_names, model.column_names);
-    EXPECT_EQ(loaded.image, rows.image());
+    EXPECT_EQ(loaded.image, tiny_images.image());
     EXPECT_EQ(loaded.examples, model.examples);
-    EXPECT_EQ(reconstruct(loaded, rows), reconstruct(model, rows));
+    EXPECT_EQ(reconstruct(loaded, tiny_images), reconstruct(model, tiny_images));
   }
 }
 

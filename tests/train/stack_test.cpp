@@ -13,39 +13,39 @@ namespace {
 using test::ThrowsWith;
 using test::uniform_matrix;
 
-const Rows rows(uniform_matrix(60, 10));
+const Rows stack_rows(uniform_matrix(60, 10));
 const Options lower{.preset = Preset::paper, .noise = {{0.3, 0.1}}, .units = {{4, 5}}, .epochs = {{2}}};
 const Options upper{.preset = Preset::paper, .noise = {{0.2, 0.1}}, .units = {{3, 4}}, .epochs = {{3}}};
 
 TEST(Stack, ALayerLearnsFromTheFeaturesBelow) {
-  const Model stack = train({{rows}, {lower, upper}}).model;
-  const Model first = train(rows, lower).model;
-  const Rows features(encode(first, rows));
+  const Model stack = train({{stack_rows}, {lower, upper}}).model;
+  const Model first = train(stack_rows, lower).model;
+  const Rows features(encode(first, stack_rows));
   const Model second = train(features, upper).model;
-  EXPECT_EQ(encode(stack, rows, {}, {.layer = 1}), encode(first, rows));
-  EXPECT_EQ(encode(stack, rows, {}, {.layer = 2}), encode(second, features));
+  EXPECT_EQ(encode(stack, stack_rows, {}, {.layer = 1}), encode(first, stack_rows));
+  EXPECT_EQ(encode(stack, stack_rows, {}, {.layer = 2}), encode(second, features));
 
-  const Matrix all = encode(stack, rows);
-  const Matrix block = encode(stack, rows, {}, {.layer = 2, .block = 2});
+  const Matrix all = encode(stack, stack_rows);
+  const Matrix block = encode(stack, stack_rows, {}, {.layer = 2, .block = 2});
   ASSERT_EQ(all.cols(), 16);
   EXPECT_THAT(block.row(7), testing::ElementsAreArray(&all(7, 12), 4));
-  EXPECT_EQ(decode(stack, Rows(all)), reconstruct(first, rows));
-  EXPECT_THAT([&] { encode(stack, rows, {}, {.block = 3}); }, ThrowsWith("no block 3", "1 to 2"));
+  EXPECT_EQ(decode(stack, Rows(all)), reconstruct(first, stack_rows));
+  EXPECT_THAT([&] { encode(stack, stack_rows, {}, {.block = 3}); }, ThrowsWith("no block 3", "1 to 2"));
 }
 
 TEST(Stack, ThresholdedUnitsHandUpTheLogOfTheirResponse) {
   const Options options{.preset = Preset::fast, .units = {{4, 5}}, .epochs = {{2}}};
-  const Model stack = deserialize_model(serialize(train({{rows}, {options, options}}).model));
+  const Model stack = deserialize_model(serialize(train({{stack_rows}, {options, options}}).model));
   const Layer& first = stack.layers[0];
   Matrix handed_up =
-      multiply(prepare(first.preparation, rows, 0, 60).inputs, transposed(first.parameters.encoder));
+      multiply(prepare(first.preparation, stack_rows, 0, 60).inputs, transposed(first.parameters.encoder));
   for (std::size_t j = 0; j < 9; ++j) {
     float squares = 0;  // The responses are centred.
     for (std::size_t i = 0; i < 60; ++i) squares += handed_up(i, j) * handed_up(i, j);
     for (std::size_t i = 0; i < 60; ++i)
       handed_up(i, j) = std::log(std::abs(handed_up(i, j)) / std::sqrt(squares / 60) + 0.3F);
   }
-  EXPECT_LT(relative_difference(encode(stack, rows, {}, {.layer = 2}).values(),
+  EXPECT_LT(relative_difference(encode(stack, stack_rows, {}, {.layer = 2}).values(),
                                 encode({{stack.layers[1]}}, Rows(handed_up)).values()),
             1e-4);
 }
@@ -57,22 +57,27 @@ TEST(Stack, TakesOptionsForEachLayerFromJson) {
                                            Options{.seed = 3, .tied = true}));
   EXPECT_EQ(layers_from_json(R"({"layers": 3})").size(), 3);
   EXPECT_THAT([] { layers_from_json(R"({"layers": 1000})"); }, ThrowsWith("between 1 and 16"));
-  EXPECT_THAT([] { train({{rows}, {lower, {.noise = {{0.1, 0.2}}}}}); }, ThrowsWith("layer 2: noise levels"));
+  EXPECT_THAT(
+      [] {
+        train({{stack_rows}, {lower, {.noise = {{0.1, 0.2}}}}});
+      },
+      ThrowsWith("layer 2: noise levels"));
 }
 
 TEST(GoingOn, FromAFirstStageEqualsTrainingInOneRun) {
   const Model first_stage =
-      train(rows, {.preset = Preset::paper, .noise = {{0.3}}, .units = {{9}}, .epochs = {{2}}}).model;
+      train(stack_rows, {.preset = Preset::paper, .noise = {{0.3}}, .units = {{9}}, .epochs = {{2}}}).model;
   Options rest = lower;
   rest.epochs = {{0, 2}};
-  const Layer went_on = train({.data = {rows}, .layers = {rest}, .start = first_stage}).model.layers[0];
-  EXPECT_EQ(went_on.parameters, train(rows, lower).model.layers[0].parameters);
+  const Layer went_on = train({.data = {stack_rows}, .layers = {rest}, .start = first_stage}).model.layers[0];
+  EXPECT_EQ(went_on.parameters, train(stack_rows, lower).model.layers[0].parameters);
   EXPECT_EQ(went_on.history.size(), 4);
 }
 
 TEST(GoingOn, KeepsTheModelsOptionsAndPreparationOnNewRows) {
   const Model start =
-      train(rows, {.noise = {{0.7, 0.1}}, .units = {{6, 7}}, .epochs = {{2}}, .learning_rate = 0.01}).model;
+      train(stack_rows, {.noise = {{0.7, 0.1}}, .units = {{6, 7}}, .epochs = {{2}}, .learning_rate = 0.01})
+          .model;
   TrainingJob job{
       .data = {Rows(uniform_matrix(30, 10, 5, 0, 3))}, .layers = {{.epochs = {{2}}}}, .start = start};
   const Layer layer = train(job).model.layers[0];
@@ -97,7 +102,7 @@ TEST(Targets, TeachAwayAFaultThatNoNoiseModels) {
                             .model;
     EXPECT_LT(relative_difference(reconstruct(model, faulty(unseen)).values(), unseen.values()), 0.1);
   }
-  EXPECT_THAT([&] { train({.data = {rows}, .targets = Rows(clean)}); },
+  EXPECT_THAT([&] { train({.data = {stack_rows}, .targets = Rows(clean)}); },
               ThrowsWith("60 rows of 10", "300 rows of 6"));
 }
 

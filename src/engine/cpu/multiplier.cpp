@@ -17,6 +17,8 @@ memory::desc layout_of(const Operand& m) {
           dims(m.row_step, m.col_step)};
 }
 
+}  // namespace
+
 struct Product {
   Product(const Operand& a, const Operand& b, const Operand& out, Write write, const dnnl::engine& engine) {
     dnnl::primitive_attr attributes;
@@ -46,8 +48,6 @@ struct Product {
   std::vector<memory> handles;
   std::vector<dnnl_exec_arg_t> arguments;
 };
-
-}  // namespace
 
 bool has_bf16_products() {
   constexpr auto needed = dnnl_cpu_isa_avx512_core_bf16;
