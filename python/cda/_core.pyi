@@ -97,9 +97,37 @@ class Dataset:
     def copy_values(self, out: Annotated[NDArray[numpy.float32], dict(order="C", device="cpu")]) -> None: ...
     @overload
     def copy_values(self, out: Annotated[NDArray[numpy.uint8], dict(order="C", device="cpu")]) -> None: ...
+    @property
+    def is_sparse(self) -> bool: ...
+    def sparse_parts(
+        self,
+    ) -> tuple[
+        Annotated[NDArray[numpy.float32], dict(shape=(None,))],
+        Annotated[NDArray[numpy.int32], dict(shape=(None,))],
+        Annotated[NDArray[numpy.int64], dict(shape=(None,))],
+    ]: ...
 
-def read_dataset(source: str | os.PathLike, label: str, labels: str | os.PathLike | None) -> Dataset: ...
+def read_dataset(
+    source: str | os.PathLike,
+    label: str,
+    labels: str | os.PathLike | None,
+    resize: Sequence[int],
+    first_index: int | None,
+) -> Dataset: ...
 def fetch(name: str, mirror: str, force: bool, context: Context) -> pathlib.Path: ...
+def sparse_rows(
+    starts: Annotated[NDArray[numpy.int64], dict(order="C", device="cpu", writable=False)],
+    columns: Annotated[NDArray[numpy.int32], dict(order="C", device="cpu", writable=False)],
+    values: Annotated[NDArray[numpy.float32], dict(order="C", device="cpu", writable=False)],
+    width: int,
+    name: str,
+) -> Rows: ...
+def mapped_rows(
+    data: Annotated[NDArray[numpy.uint8], dict(order="C", device="cpu", writable=False)],
+    type: str,
+    shape: Sequence[int],
+    name: str,
+) -> Rows: ...
 
 class Epoch:
     @property
@@ -128,6 +156,12 @@ class Model:
     def save(self, path: str | os.PathLike) -> None: ...
     def __getstate__(self) -> bytes: ...
     def __setstate__(self, arg: bytes, /) -> None: ...
+    @property
+    def columns(self) -> list[Column]: ...
+    @property
+    def training_width(self) -> int: ...
+    @property
+    def training_names(self) -> list[str]: ...
 
 def load_model(path: str | os.PathLike) -> Model: ...
 
@@ -150,6 +184,55 @@ def sample(
     model: Model, count: int, steps: int | None, seed: int, context: Context
 ) -> Annotated[NDArray[numpy.float32], dict(shape=(None, None))]: ...
 def sample_shape(model: Model) -> list[int]: ...
+
+class ColumnType(enum.Enum):
+    number = 0
+
+    whole = 1
+
+    boolean = 2
+
+    category = 3
+
+    date = 4
+
+class Column:
+    @property
+    def name(self) -> str: ...
+    @property
+    def type(self) -> ColumnType: ...
+    @property
+    def categories(self) -> list[str]: ...
+    @property
+    def origin(self) -> float: ...
+    @property
+    def is_categorical(self) -> bool: ...
+
+class Table:
+    def __init__(
+        self,
+        columns: Sequence[
+            tuple[
+                str,
+                Annotated[
+                    NDArray[numpy.float64], dict(shape=(None,), order="C", device="cpu", writable=False)
+                ]
+                | Sequence[str],
+                ColumnType | None,
+            ]
+        ],
+        name: str,
+    ) -> None: ...
+    def rows(self) -> Rows: ...
+    def columns(self) -> list[Column]: ...
+    def positions_of(self, columns: Sequence[Column]) -> list[int]: ...
+    def spellers(self, columns: Sequence[Column]) -> list[Callable[[float], str]]: ...
+
+max_draws: int = 1000
+
+def impute(
+    model: Model, rows: Rows, mask: Rows | None, draw: int | None, seed: int, context: Context
+) -> Annotated[NDArray[numpy.float32], dict(shape=(None, None))]: ...
 
 class TrainingJob:
     def __init__(self, data: Dataset, layers: Sequence[Options]) -> None: ...
@@ -185,7 +268,7 @@ def score(
     model: Model, rows: Rows, context: Context
 ) -> tuple[
     Annotated[NDArray[numpy.float32], dict(shape=(None,), writable=False)],
-    Annotated[NDArray[numpy.float64], dict(shape=(None,), writable=False)],
+    Annotated[NDArray[numpy.float64], dict(shape=(None,))],
 ]: ...
 def score_contributions(
     model: Model, rows: Rows, context: Context
