@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "cda/error.h"
+#include "cda/matching.h"
 #include "cda/matrix_writer.h"
 #include "data/text.h"
 #include "report/summary.h"
@@ -54,7 +55,23 @@ Dataset DataArgument::read() const {
 Dataset DataArgument::read_like(const std::string& source, const std::string& labels_file) const {
   ReadOptions options = options_;
   options.labels_file = labels_file;
-  return read_dataset(source, options);
+  if (model_ == nullptr) return read_dataset(source, options);
+  return matched_to_model(read_dataset(source, read_options_for(*model_, source, options)), *model_,
+                          *context_);
+}
+
+Dataset DataArgument::read_for(const Model& model, const Context& context) {
+  model_ = &model;
+  context_ = &context;
+  return read();
+}
+
+Rows DataArgument::read_targets(const std::string& source, const Rows& noisy) const {
+  ReadOptions options = model_ == nullptr ? options_ : read_options_for(*model_, source, options_);
+  options.label_column.clear();
+  options.label_map.clear();
+  const Rows rows = read_dataset(source, options).rows;
+  return rows.width() > noisy.width() && !options_.label_column.empty() ? read_like(source, "").rows : rows;
 }
 
 MatrixOutput::MatrixOutput(Arguments& arguments) : arguments_(arguments) {
@@ -94,7 +111,7 @@ Outcome MatrixOutput::write_in_chunks(std::size_t rows, const std::vector<std::s
 }
 
 Outcome MatrixOutput::write(const Labels& labels) const {
-  write_labels(path_, labels, std::cout);
+  write_labels(path_, labels, std::cout, prefix_);
   if (path_ == "-") return {};
   return {fmt::format("Wrote {} to {}\n", counted(labels.codes.size(), "label"), path_.string())};
 }

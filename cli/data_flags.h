@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cda/data.h"
+#include "cda/model.h"
 #include "command.h"
 
 namespace cda::cli {
@@ -21,13 +22,19 @@ class DataArgument {
 
   bool given() const { return !source_.empty(); }
   Dataset read() const;
+  /// Reads the rows as `model` takes them, and has later sets read so too. Both arguments must outlive those.
+  Dataset read_for(const Model& model, const Context& context);
   /// Reads a second set, such as test rows, the same way but for its file of labels.
   Dataset read_like(const std::string& source, const std::string& labels_file) const;
+  /// Reads the clean rows for `noisy` ones, with or without their column of labels.
+  Rows read_targets(const std::string& source, const Rows& noisy) const;
 
  private:
   std::string source_;
   ReadOptions options_;
   std::string labels_file_;
+  const Model* model_ = nullptr;
+  const Context* context_ = nullptr;
 };
 
 /// Throws InputError, which names `file_flag`, if the data has none.

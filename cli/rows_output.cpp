@@ -60,11 +60,16 @@ void RowsOutput::require_writable(const Layout& layout, std::size_t count) const
 Outcome RowsOutput::write(const Matrix& rows, const Layout& layout, const Context& context) const {
   const bool as_png = layout.picture && wants_png(path_);
   if (as_png) {
-    write_png(path_, rows, *layout.picture, context);
+    std::vector<std::string> files;
+    for (std::size_t i = 0; layout.identifiers.names == std::vector<std::string>{"file"} && i < rows.rows();
+         ++i)
+      files.push_back(layout.identifiers.cells(i).front());
+    write_png(path_, rows, *layout.picture, context, files);
   } else if (!layout.columns.empty() && !wants_npy(path_)) {
-    write_cells(path_, rows, layout.columns, layout.identifiers, std::cout);
+    write_cells(path_, rows, layout.columns, layout.identifiers, layout.spellers, std::cout);
   } else {
-    write_matrix(path_, rows, layout.column_names, std::cout, layout.array_item);
+    write_matrix(path_, rows, layout.column_names, std::cout, layout.array_item,
+                 layout.column_names.empty() ? RowPrefix{} : layout.identifiers);
   }
   if (path_ == "-") return {};
   const std::string what = as_png || layout.array_item

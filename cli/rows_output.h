@@ -20,6 +20,7 @@ class RowsOutput {
     std::vector<std::string> column_names;
     std::vector<Column> columns;  ///< For a model of a table.
     RowPrefix identifiers;
+    std::vector<Table::Speller> spellers;  ///< Of the table that the rows came from, if any.
   };
 
   explicit RowsOutput(Arguments& arguments);

@@ -1,10 +1,10 @@
 #include "cda/error.h"
+#include "cda/evaluation.h"
 #include "cda/fetch.h"
 #include "cda/files.h"
 #include "cda/report.h"
 #include "cda/train.h"
 #include "command.h"
-#include "probing.h"
 #include "progress.h"
 #include "report/summary.h"
 

@@ -22,10 +22,14 @@ Outcome run_denoise(Arguments& arguments) {
   const Context context = arguments.parse();
 
   const Model model = load_model(model_path);
-  const Dataset data = source.read();
+  const Dataset data = source.read_for(model, context);
   const std::vector<Column>& columns = model.layers.front().preparation.columns;
-  const RowsOutput::Layout layout{denoised_format(model, data.rows), data.rows.image(), data.column_names,
-                                  columns, RowPrefix::identifiers_of(data, columns)};
+  const RowsOutput::Layout layout{denoised_format(model, data.rows),
+                                  data.rows.image(),
+                                  data.column_names,
+                                  columns,
+                                  RowPrefix::identifiers_of(data, columns),
+                                  data.table ? data.table->spellers(columns) : std::vector<Table::Speller>{}};
   output.require_writable(layout, data.rows.count());
   return output.write(denoise(model, data.rows, options, context), layout, context);
 }

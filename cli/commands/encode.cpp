@@ -1,7 +1,6 @@
 #include "cda/features.h"
 #include "command.h"
 #include "data_flags.h"
-#include "table_notes.h"
 
 namespace cda::cli {
 namespace {
@@ -21,9 +20,8 @@ Outcome run_encode(Arguments& arguments) {
 
   const Model model = load_model(model_path);
   const auto [first, count] = feature_range(model, choice);
-  const Dataset data = source.read();
+  const Dataset data = source.read_for(model, context);
   const std::vector<Column>& columns = model.layers.front().preparation.columns;
-  note_unknown_categories(data, columns, context);
   output.carry_identifiers(data, columns);
   std::vector<std::string> names;
   for (std::size_t i = 1; i <= count; ++i) names.push_back(fmt::format("feature_{}", first + i));

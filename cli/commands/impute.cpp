@@ -11,7 +11,7 @@
 #include "command.h"
 #include "data/csv.h"
 #include "data/npy.h"
-#include "data/table/compose.h"
+#include "data/pictures/folder.h"
 #include "data/table/words.h"
 #include "data/text.h"
 #include "data/write.h"
@@ -153,7 +153,9 @@ struct Imputation {
   }
 
   void write_pictures(const std::vector<Path>& paths) const {
-    const RowsOutput::Layout layout{imputed_format(model, data.rows, options)};
+    const RowsOutput::Layout layout{
+        .picture = imputed_format(model, data.rows, options),
+        .identifiers = data.row_names ? RowPrefix::identifiers_of(data, {}) : RowPrefix{}};
     for (const Path& path : paths) RowsOutput(arguments, path).require_writable(layout, data.rows.count());
     for (std::size_t d = 0; d < paths.size(); ++d)
       RowsOutput(arguments, paths[d])
@@ -208,8 +210,14 @@ Outcome run_impute(Arguments& arguments) {
   if (path == "-") RowsOutput(arguments, path).require_writable({}, 0);
 
   const Model model = load_model(model_path);
-  const Dataset data = source.read();
-  if (!mask_path.empty()) options.mask = read_dataset(mask_path).rows;
+  const Dataset data = source.read_for(model, context);
+  ReadOptions as_grey;
+  if (const auto& image = data.rows.image(); image && is_pictures(mask_path))
+    as_grey.resize = {image->height, image->width, 1};
+  if (!mask_path.empty()) options.mask = read_dataset(mask_path, as_grey).rows;
+  if (const ValueRange range = data.rows.range(); !data.table && std::max(range.max, -range.min) > 0x1p24F)
+    context.note(
+        "an array comes back as float32, which keeps 7 digits. A CSV file keeps every known cell as it is.");
   const std::vector<Path> paths = Imputation{arguments, model, data, context, options, draws}.write(path);
   if (data.table) note_other_gaps(model, *data.table, context);
   if (paths.empty()) return {};

@@ -1,4 +1,5 @@
 #include "cda/model.h"
+#include "cda/table.h"
 #include "classifying.h"
 #include "command.h"
 #include "report/summary.h"
@@ -10,6 +11,8 @@ std::string describe(const Model& model) {
   std::string text;
   for (const Fact& fact : overview(model))
     text += fmt::format("{:<18}{} ({})\n", fact.name, fact.value, fact.detail);
+  if (const std::vector<Column>& columns = model.layers.front().preparation.columns; !columns.empty())
+    text += "\nColumns" + describe_columns(columns) + '\n';
   for (std::size_t i = 0; i < model.layers.size(); ++i) {
     text += model.layers.size() == 1 ? "\nOptions\n" : fmt::format("\nOptions of layer {}\n", i + 1);
     for (const Fact& fact : option_values(model.layers[i].config))

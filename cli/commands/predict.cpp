@@ -4,7 +4,6 @@
 #include "cda/error.h"
 #include "command.h"
 #include "data_flags.h"
-#include "table_notes.h"
 
 namespace cda::cli {
 namespace {
@@ -33,9 +32,8 @@ Outcome run_predict(Arguments& arguments) {
 
   const Classifier classifier = load_classifier(classifier_path);
   const std::vector<std::string>& classes = classifier.head.classes;
-  const Dataset data = source.read();
+  const Dataset data = source.read_for(classifier.model, context);
   const std::vector<Column>& columns = classifier.model.layers.front().preparation.columns;
-  note_unknown_categories(data, columns, context);
   output.carry_identifiers(data, columns);
   const Matrix probabilities = class_probabilities(classifier, data.rows, context);
   const Labels predicted = likeliest_classes(probabilities, classes);

@@ -1,6 +1,6 @@
+#include "cda/evaluation.h"
 #include "command.h"
 #include "data_flags.h"
-#include "probing.h"
 #include "progress.h"
 
 namespace cda::cli {
@@ -27,8 +27,9 @@ Outcome run_probe(Arguments& arguments) {
 
   const Stopwatch time;
   const auto model = model_path == "raw" ? std::nullopt : std::optional(load_model(model_path));
-  const Dataset training = source.read();
+  const Dataset training = model ? source.read_for(*model, context) : source.read();
   const Dataset test = source.read_like(test_source, test_labels);
+  require_testable(training, test);
   const auto [probe, test_error] = test_probe(model, training, test, options, context);
 
   std::string text = fmt::format("Test error        {:.2f}%\n", 100 * test_error);

@@ -31,7 +31,7 @@ struct JobArguments {
                     [this](const std::string& text) { layers = text; });
   }
 
-  TrainingJob read(const DataArgument& source, const Options& options) const {
+  TrainingJob read(DataArgument& source, const Options& options, const Context& context) {
     if (!config.empty() && layers)
       throw InputError(R"(--layers and --config both give the layers. Put "layers" in the file.)");
     if (validation.empty() && !(validation_labels.empty() && validation_targets.empty())) {
@@ -40,11 +40,13 @@ struct JobArguments {
     const std::string json =
         config.empty() ? Json::object({{"layers", layers}}).indented() : read_file(config);
     auto stack = layers_from_json(json, options);
-    TrainingJob job{source.read(), std::move(stack)};
-    if (!targets.empty()) job.targets = read_dataset(targets).rows;
+    if (!start.empty()) start_model = load_model(start);
+    TrainingJob job{start_model ? source.read_for(*start_model, context) : source.read(), std::move(stack)};
+    if (!targets.empty()) job.targets = source.read_targets(targets, job.data.rows);
     if (!validation.empty()) job.validation = source.read_like(validation, validation_labels);
-    if (!validation_targets.empty()) job.validation_targets = read_dataset(validation_targets).rows;
-    if (!start.empty()) job.start = load_model(start);
+    if (!validation_targets.empty())
+      job.validation_targets = source.read_targets(validation_targets, job.validation->rows);
+    job.start = start_model;
     return job;
   }
 
@@ -53,6 +55,7 @@ struct JobArguments {
   std::string validation_labels;
   std::string validation_targets;
   std::string start;
+  std::optional<Model> start_model;
   std::string config;
   std::optional<std::string> layers;
 };
@@ -86,7 +89,7 @@ Outcome run_train(Arguments& arguments) {
   }
 
   const Stopwatch time;
-  const TrainingJob job = job_arguments.read(source, options);
+  const TrainingJob job = job_arguments.read(source, options, context);
   const Dataset& data = job.data;
   if (data.table) context.note(data.table->description());
   Trained trained;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <string>
 #include <vector>
@@ -21,9 +23,13 @@ struct TableLayout {
   bool has_header = true;
   std::vector<std::string> names;  ///< Distinct. A column that has none is "column_N", counted from 1.
   std::vector<ColumnRole> roles;
+  std::vector<std::string> gaps;  ///< The user's own words for a gap.
 };
 
-/// How the cells of a table's column become the numbers in its rows. A gap, or an unknown category, is NaN.
+/// A category that the model doesn't have. It is a gap to the network, and its sign tells it from one.
+constexpr float unknown_category = -std::numeric_limits<float>::quiet_NaN();
+
+/// How the cells of a table's column become the numbers in its rows. A gap is NaN.
 struct Column {
   std::string name;
   ColumnType type = ColumnType::number;
@@ -40,11 +46,15 @@ struct Column {
   std::shared_ptr<const TableLayout> layout;
 
   bool is_categorical() const { return type == ColumnType::boolean || type == ColumnType::category; }
+  bool is_unknown(float value) const { return is_categorical() && std::isnan(value) && std::signbit(value); }
   /// Whether a value means the same in both.
   bool operator==(const Column& other) const {
     return name == other.name && type == other.type && categories == other.categories &&
            origin == other.origin && folded == other.folded;
   }
 };
+
+/// Whether rows of these columns say what they mean as bare numbers: no categories, dates or origins.
+bool are_plain_numbers(const std::vector<Column>& columns);
 
 }  // namespace cda

@@ -15,6 +15,12 @@
 
 namespace cda {
 
+/// What tells rows apart where no table does, such as the files of pictures.
+struct RowNames {
+  std::string heading;
+  std::vector<std::string> names;
+};
+
 struct Dataset {
   Rows rows;
   std::optional<Labels> labels;
@@ -24,10 +30,14 @@ struct Dataset {
   std::vector<int> groups;
   /// The text behind the rows, if they are a whole table's. A selection has none.
   std::optional<Table> table;
+  std::optional<RowNames> row_names;  ///< A selection has none.
 
   /// The rows at `indices`, with their labels and groups. They share the values.
   Dataset select(const std::vector<std::size_t>& indices) const;
 };
+
+/// Throws InputError unless there is a label and a group for each row, where there are any.
+void require_aligned(const Dataset& data);
 
 /// Indices of rows, in rising order.
 struct Split {
@@ -71,7 +81,7 @@ struct RowPrefix {
   std::vector<std::string> names;
   std::function<std::vector<std::string>(std::size_t row)> cells;
 
-  /// The identifiers of a table, for the results of a model that has `columns`. Nothing for other data.
+  /// A table's identifiers, for the results of a model that has `columns`; or else any names of the rows.
   static RowPrefix identifiers_of(const Dataset& data, const std::vector<Column>& columns);
 };
 
@@ -85,6 +95,6 @@ void write_matrix(const std::filesystem::path& destination, const Matrix& matrix
 /// Writes a label for each row to the same destinations. A CSV has the header "label". A .npy file holds
 /// int64 if every class is spelt as a whole number, and else text.
 void write_labels(const std::filesystem::path& destination, const Labels& labels,
-                  std::ostream& standard_output);
+                  std::ostream& standard_output, const RowPrefix& prefix = {});
 
 }  // namespace cda

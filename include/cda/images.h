@@ -29,8 +29,9 @@ bool wants_png(const std::filesystem::path& destination);
 void require_png_writable(const std::filesystem::path& destination, const ImageShape& shape,
                           std::size_t count);
 
-/// A .png file gets all rows as one sheet. A folder, which is made if need be, gets 00001.png and so on.
+/// A .png file gets all rows as one sheet. A folder, which is made if need be, gets 00001.png and so on,
+/// or 00001-cat.png where `sources` has the file that each row came from.
 void write_png(const std::filesystem::path& destination, const Matrix& rows, const ImageFormat& format,
-               const Context& context = {});
+               const Context& context = {}, const std::vector<std::string>& sources = {});
 
 }  // namespace cda

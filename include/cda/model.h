@@ -99,6 +99,7 @@ struct Layer {
   /// With early stopping this is the validated run, with the epochs that were dropped and without the
   /// retraining.
   std::vector<Epoch> history;
+  std::size_t earlier_epochs = 0;        ///< Of `history`, those of the model that training went on from.
   std::vector<std::size_t> kept_epochs;  ///< Of each stage, by early stopping. Empty without it.
   std::uint64_t steps = 0;   ///< That the weights have had. Further training counts on, for fresh noise.
   std::uint64_t passes = 0;  ///< The same in epochs, for a fresh order of rows.

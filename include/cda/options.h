@@ -10,7 +10,7 @@
 
 namespace cda {
 
-enum class Preset { automatic, paper, fast, table, counts };
+enum class Preset { automatic, paper, fast, table, counts, best };
 enum class Schedule { cascade, joint, alternating, scheduled, independent };
 enum class Corruption { mask, gaussian, salt_pepper, swap };
 enum class Activation { sigmoid, rectifier, thresholded };
@@ -58,6 +58,7 @@ struct Settings {
   Field<std::size_t> bins{};
   Field<bool> size_factors{};
   Field<bool> detector{};
+  Field<std::size_t> held_out{};
 
   bool operator==(const Settings&) const = default;
 };

@@ -17,7 +17,7 @@ struct SampleOptions {
 };
 
 /// New rows like the training rows and on their scale, each from a chain of its own through the first layer.
-/// Throws InputError for a model that learnt from pairs.
+/// Throws InputError for a model that learnt from pairs, or from counts.
 Matrix sample(const Model& model, std::size_t count, const SampleOptions& options = {},
               const Context& context = {});
 

@@ -50,6 +50,9 @@ struct CellChange {
   std::string text;
 };
 
+/// The names of `columns` by type, each type on a new, indented line.
+std::string describe_columns(const std::vector<Column>& columns);
+
 /// Rows of text cells, kept as their file has them. Copies share the text.
 /// A position counts all of the table's columns from 0, whatever their role.
 class Table {
@@ -75,9 +78,11 @@ class Table {
   std::string description() const;
 
   std::size_t row_count() const;
+  /// The first line before the last row that has separators but no cell, and so is no row.
+  std::optional<std::size_t> first_skipped_line() const;
   /// The text at every position, without quotes and surrounding spaces.
   std::vector<std::string> cells(std::size_t row) const;
-  /// Whether a cell's text is a gap. An unknown category is NaN in the rows too, but is no gap.
+  /// Whether a cell's text is a gap.
   static bool is_gap(std::string_view cell);
   /// The labels' text for each row, empty for a gap. Nothing if no column holds labels.
   std::optional<std::vector<std::string>> labels() const;

@@ -217,6 +217,7 @@ void bind_training(nb::module_& m) {
 
 void bind_data(nb::module_& m);
 void bind_large_rows(nb::module_& m);
+void bind_probe(nb::module_& m);
 void bind_score(nb::module_& m);
 void bind_search(nb::module_& m);
 void bind_report(nb::module_& m);
@@ -242,6 +243,7 @@ NB_MODULE(_core, m) {
   bind_imputing(m);
   bind_training(m);
   bind_score(m);
+  bind_probe(m);
   bind_search(m);
   bind_report(m);
   bind_classifier(m);

@@ -19,6 +19,9 @@ auto copied_array(const std::vector<T>& values) {
 
 void bind_score(nb::module_& m) {
   m.def(
+      "compared_scores", [](const Model& model) { return to_array(model.detector.value().scores); },
+      "model"_a);
+  m.def(
       "score",
       [](const Model& model, const Rows& rows, const Context& context) {
         const Scores result = without_gil([&] { return score(model, rows, context); });

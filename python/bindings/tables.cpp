@@ -72,8 +72,11 @@ void bind_tables(nb::module_& m) {
       .def_ro("categories", &Column::categories)
       .def_ro("origin", &Column::origin)
       .def_prop_ro("is_categorical", &Column::is_categorical);
+  m.def("are_plain_numbers", &are_plain_numbers, "columns"_a);
   nb::class_<Table>(m, "Table")
       .def("__init__", &make_table, "columns"_a, "name"_a)
+      .def_static(
+          "is_gap", [](const std::string& text) { return Table::is_gap(text); }, "text"_a)
       .def("rows", &Table::rows)
       .def("columns", &Table::columns)
       .def("positions_of", &Table::positions_of, "columns"_a)

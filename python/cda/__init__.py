@@ -8,6 +8,7 @@ from cda._datasets import fetch, load_data
 from cda._imputer import CDAImputer
 from cda._loading import load
 from cda._outliers import CDAOutlierDetector
+from cda._probe import ProbeResult, probe
 from cda._report import block_statistics, report
 from cda._search import SearchResult, search
 
@@ -21,11 +22,13 @@ __all__ = [
     "Error",
     "InputError",
     "IoError",
+    "ProbeResult",
     "SearchResult",
     "block_statistics",
     "fetch",
     "load",
     "load_data",
+    "probe",
     "report",
     "search",
 ]

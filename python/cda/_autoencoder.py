@@ -12,8 +12,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
-from cda._data import Data, Floats, as_array, as_rows, label_texts, rows_beside, training_rows
-from cda._frames import is_frame
+from cda._data import Data, Floats, are_classes, as_array, as_rows, label_texts, rows_beside, training_rows
+from cda._frames import frame_of, is_frame
 from cda._matching import Matched
 from cda._parameters import AutoencoderParameters
 from cda._settings import context_of, layers_of, options_of, seed_of
@@ -77,6 +77,7 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         ----------
         y : labels, optional
             Used only to validate by the probe's error. None, NaN and "" mark rows without one.
+            Targets that are no classes, as in a regression, are ignored.
         target : like `X`, optional
             The clean row for each noisy row of `X`.
         X_val, y_val, target_val : optional
@@ -85,13 +86,15 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
             A model to go on from. Its options stand in for the preset's.
         """
         rows, column_names = training_rows(X, self)
+        if X_val is None and not (y_val is None and target_val is None):
+            raise _core.InputError("y_val and target_val need the rows of X_val.")
         uses_labels = y_val is not None if X_val is not None else bool(self.validation or self.layers)
-        data = _core.Dataset(rows, label_texts(y) if uses_labels and y is not None else None, column_names)
+        data = _core.Dataset(rows, label_texts(y) if uses_labels and are_classes(y) else None, column_names)
         job = _core.TrainingJob(data, layers_of(self))
         if target is not None:
             job.targets = rows_beside(X, target, self, "target")
         if X_val is not None:
-            labels = None if y_val is None else label_texts(y_val)
+            labels = label_texts(y_val) if are_classes(y_val) else None
             job.validation = _core.Dataset(rows_beside(X, X_val, self, "X_val"), labels, [])
         if target_val is not None:
             job.validation_targets = rows_beside(X, target_val, self, "target_val")
@@ -171,9 +174,10 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         results = [self._imputed(data, marks, draw, seed) for draw in range(draws)]
         return results if is_frame(X) else np.stack(results)
 
-    def sample(self, n_samples: int = 1, *, steps: int | None = None, random_state: object = 0) -> Floats:
+    def sample(self, n_samples: int = 1, *, steps: int | None = None, random_state: object = 0) -> Any:
         """Return new rows or images, in the shape and on the scale of the training data.
 
+        A table whose columns aren't all plain numbers comes as a pandas frame.
         Each is corrupted and reconstructed `steps` times, by default 4. `random_state` decides the
         draws, as `--seed` does for `cda sample`; `None` gives fresh ones at each call.
         """
@@ -182,6 +186,8 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
             if not (isinstance(value, Integral) and 0 <= int(value) < 2**64):
                 raise _core.InputError(f"{name} is {value!r}. Give a whole number that is not negative.")
         rows = _core.sample(model, n_samples, steps, seed_of(random_state), context_of(self))
+        if not _core.are_plain_numbers(model.columns):
+            return frame_of(model.columns, rows)
         return rows.reshape(-1, *_core.sample_shape(model))
 
     def score_samples(self, X: Data) -> Floats:

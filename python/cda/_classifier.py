@@ -224,9 +224,10 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = (
-            self.autoencoder is None or get_tags(self.autoencoder).input_tags.allow_nan
-        )
+        if isinstance(self.autoencoder, BaseEstimator):
+            tags.input_tags.allow_nan = get_tags(self.autoencoder).input_tags.allow_nan
+        else:
+            tags.input_tags.allow_nan = True
         tags.input_tags.sparse = True
         tags.input_tags.three_d_array = True
         return tags

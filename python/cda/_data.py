@@ -96,6 +96,14 @@ def rows_beside(training: Data, data: Data, estimator: BaseEstimator, name: str)
     return as_rows(data, estimator, name)
 
 
+def are_classes(labels: Data) -> bool:
+    """Return whether there is one label for each row, and none is a fraction."""
+    values = np.asarray(labels, dtype=object)
+    if labels is None or values.size != len(values):
+        return False
+    return not any(isinstance(x, float | np.floating) and x % 1 > 0 for x in values.ravel())
+
+
 def label_texts(labels: Data) -> list[str] | None:
     """Spell each label as text, with "" where there is none. 1 and 1.0 are the same class."""
     return None if labels is None else spelt(labels)

@@ -1,6 +1,9 @@
 """The way from pandas frames to the library's tables, and from a model's values back to a frame's dtypes."""
 
+import datetime
+import warnings
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -15,6 +18,13 @@ Series = Any
 # A wider frame of plain numbers holds pixels or counts, and is quicker as an array.
 MOST_NUMBER_COLUMNS = 256
 SECONDS_IN_A_DAY = 86_400
+# Objects that reach the library as their text.
+PARSERS: dict[type, Callable[[str], object]] = {
+    Decimal: Decimal,
+    datetime.time: datetime.time.fromisoformat,
+    datetime.datetime: datetime.datetime.fromisoformat,
+    datetime.date: datetime.date.fromisoformat,
+}
 
 
 def is_frame(data: object) -> bool:
@@ -65,6 +75,24 @@ def with_values(
     return result
 
 
+def frame_of(columns: list[_core.Column], values: NDArray[Any]) -> Frame:
+    """Return new rows, which are `values` in a model's `columns`, with a dtype for each column's type."""
+    import pandas as pd
+
+    def cells(column: _core.Column, coded: NDArray[np.float64]) -> Any:
+        if column.type == _core.ColumnType.boolean:
+            return coded.astype(bool)
+        if column.is_categorical:
+            return pd.Categorical.from_codes(coded.astype(int), pd.Index(column.categories))
+        numbers = column.origin + coded
+        if column.type == _core.ColumnType.date:
+            return _dates(numbers)
+        return numbers.round().astype(np.int64) if column.type == _core.ColumnType.whole else numbers
+
+    pairs = zip(columns, values.T.astype(np.float64), strict=True)
+    return pd.DataFrame({column.name: cells(column, coded) for column, coded in pairs})
+
+
 def with_dtypes(numbers: Frame, like: Frame) -> Frame:
     """Return a frame of `numbers` with the dtypes of `like`, which has the same columns."""
     result = numbers.copy()
@@ -74,8 +102,18 @@ def with_dtypes(numbers: Frame, like: Frame) -> Frame:
     return result
 
 
+def _dates(days: NDArray[Any]) -> NDArray[np.datetime64]:
+    return (days * SECONDS_IN_A_DAY).round().astype("datetime64[s]")
+
+
 def _plain(series: Series) -> Series:
-    """Give a column of objects the dtype that they share, if there is one."""
+    """Give a column of objects the dtype that they share, if there is one, and undo special storage."""
+    import pandas as pd
+
+    if isinstance(series.dtype, pd.SparseDtype):
+        return series.sparse.to_dense()
+    if isinstance(series.dtype, pd.ArrowDtype) and series.dtype.type is datetime.date:
+        return series.astype("datetime64[s]")
     return series.convert_dtypes() if series.dtype == object else series
 
 
@@ -100,8 +138,17 @@ def _cells(series: Series) -> tuple[NDArray[np.float64] | list[str], _core.Colum
     elif kind == "b":
         stated = _core.ColumnType.boolean
     elif kind not in "iuf":
-        codes, distinct = pd.factorize(series)
+        try:
+            codes, distinct = pd.factorize(series)
+        except TypeError as error:
+            raise _core.InputError(
+                f"the column {series.name!r} holds lists or the like. Give single values."
+            ) from error
         texts = np.array([*map(_text, distinct), ""], dtype=object)
+        if series.dtype == "category" and (lost := [text for text in texts[:-1] if _core.Table.is_gap(text)]):
+            warnings.warn(
+                f"the category {lost[0]!r} of {series.name!r} is read as a gap. Rename it.", stacklevel=2
+            )
         return texts[codes].tolist(), _core.ColumnType.category if series.dtype == "category" else None
     numbers = np.ascontiguousarray(series.to_numpy(np.float64, na_value=np.nan))
     if np.isinf(numbers).any():
@@ -129,7 +176,7 @@ def _values_for(
             "s" if column.type == _core.ColumnType.whole else "us"
         )
     if column.type == _core.ColumnType.date and (dtype.kind == "M" or series.isna().all()):
-        dates = pd.DatetimeIndex((numbers * SECONDS_IN_A_DAY).round().astype("datetime64[s]"))
+        dates = pd.DatetimeIndex(_dates(numbers))
         zone = getattr(dtype, "tz", None)
         return dates.tz_localize(zone, ambiguous=np.zeros(len(dates), bool), nonexistent="shift_forward")
     if dtype.kind in "iu":
@@ -147,9 +194,14 @@ def _spelt_like(series: Series, texts: list[str]) -> NDArray[Any]:
     own = series.cat.categories if series.dtype == "category" else pd.Index(_plain(series).dropna().unique())
     known = {_text(value): value for value in own}
     values = np.array(texts, dtype=object)
+    parse = next(
+        (parse for kind, parse in PARSERS.items() if len(own) > 0 and isinstance(own[0], kind)), None
+    )
     for i, text in enumerate(texts):
         if text in known:
             values[i] = known[text]
+        elif parse:
+            values[i] = parse(text)
         elif (
             len(own) > 0 and own.dtype.kind in "iuf" and not np.isnan(number := pd.to_numeric(text, "coerce"))
         ):
@@ -161,6 +213,8 @@ def _replaced(series: Series, chosen: NDArray[np.bool_], new: Any) -> Any:
     """Return the column's array with `new` at `chosen`. Its dtype changes only if it cannot hold them."""
     import pandas as pd
 
+    if isinstance(series.dtype, pd.SparseDtype):
+        return _replaced(_plain(series), chosen, new).astype(series.dtype)
     new = pd.Series(new).infer_objects()
     if series.dtype == "category":
         series = series.cat.add_categories(

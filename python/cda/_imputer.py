@@ -3,6 +3,7 @@
 import inspect
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -47,6 +48,7 @@ class CDAImputer(OneToOneFeatureMixin, TransformerMixin, AutoencoderParameters):
         """Train on `X`, which may have gaps or none; `y` is ignored."""
         autoencoder = CompositeDenoisingAutoencoder(**self.get_params(deep=False)).fit(X)
         self.autoencoder_ = autoencoder
+        self._empty = np.flatnonzero(X.isna().all()) if is_frame(X) else np.array([], int)
         self.n_features_in_ = autoencoder.n_features_in_
         vars(self).pop("feature_names_in_", None)
         if hasattr(autoencoder, "feature_names_in_"):
@@ -56,7 +58,7 @@ class CDAImputer(OneToOneFeatureMixin, TransformerMixin, AutoencoderParameters):
     def transform(self, X: Data) -> Any:
         """Return `X` with its gaps filled, and its columns in training's order.
 
-        A column of numbers that training left out, such as an empty one, is filled with 0.
+        A column of numbers that was empty in training is filled with 0. Identifiers keep their gaps.
         """
         check_is_fitted(self)
         X = in_training_order(X, self)
@@ -65,7 +67,9 @@ class CDAImputer(OneToOneFeatureMixin, TransformerMixin, AutoencoderParameters):
         filled = self.autoencoder_._imputed(Matched(X, self, self.autoencoder_._model))
         if not is_frame(filled):
             return filled
-        filled = filled.fillna({name: 0 for name, dtype in filled.dtypes.items() if dtype.kind in "iuf"})
+        filled = filled.fillna(
+            {name: 0 for name, dtype in filled.dtypes.iloc[self._empty].items() if dtype.kind in "iuf"}
+        )
         return filled.set_axis(self.get_feature_names_out(), axis=1) if names_of(filled) else filled
 
     def __sklearn_tags__(self) -> Tags:

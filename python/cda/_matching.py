@@ -84,7 +84,4 @@ def in_training_order(data: Data, estimator: BaseEstimator, *, any_order: bool =
 
 def _are_plain(columns: list[_core.Column], estimator: BaseEstimator) -> bool:
     """Return whether an array of training's columns holds just what a table of them would."""
-    numbers = (_core.ColumnType.number, _core.ColumnType.whole)
-    return len(columns) == estimator.n_features_in_ and all(
-        column.type in numbers and column.origin == 0 for column in columns
-    )
+    return len(columns) == estimator.n_features_in_ and _core.are_plain_numbers(columns)

@@ -5,14 +5,20 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data
+from cda._frames import as_table, is_frame
 from cda._settings import context_of
+
+# Wider sparse rows are words or genes, which their own preset scores.
+MOST_SPARSE_COLUMNS = 1000
 
 
 class CDAOutlierDetector(OutlierMixin, BaseEstimator):
@@ -24,8 +30,11 @@ class CDAOutlierDetector(OutlierMixin, BaseEstimator):
     Parameters
     ----------
     contamination : float, default=0.1
-        The share of the training rows that `predict` calls outliers, above 0 and at most 0.5.
+        The share of rows that `predict` calls outliers, above 0 and at most 0.5.
         Scores and p-values don't depend on it.
+    novelty : bool, default=True
+        Whether that is a share of new rows that are like the training rows, or else of the training rows
+        themselves, which the network knows and finds less odd. Only the latter has `fit_predict`.
     random_state, device, n_jobs, verbose
         As for `CompositeDenoisingAutoencoder`.
 
@@ -45,12 +54,14 @@ class CDAOutlierDetector(OutlierMixin, BaseEstimator):
         self,
         *,
         contamination: float = 0.1,
+        novelty: bool = True,
         random_state: int | np.random.RandomState | None = None,
         device: str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
         self.contamination = contamination
+        self.novelty = novelty
         self.random_state = random_state
         self.device = device
         self.n_jobs = n_jobs
@@ -59,15 +70,26 @@ class CDAOutlierDetector(OutlierMixin, BaseEstimator):
     def fit(self, X: Data, y: object = None) -> Self:
         """Learn what is normal from `X`, holding some rows out for p-values; `y` is ignored."""
         settings = self.get_params()
-        share = settings.pop("contamination")
+        share, for_new_rows = settings.pop("contamination"), settings.pop("novelty")
         if not isinstance(share, Real) or not 0 < float(share) <= 0.5:
             raise _core.InputError(f"contamination is {share!r}. Give a share above 0 and at most 0.5.")
-        autoencoder = CompositeDenoisingAutoencoder(
-            preset="table", noise=0, units=1, epochs=0, bins=1, examples=0, detector=True, **settings
-        ).fit(X)
-        self.offset_ = float(np.quantile(autoencoder.score_samples(X).astype(np.float64), float(share)))
+        if not (sparse.issparse(X) and X.shape[1] > MOST_SPARSE_COLUMNS):
+            settings |= {"preset": "table", "noise": 0, "units": 1, "epochs": 0, "bins": 1, "detector": True}
+        autoencoder = CompositeDenoisingAutoencoder(examples=0, **settings).fit(X)
+        usual = -_core.compared_scores(autoencoder._model) if for_new_rows else autoencoder.score_samples(X)
+        self.offset_ = float(np.quantile(usual.astype(np.float64), float(share)))
         self.autoencoder_ = autoencoder
         return self
+
+    def _is_for_training_rows(self) -> bool:
+        if self.novelty:
+            raise AttributeError("fit_predict judges the training rows, so it needs novelty=False.")
+        return True
+
+    @available_if(_is_for_training_rows)  # type: ignore[untyped-decorator]
+    def fit_predict(self, X: Data, y: object = None) -> NDArray[np.int_]:
+        """Fit, and return -1 for the oddest of the training rows and 1 for the others."""
+        return self.fit(X).predict(X)
 
     def score_samples(self, X: Data) -> NDArray[np.float64]:
         """Return the opposite of each row's anomaly score: higher is more normal."""
@@ -91,9 +113,11 @@ class CDAOutlierDetector(OutlierMixin, BaseEstimator):
         For a pandas frame they are a frame, with its index.
         """
         parts = _core.score_contributions(*self._arguments(X))
-        if not hasattr(X, "iloc"):
+        if not is_frame(X):
             return parts
-        return type(X)(parts, index=X.index, columns=self.autoencoder_._model.column_names or X.columns)
+        columns = self.autoencoder_._model.columns
+        names = X.columns[as_table(X).positions_of(columns)] if columns else X.columns
+        return type(X)(parts, index=X.index, columns=names)
 
     @property
     def n_features_in_(self) -> int:

@@ -45,6 +45,7 @@ class AutoencoderParameters(BaseEstimator):
         bins: int | None = None,
         size_factors: bool | None = None,
         detector: bool | None = None,
+        held_out: int | None = None,
         layers: int | Sequence[Mapping[str, object]] | None = None,
         device: str = "auto",
         n_jobs: int | None = None,
@@ -53,7 +54,7 @@ class AutoencoderParameters(BaseEstimator):
         """
         Parameters
         ----------
-        preset : {'auto', 'paper', 'fast', 'table', 'counts'}, default="auto"
+        preset : {'auto', 'paper', 'fast', 'table', 'counts', 'best'}, default="auto"
             The recipe that fills in every option left out. auto picks one from the data.
         noise : float or sequence of float, default=None
             The noise level of each block, never rising: the share of cells hit, or the standard deviation
@@ -127,6 +128,8 @@ class AutoencoderParameters(BaseEstimator):
             Under the multinomial loss, scale each row to the median total before taking logs.
         detector : bool, default=None
             Also train a small network for anomaly scores, holding rows out of it for their p-values.
+        held_out : int, default=None
+            Rows to keep out of training, for the p-values of anomaly scores where there is no detector.
         layers : int or sequence of dict, default=None
             How many layers to stack, or each layer's own options, which override the parameters above.
         device : {'auto', 'cpu', 'cuda', 'reference'}, default="auto"
@@ -171,6 +174,7 @@ class AutoencoderParameters(BaseEstimator):
         self.bins = bins
         self.size_factors = size_factors
         self.detector = detector
+        self.held_out = held_out
         self.layers = layers
         self.device = device
         self.n_jobs = n_jobs

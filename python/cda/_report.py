@@ -109,7 +109,7 @@ def _named(models: Model | Iterable[Model] | Mapping[str, Model]) -> list[tuple[
 
 def _estimator(model: object) -> CompositeDenoisingAutoencoder:
     if isinstance(model, str | os.PathLike):
-        model = load(model)
+        return _estimator(load(model))
     if not isinstance(model, CompositeDenoisingAutoencoder):
         raise _core.InputError(
             f"a {type(model).__name__} is no model. Give a fitted CompositeDenoisingAutoencoder, or a path."

@@ -62,10 +62,13 @@ void write_csv(const Matrix& matrix, const std::vector<std::string>& column_name
   write(piece);
 }
 
-void write_csv(const Labels& labels, const std::function<void(std::string_view)>& write) {
-  std::string text = "label\n";
-  for (const int code : labels.codes)
-    text += csv_cell(code == Labels::missing ? "" : labels.classes.at(code)) + '\n';
+void write_csv(const Labels& labels, const RowPrefix& prefix,
+               const std::function<void(std::string_view)>& write) {
+  std::string text = csv_prefix(prefix.names) + "label\n";
+  for (std::size_t i = 0; i < labels.codes.size(); ++i) {
+    if (!prefix.names.empty()) text += csv_prefix(prefix.cells(i));
+    text += csv_cell(labels.codes[i] == Labels::missing ? "" : labels.classes.at(labels.codes[i])) + '\n';
+  }
   write(text);
 }
 

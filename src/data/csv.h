@@ -19,6 +19,7 @@ std::string csv_prefix(const std::vector<std::string>& texts);
 /// Hands `write` the file in pieces. Each number has the fewest digits that read back as the same float.
 void write_csv(const Matrix& matrix, const std::vector<std::string>& column_names, const RowPrefix& prefix,
                const std::function<void(std::string_view)>& write);
-void write_csv(const Labels& labels, const std::function<void(std::string_view)>& write);
+void write_csv(const Labels& labels, const RowPrefix& prefix,
+               const std::function<void(std::string_view)>& write);
 
 }  // namespace cda

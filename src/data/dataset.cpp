@@ -19,11 +19,6 @@ void require_one_for_each_row(std::size_t count, std::string_view what, const Ro
                                count, what));
 }
 
-void require_aligned(const Dataset& data) {
-  if (data.labels) require_one_for_each_row(data.labels->codes.size(), "labels", data.rows);
-  if (!data.groups.empty()) require_one_for_each_row(data.groups.size(), "groups", data.rows);
-}
-
 /// For each class, its groups of rows in random order. A row without a group is one of its own.
 std::map<int, std::vector<Indices>> groups_by_class(const Dataset& data, std::uint64_t seed) {
   std::map<std::int64_t, Indices> by_name;
@@ -40,6 +35,11 @@ std::map<int, std::vector<Indices>> groups_by_class(const Dataset& data, std::ui
 }
 
 }  // namespace
+
+void require_aligned(const Dataset& data) {
+  if (data.labels) require_one_for_each_row(data.labels->codes.size(), "labels", data.rows);
+  if (!data.groups.empty()) require_one_for_each_row(data.groups.size(), "groups", data.rows);
+}
 
 Dataset Dataset::select(const Indices& indices) const {
   require_aligned(*this);

@@ -39,7 +39,8 @@ void write_table(const std::filesystem::path& destination, std::ostream& standar
                  const std::function<void(AtomicFile&)>& as_npy,
                  const std::function<void(const WritePiece&)>& as_csv) {
   const Output output = output_of(destination);
-  if (output == Output::csv_on_standard_output) return as_csv([&](std::string_view piece) { print_piece(standard_output, piece); });
+  if (output == Output::csv_on_standard_output)
+    return as_csv([&](std::string_view piece) { print_piece(standard_output, piece); });
   AtomicFile file(destination);
   if (output == Output::npy) {
     as_npy(file);
@@ -50,6 +51,9 @@ void write_table(const std::filesystem::path& destination, std::ostream& standar
 }
 
 RowPrefix RowPrefix::identifiers_of(const Dataset& data, const std::vector<Column>& columns) {
+  if (data.row_names)
+    return {{data.row_names->heading},
+            [names = data.row_names->names](std::size_t row) { return std::vector{names[row]}; }};
   if (!data.table) return {};
   const auto pick = [positions = data.table->identifiers(columns)](const std::vector<std::string>& all) {
     std::vector<std::string> picked(positions.size());
@@ -93,8 +97,9 @@ void MatrixWriter::append(const Matrix& chunk) {
     file_->write({reinterpret_cast<const char*>(chunk.data()), chunk.values().size_bytes()});
   } else {
     const RowPrefix prefix{prefix_.names, [&](std::size_t i) { return prefix_.cells(written_ + i); }};
-    write_csv(chunk, is_first ? column_names_ : std::vector<std::string>(), prefix,
-              [&](std::string_view piece) { file_ ? file_->write(piece) : print_piece(standard_output_, piece); });
+    write_csv(
+        chunk, is_first ? column_names_ : std::vector<std::string>(), prefix,
+        [&](std::string_view piece) { file_ ? file_->write(piece) : print_piece(standard_output_, piece); });
   }
   written_ += chunk.rows();
 }
@@ -115,8 +120,10 @@ void write_matrix(const std::filesystem::path& destination, const Matrix& matrix
 }
 
 void write_labels(const std::filesystem::path& destination, const Labels& labels,
-                  std::ostream& standard_output) {
-  write_table(destination, standard_output, [&](AtomicFile& file) { write_npy(file, labels); }, [&](const WritePiece& write) { write_csv(labels, write); });
+                  std::ostream& standard_output, const RowPrefix& prefix) {
+  write_table(
+      destination, standard_output, [&](AtomicFile& file) { write_npy(file, labels); },
+      [&](const WritePiece& write) { write_csv(labels, prefix, write); });
 }
 
 }  // namespace cda

@@ -21,9 +21,11 @@ bool is_folder(const fs::path& destination) {
   return destination != "-" && (!destination.has_extension() || fs::is_directory(destination, missing));
 }
 
-fs::path numbered(const fs::path& folder, std::size_t index, std::size_t count) {
-  return folder /
-         fmt::format("{:0{}}.png", index + 1, std::max<std::size_t>(fmt::formatted_size("{}", count), 5));
+/// The number keeps pictures of one name apart, and off their originals.
+fs::path numbered(const fs::path& folder, std::size_t index, std::size_t count, const fs::path& source = {}) {
+  return folder / fmt::format("{:0{}}{}.png", index + 1,
+                              std::max<std::size_t>(fmt::formatted_size("{}", count), 5),
+                              source.empty() ? "" : "-" + source.stem().string());
 }
 
 /// Returns whether the folder is new.
@@ -64,7 +66,7 @@ void require_png_writable(const fs::path& destination, const ImageShape& shape, 
 }
 
 void write_png(const fs::path& destination, const Matrix& rows, const ImageFormat& format,
-               const Context& context) {
+               const Context& context, const std::vector<std::string>& sources) {
   const ImageShape& shape = format.shape;
   if (rows.empty() || rows.cols() != shape.height * shape.width * shape.channels) {
     throw InputError(fmt::format("{} rows of {} values are not images of {} × {} × {}.", rows.rows(),
@@ -79,7 +81,8 @@ void write_png(const fs::path& destination, const Matrix& rows, const ImageForma
   Matrix row(1, rows.cols());
   for (std::size_t i = 0; i < rows.rows(); ++i) {
     std::ranges::copy(rows.row(i), row.data());
-    write_file(numbered(destination, i, rows.rows()), sheet_file(row, format));
+    write_file(numbered(destination, i, rows.rows(), sources.empty() ? "" : sources.at(i)),
+               sheet_file(row, format));
     context.report({"writing", i + 1, rows.rows(), "files"});
   }
 }

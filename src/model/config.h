@@ -8,6 +8,9 @@
 
 namespace cda {
 
+/// The best preset is a stack, unless more layers are asked for.
+constexpr std::size_t layers_of_best = 2;
+
 /// What a layer's defaults may depend on.
 struct Circumstances {
   std::size_t rows = 0;

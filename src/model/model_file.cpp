@@ -28,7 +28,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(ColumnRole, {{ColumnRole::input, "input"},
                                           {ColumnRole::ignored, "ignored"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Column, name, type, categories, origin, folded, decimal_mark, decimals,
                                    date_order)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableLayout, has_header, names, roles)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableLayout, has_header, names, roles, gaps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Coding, classes, mean, spread, lows, highs, whole)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, width, scale, contrast_gain, typical_contrast, pepper, salt,
                                    columns, codings, typical_total, size_factors)
@@ -94,6 +94,7 @@ Json put_layer(TensorFile& file, const std::string& prefix, const Layer& layer) 
           {"config", Json::parse(to_json(layer.config))},
           {"preparation", layer.preparation},
           {"history", layer.history},
+          {"earlier_epochs", layer.earlier_epochs},
           {"kept_epochs", layer.kept_epochs},
           {"steps", layer.steps},
           {"passes", layer.passes},
@@ -135,6 +136,7 @@ void share_layout(TableLayout layout, std::vector<Column>& columns) {
 Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) {
   Layer layer{.preparation = json.at("preparation"),
               .history = json.at("history"),
+              .earlier_epochs = json.at("earlier_epochs"),
               .kept_epochs = json.at("kept_epochs"),
               .steps = json.at("steps"),
               .passes = json.at("passes"),

@@ -87,12 +87,15 @@ void for_each_option(Visit&& visit, S&... s) {
   visit("detector",
         "Also train a small network for anomaly scores, holding rows out of it for their p-values.",
         s.detector...);
+  visit("held_out",
+        "Rows to keep out of training, for the p-values of anomaly scores where there is no detector.",
+        s.held_out...);
 }
 
 /// The spelling of each enumerator, in order.
 using Choices = std::vector<std::string_view>;
 // clang-format off
-inline Choices choices(Preset /*tag*/) { return {"auto", "paper", "fast", "table", "counts"}; }
+inline Choices choices(Preset /*tag*/) { return {"auto", "paper", "fast", "table", "counts", "best"}; }
 inline Choices choices(Schedule /*tag*/) { return {"cascade", "joint", "alternating", "scheduled", "independent"}; }
 inline Choices choices(Corruption /*tag*/) { return {"mask", "gaussian", "salt-pepper", "swap"}; }
 inline Choices choices(Activation /*tag*/) { return {"sigmoid", "rectifier", "thresholded"}; }

@@ -66,6 +66,21 @@ Recipe fast(const Circumstances& data) {
               std::clamp<std::size_t>(std::min(units_for_a_component * components, data.rows), 64, 2000)};
 }
 
+/// A larger `fast`, under a second layer that learns how the strengths of its responses go together.
+Recipe best(const Circumstances& data) {
+  Recipe recipe = fast(data);
+  Config& config = recipe.config;
+  if (data.below == nullptr) {
+    config.components = std::min({data.width, std::max<std::size_t>(data.rows / 2, 16), std::size_t{512}});
+    config.noise = {0.7, 0.3};
+    recipe.steps_in_a_stage = 4000;
+  } else {
+    recipe.total_units = std::clamp<std::size_t>(std::min(32 * config.components, data.rows), 64, 4000);
+    recipe.steps_in_a_stage = 2000;
+  }
+  return recipe;
+}
+
 /// Untied rectifiers on standardised numbers: what `table` and `counts` come to without their own losses.
 Recipe plain_numbers(const Circumstances& data) {
   return {.config = {.noise = {0.6, 0.2},
@@ -117,6 +132,7 @@ Preset preset_for(const Circumstances& data) {
 Recipe recipe_of(Preset preset, const Options& options, const Circumstances& data) {
   if (preset == Preset::paper) return paper(data);
   if (preset == Preset::fast) return fast(data);
+  if (preset == Preset::best) return best(data);
   const bool asks_for_plain = options.loss == Loss::squared || options.loss == Loss::cross_entropy ||
                               options.standardize == true || options.components > 0 ||
                               options.even_contrast == true;
@@ -143,7 +159,7 @@ Recipe recipe_for(const Options& options, const Circumstances& data) {
   config.momentum = 0.9;
   config.init_scale = 1;
   // A model is often shared, so it holds rows only where they are pictures for the report.
-  config.examples = data.are_images || ((preset == Preset::paper || preset == Preset::fast) &&
+  config.examples = data.are_images || (preset != Preset::table && preset != Preset::counts &&
                                         data.width >= least_pixels && data.are_pixels)
                         ? 10
                         : 0;
@@ -158,7 +174,7 @@ Recipe recipe_for(const Options& options, const Circumstances& data) {
   }
   if (data.have_targets) {  // The rows bring their own noise, which need be neither symmetric nor centred.
     for (double& level : config.noise) level /= 4;
-    if (preset == Preset::fast) {
+    if (preset == Preset::fast || preset == Preset::best) {
       config.activation = Activation::rectifier;
       config.tied = false;
       config.biases = true;
@@ -244,8 +260,23 @@ void fill_validation(const Options& options, const Circumstances& data, Config& 
   config.validate_every = options.validate_every.value_or(validates ? every : 1);
   config.early_stopping = options.early_stopping.value_or(validates);
   // A ramp's best epochs are its last, whatever came before.
-  config.patience = options.patience.value_or(config.rate_schedule == RateSchedule::ramp ? 0 : 10);
+  const std::size_t round_of_turns =
+      config.schedule == Schedule::alternating ? config.units.size() * config.switch_every : 0;
+  config.patience =
+      options.patience.value_or(config.rate_schedule == RateSchedule::ramp
+                                    ? 0
+                                    : 10 + round_of_turns / std::max<std::size_t>(config.validate_every, 1));
   config.retrain = options.retrain.value_or(config.early_stopping && !data.have_validation_rows);
+}
+
+/// P-values need rows that the network never learnt from. Given epochs, training takes all rows.
+std::size_t rows_to_hold_out(const Options& options, const Circumstances& data, const Config& config) {
+  const bool has_unseen_rows =
+      config.detector || ((config.validation > 0 || data.have_validation_rows) && !config.retrain);
+  const bool is_default_run =
+      !options.epochs && config.preset != Preset::paper && data.below == nullptr && data.start == nullptr;
+  return is_default_run && !has_unseen_rows && data.rows >= 200 ? std::min<std::size_t>(data.rows / 10, 500)
+                                                                : 0;
 }
 
 }  // namespace
@@ -277,6 +308,7 @@ Config resolve(const Options& options, const Circumstances& data) {
   fill_blocks(options, recipe, config);
   fill_epochs(options, recipe, data.rows, config);
   fill_validation(options, data, config);
+  config.held_out = options.held_out.value_or(rows_to_hold_out(options, data, config));
   validate(config, data);
   return config;
 }

@@ -73,6 +73,8 @@ void validate_start(const Config& config, const Config& start) {
   require_same(config.standardize == start.standardize, "standardize");
   require_same(config.components == start.components, "components");
   require_same(config.even_contrast == start.even_contrast, "even_contrast");
+  require_same(config.bins == start.bins, "bins");
+  require_same(config.size_factors == start.size_factors, "size_factors");
 }
 
 }  // namespace
@@ -91,6 +93,15 @@ void validate(const Config& config, const Circumstances& data) {
   require(!config.detector || data.below != nullptr || data.width <= max_detector_columns,
           "the detector takes at most {} columns, and there are {}. Switch it off: scores work without it.",
           max_detector_columns, data.width);
+  require(config.held_out < data.rows, "held_out is {}, and there are {} rows. Leave some to train on.",
+          config.held_out, data.rows);
+  if (config.schedule == Schedule::alternating && config.epochs.front() > 0) {
+    require(config.switch_every == 0 ||
+                config.units.size() - 1 <= (config.epochs.front() - 1) / config.switch_every,
+            "in {} epochs, turns of {} never reach the last of {} blocks. Lower switch_every, or give more "
+            "epochs.",
+            config.epochs.front(), config.switch_every, config.units.size());
+  }
   require(config.validate_every >= 1, "validate_every is 0. Give 1 or more.");
   require(config.validation == 0 || !data.have_validation_rows,
           "there are validation rows and also a share of rows to hold out. Give one or the other.");

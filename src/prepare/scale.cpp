@@ -48,6 +48,7 @@ float divisor_for(Scale scale, const Rows& rows) {
   const ValueRange range = rows.range();
   if (scale == Scale::plain) return 1;
   if (scale == Scale::fractions) {
+    if (rows.image() && range.max >= darkest_picture) return 255;  // Noisy pixels are not whole numbers.
     return could_be_bytes(range) && (rows.holds_bytes() ? range.max > 1 : range.max >= darkest_picture) ? 255
                                                                                                         : 1;
   }

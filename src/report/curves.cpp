@@ -99,7 +99,9 @@ std::optional<std::size_t> kept_epoch(const Layer& layer) {
   while (end > 0 && history[end - 1].stage != stage) --end;
   if (end == 0) return std::nullopt;
   std::size_t start = end;
-  while (start > 0 && history[start - 1].stage == stage && end - start < layer.config.epochs[stage - 1])
+  const std::size_t earliest = end > layer.earlier_epochs ? layer.earlier_epochs : 0;
+  while (start > earliest && history[start - 1].stage == stage &&
+         end - start < layer.config.epochs[stage - 1])
     --start;
   return start + layer.kept_epochs[stage - 1] - 1;
 }

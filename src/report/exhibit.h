@@ -53,6 +53,7 @@ Html loss_section(Exhibits exhibits);
 Html samples_section(const Exhibit& exhibit, const std::optional<Rows>& source, const Context& context);
 /// For a model of a table or of counts: its columns, its odd rows and a map. `data` may be absent.
 Html rows_sections(const Model& model, const std::optional<Dataset>& data, const Context& context);
+Html scores_section(const Model& model, const Dataset& data, const Context& context);
 Html options_section(Exhibits exhibits);
 
 }  // namespace cda

@@ -5,6 +5,7 @@
 #include "report/exhibit.h"
 #include "report/page.h"
 #include "tasks/column_quality.h"
+#include "tasks/scorer.h"
 
 namespace cda {
 namespace {
@@ -13,10 +14,6 @@ constexpr std::size_t most_rows = 2000;
 constexpr std::size_t most_cells = 20'000'000;
 constexpr std::size_t most_columns = 60;
 constexpr std::size_t most_classes = 12;
-
-std::string column_name(const Model& model, std::size_t j) {
-  return model.column_names.empty() ? fmt::format("column {}", j + 1) : model.column_names[j];
-}
 
 Dataset sample_for(const Model& model, const Dataset& data) {
   std::vector<std::size_t> chosen = Key(0, Purpose::split).permutation(data.rows.count());
@@ -76,7 +73,8 @@ Html rows_sections(const Model& model, const std::optional<Dataset>& data, const
                    {});
   }
   const Dataset sample = sample_for(model, *data);
-  return html("{}{}", columns_section(model, sample.rows, context), map_section(model, sample, context));
+  return html("{}{}{}", columns_section(model, sample.rows, context), scores_section(model, *data, context),
+              map_section(model, sample, context));
 }
 
 }  // namespace cda

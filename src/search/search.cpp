@@ -42,7 +42,10 @@ class Search {
 
   SearchResult run() {
     take_budget();
-    if (journal_.finished) return result();
+    if (journal_.finished) {
+      folder_.write(journal_);  // Its table may have been deleted.
+      return result();
+    }
     if (!journal_.trials.empty())
       context_.note(fmt::format("going on after {:.0f} s of search", earlier_seconds_));
     save();

@@ -28,6 +28,7 @@ Options without_validation(Options options) {
   options.early_stopping.reset();
   options.patience.reset();
   options.retrain.reset();
+  options.held_out = 0;
   return options;
 }
 
@@ -82,7 +83,9 @@ SearchSetup set_up(const SearchJob& job, const SearchRows& rows, const Context& 
   const Context silent{.threads = context.threads, .device = context.device};
   TrainingJob checked{.data = rows.training, .layers = {fixed}, .validation = rows.validation};
   checked.layers[0].validate_every = job.fixed.validate_every;
-  choose_configs(checked, silent);
+  if (choose_configs(checked, silent).size() > 1)
+    throw InputError(
+        "a search takes one layer, and the best preset is a stack. Search with the fast preset.");
 
   SearchSetup setup{.strategy = job.options.strategy,
                     .budget = budget,
@@ -95,7 +98,8 @@ SearchSetup set_up(const SearchJob& job, const SearchRows& rows, const Context& 
                     .width = job.data.rows.width(),
                     .training_rows = rows.training.rows.count(),
                     .validation_rows = rows.validation.rows.count(),
-                    .by_probe = has_labels(rows.training) && has_labels(rows.validation)};
+                    .by_probe = job.fixed.validate_by != ValidateBy::loss && has_labels(rows.training) &&
+                                has_labels(rows.validation)};
   if (is_paper) setup.grid = filled_in(job.options.grid, setup);
   return setup;
 }

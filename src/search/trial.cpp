@@ -48,9 +48,18 @@ double least_score(std::span<const Epoch> history) {
   return least;
 }
 
+/// Of the state that early stopping ends in. Independent blocks are all trained only in the last stage.
+double kept_score(const Layer& layer) {
+  std::span<const Epoch> history = layer.history;
+  if (layer.config.schedule == Schedule::independent)
+    history = {std::ranges::find(history, history.back().stage, &Epoch::stage), history.end()};
+  return least_score(history);
+}
+
 /// Early stopping across stages that were trained apart: a stage that found nothing better is undone.
 void keep_the_better(Layer& layer, const Layer& before) {
   std::ranges::copy(before.kept_epochs, layer.kept_epochs.begin());
+  if (layer.config.schedule == Schedule::independent) return;  // Undoing would leave a block untrained.
   if (least_score(std::span(layer.history).subspan(before.history.size())) < least_score(before.history))
     return;
   layer.kept_epochs.back() = 0;
@@ -74,7 +83,7 @@ class TrialRun {
     if (result.curve.empty() || !curve_gives_score(setup_, trial_)) {
       result.score = score(model, trial_.effort);
     } else {
-      result.score = setup_.early_stopping ? least_score(history) : result.curve.back().score;
+      result.score = setup_.early_stopping ? kept_score(model.layers[0]) : result.curve.back().score;
     }
     result.timing = timing_;
     return {std::move(result), std::move(model)};
@@ -92,6 +101,7 @@ class TrialRun {
       model = continued(std::move(*model), configs[done], done, keys[done + 1]);
       bench_.store.put(keys[done + 1], *model);
     }
+    model->layers[0].earlier_epochs = 0;  // Its stages are one run, although trained apart.
     return std::move(*model);
   }
 

@@ -18,10 +18,7 @@ void require_row_labels(const Dataset& data) {
     throw InputError(
         fmt::format("{} has no labels, which the probe needs. Give a label for each row.", data.rows.name()));
   }
-  if (data.labels->codes.size() != data.rows.count()) {
-    throw InputError(fmt::format("{} has {} rows but {} labels. Give one for each row.", data.rows.name(),
-                                 data.rows.count(), data.labels->codes.size()));
-  }
+  require_aligned(data);
 }
 
 Matrix column_range(const Matrix& all, std::size_t first, std::size_t count) {

@@ -28,6 +28,8 @@ class BlockProbe {
   std::vector<BlockFeatures> encode_blocks(const Model& model) const;
   double error(const BlockFeatures& features) const;
 
+  bool has_test_labels() const { return std::ranges::max(test_.labels->codes) != Labels::missing; }
+
  private:
   Dataset training_;
   Dataset test_;

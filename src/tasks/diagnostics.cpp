@@ -55,6 +55,10 @@ Diagnostics diagnose(std::span<const Model> models, const DiagnosticOptions& opt
   std::optional<BlockProbe> probe;
   if (options.test || (options.data && options.data->labels))
     probe.emplace(*options.data, options.test, context);
+  if (probe && !options.test && !probe->has_test_labels()) {
+    context.note("the blocks are not probed: no class has a second labelled row to test on.");
+    probe.reset();
+  }
 
   Diagnostics result;
   for (const Model& model : models) {

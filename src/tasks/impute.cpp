@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "base/chunks.h"
 #include "base/threads.h"
@@ -32,6 +33,17 @@ Rows with_gaps(const Model& model, const Rows& given, const ImputeOptions& optio
                     rows.name(), rows.range().min));
   }
   return rows;
+}
+
+/// For a model that learnt from no table: the table's columns, in the order of the model's `names`.
+std::vector<Column> own_columns(const Table& table, const std::vector<std::string>& names) {
+  std::vector<Column> columns = table.columns();
+  std::unordered_map<std::string_view, std::size_t> places;
+  for (const std::string& name : names) places.emplace(name, places.size());
+  std::ranges::stable_sort(columns, {}, [&](const Column& column) {
+    return places.contains(column.name) ? places.at(column.name) : names.size();
+  });
+  return columns;
 }
 
 }  // namespace
@@ -73,7 +85,7 @@ Matrix impute(const Model& model, const Rows& rows, const ImputeOptions& options
 Table::Changes imputed_cells(const Model& model, const Table& table, const ImputeOptions& options,
                              const Context& context) {
   std::vector<Column> columns = model.layers.front().preparation.columns;
-  if (columns.empty()) columns = table.columns();  // The model learnt from an array.
+  if (columns.empty()) columns = own_columns(table, model.column_names);
   const std::vector<std::size_t> positions = table.positions_of(columns);
   if (options.mask && !std::ranges::is_sorted(positions)) {
     throw InputError(
@@ -87,13 +99,10 @@ Table::Changes imputed_cells(const Model& model, const Table& table, const Imput
     std::vector<float> hidden(given.width());
     given.read(row, before);
     gappy.read(row, hidden);
-    std::vector<std::string> cells;
     std::vector<CellChange> changes;
     for (std::size_t j = 0; j < hidden.size(); ++j) {
-      if (!std::isnan(hidden[j])) continue;
-      if (cells.empty()) cells = table.cells(row);
-      const bool is_unknown_category = std::isnan(before[j]) && !Table::is_gap(cells[positions[j]]);
-      if (!is_unknown_category) changes.push_back({positions[j], spellers[j]((*filled)(row, j))});
+      if (std::isnan(hidden[j]) && !columns[j].is_unknown(before[j]))
+        changes.push_back({positions[j], spellers[j]((*filled)(row, j))});
     }
     return changes;
   };

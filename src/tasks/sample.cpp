@@ -11,6 +11,7 @@
 #include "prepare/preparation.h"
 #include "tasks/block_network.h"
 #include "tasks/by_chunks.h"
+#include "tasks/impute_columns.h"
 #include "tasks/pixel_range.h"
 
 namespace cda {
@@ -26,10 +27,8 @@ void require_sampling(const Layer& layer, std::size_t count, const SampleOptions
         "needs. "
         "Sample from a model trained on the clean rows alone.");
   }
-  if (layer.outline.mean.empty())
-    throw InputError(
-        "a model of a table or of counts has no chain to sample by. For a table, impute a file of empty rows "
-        "with draws.");
+  if (layer.outline.mean.empty() && layer.preparation.codings.empty())
+    throw InputError("a model of counts has no chain to sample by. `denoise` gives a row's expected counts.");
   if (const std::size_t most = most_values / layer.preparation.width; count < 1 || count > most)
     throw InputError(fmt::format("cannot draw {} samples. Ask for 1 to {}.", count, most));
   if (options.steps > most_steps)
@@ -47,11 +46,35 @@ void keep_lengths(const Matrix& inputs, Matrix& outputs) {
   }
 }
 
+/// A table's chain starts from gaps alone. Each further step hides cells as training did, and draws them
+/// anew.
+Matrix table_chains(const Layer& layer, std::size_t first, std::size_t count, const SampleOptions& options,
+                    const Context& context) {
+  const auto level = static_cast<float>(std::min(layer.config.noise.front(), 0.5));
+  Matrix rows(count, layer.preparation.width, NAN);
+  for (std::size_t step = 0; step <= options.steps; ++step) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const Key key = Key(options.seed, Purpose::noise).at(step).at(first + i);
+      for (std::size_t j = 0; j < rows.cols(); ++j) {
+        if (key.uniform(j) < level) rows(i, j) = NAN;
+      }
+    }
+    ColumnImputer(layer, {.draw = step, .seed = options.seed}, context).fill(rows, first);
+    Context{.cancelled = context.cancelled}.report({});
+  }
+  return rows;
+}
+
 }  // namespace
 
 Matrix sample(const Model& model, std::size_t count, const SampleOptions& options, const Context& context) {
   const Layer& layer = model.layers.front();
   require_sampling(layer, count, options);
+  if (!layer.preparation.codings.empty()) {
+    return by_chunks(count, layer, 1, "sampling", context, [&](std::size_t first, std::size_t chunk) {
+      return table_chains(layer, first, chunk, options, context);
+    });
+  }
   const BlockNetwork network(layer, context);
   const auto chains = [&](std::size_t first, std::size_t chunk) {
     Matrix rows = draw_from(layer.outline, Key(options.seed, Purpose::sampling), first, chunk);

@@ -31,28 +31,16 @@ class ScoreLines {
     return text + '\n';
   }
 
-  /// A column that contributed nothing is never named.
   std::string line(std::size_t row, std::span<const float> parts, double p_value) const {
     std::string text = prefix_.names.empty() ? "" : csv_prefix(prefix_.cells(row));
     text += fmt::format("{},{}", score_of(parts), std::isnan(p_value) ? "" : fmt::format("{:.6g}", p_value));
-    std::vector<std::pair<float, std::size_t>> ranked;
-    for (std::size_t j = 0; j < parts.size(); ++j) {
-      if (parts[j] > 0) ranked.emplace_back(-parts[j], j);
-    }
-    const std::size_t named = std::min(top_, ranked.size());
-    std::partial_sort(ranked.data(), ranked.data() + named, ranked.data() + ranked.size());
+    const std::vector<std::size_t> columns = top_columns(parts, top_);
     for (std::size_t k = 0; k < top_; ++k)
-      text += k < named ? ',' + csv_cell(name_of(ranked[k].second)) : ",";
+      text += k < columns.size() ? ',' + csv_cell(column_name(model_, columns[k])) : ",";
     return text + '\n';
   }
 
  private:
-  std::string name_of(std::size_t column) const {
-    const std::vector<Column>& columns = model_.layers.front().preparation.columns;
-    if (!columns.empty()) return columns[column].name;
-    return model_.column_names.empty() ? fmt::format("column_{}", column + 1) : model_.column_names[column];
-  }
-
   const Model& model_;
   RowPrefix prefix_;
   std::size_t top_;

@@ -25,4 +25,8 @@ class Scorer {
   LevelErrors errors_;
 };
 
+/// At most `count` columns, by their falling `parts` of a score. One that contributed nothing is left out.
+std::vector<std::size_t> top_columns(std::span<const float> parts, std::size_t count);
+std::string column_name(const Model& model, std::size_t column);
+
 }  // namespace cda

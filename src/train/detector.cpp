@@ -78,6 +78,11 @@ Context silenced(const Context& context) {
 
 }  // namespace
 
+Split p_value_split(const Rows& rows, const Config& config) {
+  return hold_out({rows}, static_cast<double>(config.held_out) / static_cast<double>(rows.count()),
+                  config.seed);
+}
+
 Detector train_detector(const Layer& first, const Rows& rows, const Context& context) {
   const Rows all = scaled(first.preparation, rows);
   const std::uint64_t seed = first.config.seed;
@@ -96,7 +101,11 @@ Detector calibrate_detector(const Layer& first, const TrainingJob& job, const Co
   const Config& config = first.config;
   Rows training = job.data.rows;
   std::optional<Rows> unseen;
-  if (job.validation && !config.retrain) {
+  if (config.held_out > 0) {
+    const Split split = p_value_split(training, config);
+    unseen = training.select(split.validation);
+    training = training.select(split.training);
+  } else if (job.validation && !config.retrain) {
     unseen = job.validation->rows;
   } else if (config.validation > 0 && !config.retrain && !job.start) {
     const Split split = validation_split(job.data, config);

@@ -13,4 +13,7 @@ Detector train_detector(const Layer& first, const Rows& rows, const Context& con
 /// Calibrates `first` itself: on validation rows that it has not learnt from, or else on training rows.
 Detector calibrate_detector(const Layer& first, const TrainingJob& job, const Context& context);
 
+/// Its `validation` are the rows of the option `held_out`.
+Split p_value_split(const Rows& rows, const Config& config);
+
 }  // namespace cda

@@ -23,7 +23,8 @@ void LayerTrainer::run() {
     validation = training.select(split.validation);
     training = training.select(split.training);
   }
-  if (snapshot_.model.layers.size() == job_.index) {
+  const bool is_fresh = snapshot_.model.layers.size() == job_.index;
+  if (is_fresh) {
     snapshot_.model.layers.push_back(first_state(training));
     if (config.early_stopping) snapshot_.layer().kept_epochs.assign(config.epochs.size(), 0);
     snapshot_.position = {};
@@ -32,6 +33,8 @@ void LayerTrainer::run() {
   if (!snapshot_.position.retraining) {
     std::optional<Validator> validator;
     if (validation) validator.emplace(snapshot_.layer(), training, *validation, context_);
+    if (Epoch unrecorded; is_fresh && config.early_stopping && job_.start != nullptr && !job_.validate)
+      keep_if_best(validator->measure(snapshot_.layer(), unrecorded));
     run_stages(training, validator ? &*validator : nullptr);
     if (config.early_stopping) {
       context_.note(fmt::format("{}validation was best after epochs {}", job_.name,
@@ -51,6 +54,7 @@ Layer LayerTrainer::first_state(const Material& material) const {
     layer = *job_.start;
     layer.config = job_.config;
     layer.kept_epochs.clear();
+    layer.earlier_epochs = layer.history.size();
     if (job_.index == 0) layer.outline = fit_outline(material.clean_rows(), layer);
   }
   layer.is_paired = material.targets.has_value();
@@ -77,6 +81,8 @@ void LayerTrainer::run_stages(const Material& material, const Validator* validat
     if (epochs[stage] == 0) continue;
     run_stage(examples, epochs[stage], validator);
     return_to_best();
+    // An independent block is a network of its own, which no other's state can stand in for.
+    if (job_.config.schedule == Schedule::independent) snapshot_.best = {};
   }
 }
 

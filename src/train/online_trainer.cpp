@@ -10,6 +10,13 @@
 #include "train/start.h"
 
 namespace cda {
+namespace {
+
+void require_one_layer(std::size_t count) {
+  if (count != 1) throw InputError("training in parts takes one layer. Train a stack on all rows at once.");
+}
+
+}  // namespace
 
 struct OnlineTrainer::State : Snapshot {};
 
@@ -23,10 +30,13 @@ OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, con
   const ThreadLimit limit(context.threads);
   Options in_parts = options;
   in_parts.epochs = options.epochs.value_or(std::vector<std::size_t>{0});  // No preset then holds rows out.
-  Config config = choose_configs({{first_rows}, {in_parts}}, context).front();
-  if (config.validation > 0) {
+  const std::vector<Config> configs = choose_configs({{first_rows}, {in_parts}}, context);
+  require_one_layer(configs.size());
+  Config config = configs.front();
+  if (config.validation > 0 || config.held_out > 0) {
     throw InputError(
-        "training in parts cannot hold rows out. Leave validation out, or train on all rows at once.");
+        "training in parts cannot hold rows out. Leave validation and held_out out, or train on all rows at "
+        "once.");
   }
   config.epochs.assign(config.epochs.size(), 0);  // They count the passes made.
   state_->model = empty_model({first_rows}, config);
@@ -34,8 +44,7 @@ OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, con
 }
 
 OnlineTrainer::OnlineTrainer(Model model) : state_(std::make_unique<State>()) {
-  if (model.layers.size() != 1)
-    throw InputError("training in parts takes one layer. Train a stack on all rows at once.");
+  require_one_layer(model.layers.size());
   state_->model = std::move(model);
   Layer& layer = state_->layer();
   if (!layer.kept_epochs.empty()) layer.config.epochs = std::exchange(layer.kept_epochs, {});

@@ -31,9 +31,11 @@ void require_paired(const Rows& rows, const std::optional<Rows>& targets) {
 void require_consistent(const TrainingJob& job) {
   const Rows& rows = job.data.rows;
   require_layer_count(job.layers.size());
+  require_aligned(job.data);
   require_paired(rows, job.targets);
   if (job.start) scaled(job.start->layers.front().preparation, rows);
   if (!job.validation) return;
+  require_aligned(*job.validation);
   const Preparation own{.width = rows.width(),
                         .first_index = rows.source().facts().first_index,
                         .columns = rows.source().columns()};
@@ -53,10 +55,11 @@ void require_consistent(const TrainingJob& job) {
 std::string summary(const Config& config, const Options& options, const Circumstances& data) {
   const bool was_chosen = options.preset != config.preset && data.start == nullptr && data.below == nullptr;
   return fmt::format(
-      "preset {}{} for {} rows of {}: units {}, {} noise {}, {} epochs {}{}", name_of(config.preset),
+      "preset {}{} for {} rows of {}: units {}, {} noise {}, {} epochs {}{}{}", name_of(config.preset),
       was_chosen ? ", chosen" : "", data.rows, data.width, fmt::join(config.units, ","),
       name_of(config.corruption), fmt::join(config.noise, ","), name_of(config.schedule),
       fmt::join(config.epochs, ","),
+      config.held_out > 0 ? fmt::format("; holds out {} rows for p-values", config.held_out) : "",
       config.examples > 0 ? fmt::format("; keeps {} rows for the report", config.examples) : "");
 }
 
@@ -66,7 +69,8 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
   require_consistent(job);
   const std::size_t trained = job.start ? job.start->layers.size() : 0;
   std::vector<Options> layers = job.layers;
-  layers.resize(std::max(layers.size(), trained), layers.size() == 1 ? job.layers[0] : Options{});
+  const std::size_t least = trained == 0 && layers[0].preset == Preset::best ? layers_of_best : trained;
+  layers.resize(std::max(layers.size(), least), layers.size() == 1 ? job.layers[0] : Options{});
 
   Rows rows = job.targets.value_or(job.data.rows);
   if (job.start) rows = lined_up(job.start->layers.front().preparation, rows);

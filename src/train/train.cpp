@@ -53,6 +53,8 @@ Trained train(const TrainingJob& job, const Context& context, const Checkpointin
   if (resumed) context.note(fmt::format("resuming after step {}", first_step));
 
   LayerJob layer{.material = {job.data, job.targets}, .validate = job.validate};
+  if (configs.front().held_out > 0)
+    layer.material = layer.material.select(p_value_split(job.data.rows, configs.front()).training);
   if (job.validation) layer.validation = {*job.validation, job.validation_targets};
   for (std::size_t k = 0; k < configs.size(); ++k) {
     if (k > 0) lift(layer.material, snapshot.model.layers[k - 1], context);

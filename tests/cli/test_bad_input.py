@@ -60,7 +60,7 @@ def test_bad_usage(cda, images, line, parts):
     ("value", "flags", "parts"),
     [
         (np.inf, "", ["bad.npy", "infinity", "row 3, column 2"]),
-        (np.nan, "", ["bad.npy", "NaN", "row 3, column 2"]),
+        (np.nan, "--preset fast", ["bad.npy", "NaN", "row 3, column 2"]),
         (-0.5, "--preset paper", ["bad.npy", "[0, 1]", "-0.5", "squared"]),
     ],
 )

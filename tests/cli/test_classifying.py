@@ -87,5 +87,5 @@ def test_bad_input_is_refused(cda, model, images):
     cda.refuses("finetune model images.npy --labels labels.npy -o model", "model")
     cda.refuses("predict model images.npy -o out.csv", "is a model, where a classifier is needed")
     cda(f"{FINETUNE} --labels labels.npy")
-    cda.refuses("predict classifier narrow.npy -o out.csv", "18 columns", "36")
+    cda.refuses("predict classifier narrow.npy -o out.csv", "3x6x1", "6x6x1")
     cda.refuses("predict classifier images.npy -o out.txt", ".npy or .csv")

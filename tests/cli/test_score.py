@@ -33,7 +33,27 @@ def test_the_csv_has_identifiers_scores_and_the_columns_at_fault(cda, people):
     assert float(mislabelled[2]) < 0.05
     assert set(with_gap[3:]) == {"weight", "size", ""}
     assert empty == ["'@e", "0", "1", "", "", ""]
-    assert "size" not in unknown
+    assert unknown[3] == "size"
+    assert float(unknown[2]) < 0.05
+
+
+def test_the_report_lists_the_oddest_rows_and_keeps_their_text_as_text(cda, people):
+    Path("new.csv").write_text(Path("people.csv").read_text() + "<b>giant,1780,78,large\n")
+    cda("report model --data new.csv -o report.html")
+    page = Path("report.html").read_text()
+    oddest = page.split("contributed most</th></tr>")[1].split("</tr>")[0]
+    assert "301 (&#60;b&#62;giant)" in oddest
+    assert "=height = 1780" in oddest
+    assert "<b>giant" not in page
+
+
+def test_samples_of_a_table_keep_its_spread_and_its_relations(cda, people):
+    cda("train people.csv -o model --no-detector")
+    rows = list(csv.DictReader(io.StringIO(cda("sample model -n 500 -o -").stdout)))
+    height, weight = np.array([[row["'=height"], row["weight"]] for row in rows], float).T
+    assert height.std() == pytest.approx(10, rel=0.3)
+    assert np.corrcoef(height, weight)[0, 1] > 0.8
+    assert np.mean((height > 170) == [row["size"] == "large" for row in rows]) > 0.85
 
 
 def test_a_npy_file_holds_the_same_scores_as_one_vector(cda, people):

@@ -1,8 +1,10 @@
 """Data frames of every kind of column, and the imputer."""
 
+import datetime
 import doctest
 import inspect
 import pickle
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -43,6 +45,16 @@ def frame():
 @pytest.fixture(scope="module")
 def fitted(frame):
     return cda.CompositeDenoisingAutoencoder(**QUICK).fit(frame)
+
+
+def test_samples_are_a_frame_of_rows_of_either_kind(frame, fitted):
+    rows = fitted.sample(200)
+    assert list(rows.columns) == list(frame.columns[1:])
+    hens = rows["text"] == "hen"
+    assert 0.2 < hens.mean() < 0.8
+    assert np.mean(hens == (rows["day"] == "2020-03-01")) > 0.9
+    assert np.mean(hens == (rows["big"] == 10**12)) > 0.9
+    assert np.mean(hens != rows["flag"]) > 0.9
 
 
 def test_impute_keeps_index_order_and_dtypes(frame, fitted):
@@ -151,3 +163,25 @@ def test_the_imputer_keeps_scikit_learns_conventions():
     estimator_checks.check_set_output_transform_pandas("CDAImputer", imputer)
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(cda.CDAImputer), {}, "example", None, None)
     assert doctest.DocTestRunner().run(example).failed == 0
+
+
+def test_gaps_among_objects_and_in_sparse_columns_keep_their_type():
+    steps = np.arange(100) % 10
+    frame = pd.DataFrame(
+        {
+            "price": [Decimal(f"{step}.25") for step in steps],
+            "opens": [datetime.time(8 + step, 30) for step in steps],
+            "rare": pd.arrays.SparseArray(np.where(np.arange(100) == 0, np.nan, steps)),
+        }
+    )
+    frame.loc[1, "price"] = frame.loc[2, "opens"] = None
+    filled = cda.CDAImputer(**QUICK).fit_transform(frame)
+    assert filled.notna().all(axis=None)
+    assert (type(filled["price"][1]), type(filled["opens"][2])) == (Decimal, datetime.time)
+    assert filled["rare"].dtype == frame["rare"].dtype
+
+
+def test_a_category_that_reads_as_a_gap_is_named():
+    frame = pd.DataFrame({"region": pd.Categorical(["NA", "EU"] * 10), "x": np.arange(20.0) % 3})
+    with pytest.warns(UserWarning, match="'NA' of 'region'"):
+        cda.CompositeDenoisingAutoencoder(**QUICK).fit(frame)

@@ -81,7 +81,10 @@ print(peak() - before)
     [
         ("sparse.eye_array(2000, 15_000, format='csr')", ""),
         ("sparse.eye_array(2000, 15_000, format='csr')", "standardize=True"),
-        ("np.memmap('zeros', np.uint8, 'w+', shape=(15_000, 2000))", "preset='table', standardize=True"),
+        (
+            "np.memmap('zeros', np.uint8, 'w+', shape=(15_000, 2000))",
+            "preset='table', standardize=True, detector=False",
+        ),
     ],
 )
 def test_rows_of_120_mb_are_never_copied(tmp_path, rows, parameters):

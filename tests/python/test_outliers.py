@@ -88,3 +88,21 @@ def test_a_model_without_a_detector_finds_shuffled_pictures(preset):
 def test_a_bad_contamination_is_named(contamination):
     with pytest.raises(cda.InputError, match="contamination"):
         cda.CDAOutlierDetector(contamination=contamination).fit(related_rows(10, 0))
+
+
+def test_contamination_is_the_share_of_new_normal_rows():
+    shares = []
+    for seed in range(4):  # One fit compares with only 200 rows.
+        rows = np.random.default_rng(seed).normal(size=(3000, 20))
+        detector = cda.CDAOutlierDetector(contamination=0.1, random_state=seed, n_jobs=1).fit(rows[:1000])
+        shares.append(np.mean(detector.predict(rows[1000:]) == -1))
+    assert np.mean(shares) == pytest.approx(0.1, abs=0.035)
+
+
+def test_default_p_values_for_images_are_even():
+    images = np.random.default_rng(0).permutation(load_digits().images) / 16
+    fitted = cda.CompositeDenoisingAutoencoder(random_state=0).fit(images[:1200])
+    _, p_values = cda._core.score(
+        fitted._model, fitted._rows(images[1200:]), cda._core.Context(1, cda._core.Device.auto)
+    )
+    assert np.mean(p_values < 0.05) == pytest.approx(0.05, abs=0.04)

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.datasets import load_digits
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 
 import cda
 
@@ -31,3 +34,45 @@ def test_going_on_equals_one_longer_run(make, digits):
     first = make(epochs=(2, 0)).fit(digits)
     second = make(epochs=(0, 2)).fit(digits, init_from=first)
     np.testing.assert_array_equal(second.components_, make().fit(digits).components_)
+
+
+def test_early_stopping_leaves_no_independent_block_untrained(digits):
+    options = {"preset": "fast", "schedule": "independent", "noise": (0.5, 0.3, 0.1), "random_state": 0}
+    fitted = cda.CompositeDenoisingAutoencoder(epochs=3, validation=0.2, learning_rate=0.3, **options).fit(
+        digits
+    )
+    assert min(fitted.kept_epochs_[0]) >= 1
+
+
+def test_going_on_never_ends_worse_than_it_began(digits):
+    base = cda.CompositeDenoisingAutoencoder(preset="fast", epochs=20, random_state=0).fit(digits[:150])
+    wild = cda.CompositeDenoisingAutoencoder(epochs=2, learning_rate=1.0, random_state=0)
+    wild.fit(digits[:150], X_val=digits[150:], init_from=base)
+    np.testing.assert_array_equal(wild.components_, base.components_)
+
+
+def test_every_block_must_get_a_turn(digits):
+    with pytest.raises(cda.InputError, match="never reach the last of 2 blocks"):
+        cda.CompositeDenoisingAutoencoder(schedule="alternating", switch_every=5, epochs=5).fit(digits)
+
+
+def test_a_regression_target_is_not_taken_for_classes(digits):
+    autoencoder = cda.CompositeDenoisingAutoencoder(preset="fast", epochs=1, validation=0.2, random_state=0)
+    assert "validation_error" not in autoencoder.fit(digits, np.linspace(0, 1, len(digits))).history_[-1]
+    with pytest.raises(cda.InputError, match="need the rows of X_val"):
+        autoencoder.fit(digits, y_val=[1, 2])
+
+
+def test_the_best_preset_is_a_stack(digits):
+    fitted = cda.CompositeDenoisingAutoencoder(preset="best", epochs=1, random_state=0).fit(digits)
+    assert {epoch["layer"] for epoch in fitted.history_} == {1, 2}
+    with pytest.raises(cda.InputError, match="one layer"):
+        cda.CompositeDenoisingAutoencoder(preset="best").partial_fit(digits)
+
+
+def test_the_raw_probe_is_liblinears_regression():
+    X, y = load_digits(return_X_y=True)
+    peer = OneVsRestClassifier(LogisticRegression(C=0.01, solver="liblinear", fit_intercept=False, tol=1e-6))
+    error = 1 - peer.fit(X[:600], y[:600]).score(X[600:], y[600:])
+    result = cda.probe(None, X[:600], y[:600], X[600:], y[600:], one_vs_rest=True, c=0.01)
+    assert result.test_error == pytest.approx(error, abs=0.002)

@@ -147,8 +147,8 @@ TEST(Sample, FollowsTheClustersOfATable) {
 TEST(Sample, WorksFromOneRowAndUnderEverySchedule) {
   const Matrix row = uniform_matrix(1, 5);
   EXPECT_EQ(sample(train(Rows(row), {.preset = Preset::fast, .epochs = {{1}}}).model, 1), row);
-  EXPECT_THAT([&] { sample(train(Rows(row), {.preset = Preset::table, .epochs = {{1}}}).model, 1); },
-              ThrowsWith("impute"));
+  EXPECT_THAT([&] { sample(train(Rows(row), {.preset = Preset::counts, .epochs = {{1}}}).model, 1); },
+              ThrowsWith("counts"));
   for (const Schedule schedule : {Schedule::joint, Schedule::scheduled, Schedule::independent}) {
     const Model model =
         train(Rows(discs(60, 8, 0)), {.preset = Preset::paper, .epochs = {{1}}, .schedule = schedule}).model;

@@ -169,7 +169,9 @@ TEST(OnlineTrainer, PassesEqualEpochsAndKeepTheOptimisersState) {
   EXPECT_THROW(trainer.pass(rows, 2, cancelling_after(1)), Cancelled);
   trainer.pass(rows);
   trainer.pass(rows, 2);
-  EXPECT_TRUE(serialize(trainer.model()) == serialize(train(rows, options).model));
+  Model at_once = train(rows, options).model;
+  at_once.detector.reset();
+  EXPECT_TRUE(serialize(trainer.model()) == serialize(at_once));
   EXPECT_THAT([&] { trainer.pass(rows, 3); }, ThrowsWith("from 1 to 2"));
 }
 

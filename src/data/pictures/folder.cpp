@@ -115,8 +115,13 @@ Dataset read_pictures(const Source& source) {
   for (std::size_t i = 0; i < files.size(); ++i) {
     resize_into(decode_picture(files[i], Decode::all), shape, all.subspan(i * width, width));
   }
-  return {Rows(std::span<const std::uint8_t>(all), width, values, source.name, shape),
-          source.wants_own_labels ? labels_of(files, source.path) : std::nullopt};
+  RowNames names{"file"};
+  for (const fs::path& file : files)
+    names.names.push_back(
+        (file == source.path ? file.filename() : file.lexically_relative(source.path)).generic_string());
+  return {.rows = Rows(std::span<const std::uint8_t>(all), width, values, source.name, shape),
+          .labels = source.wants_own_labels ? labels_of(files, source.path) : std::nullopt,
+          .row_names = std::move(names)};
 }
 
 }  // namespace cda

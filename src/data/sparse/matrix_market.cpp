@@ -102,17 +102,16 @@ SparseEntries read_entries(Lines& lines, const Banner& banner) {
   return entries;
 }
 
-/// 10x's genes.tsv or features.tsv, with the same prefix as the matrix has.
-std::optional<fs::path> genes_beside(const fs::path& matrix) {
+/// One of 10x's lists, with the same prefix as the matrix has.
+std::optional<fs::path> list_beside(const fs::path& matrix, const std::string& name) {
   std::string prefix = plain_name(matrix);
   if (!prefix.ends_with(matrix_of_10x)) return std::nullopt;
   prefix.resize(prefix.size() - matrix_of_10x.size());
-  const auto features = find_beside(matrix, prefix + "features.tsv");
-  return features ? features : find_beside(matrix, prefix + "genes.tsv");
+  return find_beside(matrix, prefix + name);
 }
 
-/// A line is a gene's name, or its identifier and then its name.
-std::vector<std::string> read_genes(const fs::path& path) {
+/// A line is a name, or an identifier and then a name.
+std::vector<std::string> read_names(const fs::path& path) {
   std::vector<std::string> names;
   TextDecoder decoder("UTF-8");
   Lines lines(path);
@@ -143,7 +142,8 @@ Dataset read_matrix_market(const Source& source) {
   }
   const bool is_folder = fs::is_directory(source.path);
   const fs::path path = is_folder ? matrix_in(source.path).value() : source.path;
-  const auto genes = genes_beside(path);
+  auto genes = list_beside(path, "features.tsv");
+  if (!genes) genes = list_beside(path, "genes.tsv");
   if (is_folder && !genes) {
     throw InputError(
         fmt::format("{} lacks the features.tsv or genes.tsv of a 10x folder. Add it, or give '{}' to read "
@@ -153,7 +153,7 @@ Dataset read_matrix_market(const Source& source) {
   Lines lines(path);
   const Banner banner = read_banner(lines);
   SparseEntries entries = read_entries(lines, banner);
-  std::vector<std::string> names = genes ? read_genes(*genes) : std::vector<std::string>();
+  std::vector<std::string> names = genes ? read_names(*genes) : std::vector<std::string>();
   if (genes && names.size() == entries.height) entries.transpose();
   if (genes && names.size() != entries.width) {
     throw InputError(
@@ -162,8 +162,13 @@ Dataset read_matrix_market(const Source& source) {
                     genes->string(), names.size(), path.string(), entries.height, entries.width));
   }
   const Rows rows = entries.to_rows(source.name);
-  return {.rows = banner.is_array ? Rows(rows.to_matrix(), source.name) : rows,
-          .column_names = std::move(names)};
+  Dataset data{.rows = banner.is_array ? Rows(rows.to_matrix(), source.name) : rows,
+               .column_names = std::move(names)};
+  if (const auto barcodes = list_beside(path, "barcodes.tsv")) {
+    RowNames cells{"barcode", read_names(*barcodes)};
+    if (cells.names.size() == rows.count()) data.row_names = std::move(cells);
+  }
+  return data;
 }
 
 }  // namespace cda

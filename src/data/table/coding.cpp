@@ -90,7 +90,7 @@ class CellCoder {
 
   float category(std::string_view cell) {
     if (const auto known = code_of_text_.find(cell); known != code_of_text_.end()) return known->second;
-    float code = column_.folded ? static_cast<float>(column_.categories.size() - 1) : gap_value;
+    float code = column_.folded ? static_cast<float>(column_.categories.size() - 1) : unknown_category;
     if (const auto found = code_of_key_.find(matching_key(cell)); found != code_of_key_.end()) {
       code = found->second;
     } else if (const auto truth = read_boolean(cell); truth && column_.type == ColumnType::boolean) {

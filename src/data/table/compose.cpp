@@ -6,15 +6,22 @@
 #include <cmath>
 #include <ostream>
 
-#include "cda/error.h"
 #include "cda/files.h"
 #include "data/csv.h"
 #include "data/table/dates.h"
+#include "data/write.h"
 
 namespace cda {
 namespace {
 
-std::string cell_of(const Column& column, float value) {
+Table::Speller iso_speller(const Matrix& rows, std::size_t j, double origin) {
+  bool has_times = false;
+  for (std::size_t i = 0; i < rows.rows(); ++i)
+    has_times = has_times || origin + rows(i, j) > std::floor(origin + rows(i, j));
+  return [style = DateStyle::iso(has_times), origin](double days) { return style.spell(origin + days); };
+}
+
+std::string cell_of(const Column& column, const Table::Speller& date_speller, float value) {
   if (std::isnan(value)) return "";
   if (column.is_categorical()) {
     const auto index = static_cast<std::size_t>(value);
@@ -22,7 +29,7 @@ std::string cell_of(const Column& column, float value) {
     return is_named ? column.categories[index] : "";
   }
   const double number = column.origin + value;
-  if (column.type == ColumnType::date) return DateStyle({}, DateOrder::unknown).spell(number);
+  if (column.type == ColumnType::date) return date_speller(value);
   if (column.type == ColumnType::whole) return fmt::format("{:.0f}", number);
   return column.origin == 0 ? fmt::format("{}", value) : fmt::format("{:.15g}", number);
 }
@@ -42,18 +49,20 @@ bool are_plain_numbers(const std::vector<Column>& columns) {
 }
 
 void write_cells(const std::filesystem::path& destination, const Matrix& rows,
-                 const std::vector<Column>& columns, const RowPrefix& prefix, std::ostream& standard_output) {
+                 const std::vector<Column>& columns, const RowPrefix& prefix,
+                 std::vector<Table::Speller> spellers, std::ostream& standard_output) {
+  for (std::size_t j = spellers.size(); j < columns.size(); ++j)
+    spellers.push_back(iso_speller(rows, j, columns[j].origin));
   std::vector<std::string> cells = prefix.names;
   for (const Column& column : columns) cells.push_back(column.name);
   std::string text = line_of(cells);
   for (std::size_t i = 0; i < rows.rows(); ++i) {
     cells = prefix.cells ? prefix.cells(i) : std::vector<std::string>{};
-    for (std::size_t j = 0; j < columns.size(); ++j) cells.push_back(cell_of(columns[j], rows(i, j)));
+    for (std::size_t j = 0; j < columns.size(); ++j)
+      cells.push_back(cell_of(columns[j], spellers[j], rows(i, j)));
     text += line_of(cells);
   }
-  if (destination != "-") return write_file(destination, text);
-  if (!(standard_output << text << std::flush))
-    throw IoError("writing to standard output failed. Make room.");
+  destination == "-" ? print_piece(standard_output, text) : write_file(destination, text);
 }
 
 }  // namespace cda

@@ -8,11 +8,10 @@
 
 namespace cda {
 
-/// Whether rows of these columns say what they mean as bare numbers: no categories, dates or origins.
-bool are_plain_numbers(const std::vector<Column>& columns);
-
-/// Writes a model's view of a table's rows as a new CSV file, with categories by name and dates in ISO 8601.
+/// Writes a model's view of a table's rows as a new CSV file, with categories by name and dates by their
+/// `spellers`, or without any in ISO 8601.
 void write_cells(const std::filesystem::path& destination, const Matrix& rows,
-                 const std::vector<Column>& columns, const RowPrefix& prefix, std::ostream& standard_output);
+                 const std::vector<Column>& columns, const RowPrefix& prefix,
+                 std::vector<Table::Speller> spellers, std::ostream& standard_output);
 
 }  // namespace cda

@@ -37,6 +37,10 @@ class DateStyle {
  public:
   /// The way of `examples`, or ISO 8601 if none is a date.
   DateStyle(std::span<const std::string> examples, DateOrder order);
+  static DateStyle iso(bool with_time) {
+    return {std::array<std::string, 1>{with_time ? "1970-01-01 00:00:00" : "1970-01-01"},
+            DateOrder::year_first};
+  }
   std::string spell(double days) const;
 
  private:

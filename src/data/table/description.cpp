@@ -35,13 +35,25 @@ std::string entry_of(const Column& column) {
 
 }  // namespace
 
-std::string Table::description() const {
+std::string describe_columns(const std::vector<Column>& columns) {
   constexpr std::array<std::pair<ColumnType, std::string_view>, 5> types{
       {{ColumnType::number, "numbers"},
        {ColumnType::whole, "whole numbers"},
        {ColumnType::boolean, "booleans"},
        {ColumnType::category, "categories"},
        {ColumnType::date, "dates"}}};
+  std::string text;
+  for (const auto& [type, heading] : types) {
+    std::vector<std::string> names;
+    for (const Column& column : columns) {
+      if (column.type == type) names.push_back(entry_of(column));
+    }
+    add_line(text, heading, std::move(names));
+  }
+  return text;
+}
+
+std::string Table::description() const {
   constexpr std::array<std::pair<ColumnRole, std::string_view>, 5> roles{
       {{ColumnRole::label, "labels"},
        {ColumnRole::identifier, "left out as identifiers"},
@@ -57,13 +69,7 @@ std::string Table::description() const {
     text += fmt::format(", below {} title line{}", grid.title_lines, grid.title_lines == 1 ? "" : "s");
   if (grid.has_totals) text += ", above a line of totals";
   text += ':';
-  for (const auto& [type, heading] : types) {
-    std::vector<std::string> names;
-    for (const Column& column : contents_->columns) {
-      if (column.type == type) names.push_back(entry_of(column));
-    }
-    add_line(text, heading, std::move(names));
-  }
+  text += describe_columns(contents_->columns);
   for (const auto& [role, heading] : roles) {
     std::vector<std::string> names;
     for (const std::size_t j : positions_with(layout(), role)) {

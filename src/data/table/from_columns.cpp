@@ -22,8 +22,7 @@ class ColumnWriter {
     const auto* numbers = std::get_if<std::span<const double>>(&column.values);
     if (numbers == nullptr || column.type != ColumnType::date) return;
     const bool has_times = std::ranges::any_of(*numbers, [](double days) { return days > std::floor(days); });
-    const std::string example = has_times ? "1970-01-01 00:00:00" : "1970-01-01";
-    dates_.emplace(std::span(&example, 1), DateOrder::year_first);
+    dates_ = DateStyle::iso(has_times);
   }
 
   void append(std::size_t row, std::string& text) const {

@@ -63,7 +63,10 @@ void Grid::index_rows(std::size_t offset) {
     require_within_limits(record);
     const std::size_t extent = record.extent();
     // pandas writes a gap in a lone column as "".
-    if (extent == 0 && (width > 1 || record.written[0].empty())) continue;
+    if (extent == 0 && (width > 1 || record.written[0].empty())) {
+      if (record.cells.size() > 1 && !first_skipped) first_skipped = offset;
+      continue;
+    }
     if (extent > width) refuse_ragged(*this, offset, width);
     used_width = std::max(used_width, extent);
     if (record.cells.size() < fewest_cells) {

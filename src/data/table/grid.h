@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct Grid {
   std::size_t title_lines = 0;
   bool has_totals = false;  ///< In a last line, which is not among the rows.
   std::vector<std::size_t> row_starts;
+  std::optional<std::size_t> first_skipped;  ///< The offset of the first line of separators alone.
 
   /// Finds the rows from `offset` on, given the separator, header and width. Throws InputError if one is
   /// ragged or past a limit.

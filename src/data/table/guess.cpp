@@ -194,8 +194,9 @@ void apply_options(const Table::Contents& table, const std::string& label, Table
 
 void guess_columns(Table::Contents& table, const std::string& label, StatedTypes stated) {
   const Grid& grid = table.grid;
-  const auto layout = std::make_shared<TableLayout>(
-      TableLayout{!grid.header.empty(), distinct_names(grid), std::vector(grid.width, ColumnRole::input)});
+  const auto layout = std::make_shared<TableLayout>(TableLayout{!grid.header.empty(), distinct_names(grid),
+                                                                std::vector(grid.width, ColumnRole::input),
+                                                                table.options.gaps});
   table.layout = layout;
   apply_options(table, label, *layout, stated);
   table.stated_identifiers = positions_with(*layout, ColumnRole::identifier);

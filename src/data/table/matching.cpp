@@ -39,6 +39,13 @@ Positions match_by_name(const Table::Contents& table, const std::vector<Column>&
     else
       missing.push_back(columns[i].name);
   }
+  for (const std::size_t j : positions) {
+    if (j == names.size() || table.layout->roles[j] != ColumnRole::label) continue;
+    throw InputError(
+        fmt::format("the model was trained with {0} as an input, so it would see the labels. Train it again "
+                    "with --label {0}.",
+                    excerpt(names[j])));
+  }
   if (missing.empty()) return positions;
 
   const std::size_t count = missing.size();

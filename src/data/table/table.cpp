@@ -132,6 +132,12 @@ std::size_t Table::row_count() const {
   return contents_->grid.row_starts.size();
 }
 
+std::optional<std::size_t> Table::first_skipped_line() const {
+  const Grid& grid = contents_->grid;
+  if (!grid.first_skipped || *grid.first_skipped > grid.row_starts.back()) return std::nullopt;
+  return grid.line_at(*grid.first_skipped);
+}
+
 std::vector<std::string> Table::cells(std::size_t row) const {
   Record record;
   contents_->grid.read(row, record);

@@ -1,12 +1,12 @@
-#include "probing.h"
+#include "cda/evaluation.h"
 
 #include <algorithm>
 
+#include "cda/error.h"
 #include "cda/features.h"
-#include "data_flags.h"
 #include "prepare/coding.h"
 
-namespace cda::cli {
+namespace cda {
 namespace {
 
 /// The values themselves. A table with categories or gaps is one-hot coded, with the mean for a missing
@@ -25,13 +25,16 @@ Matrix raw_inputs(const Rows& rows, const Dataset& training, const Dataset& test
 
 TestedProbe test_probe(const std::optional<Model>& model, const Dataset& training, const Dataset& test,
                        const ProbeOptions& options, const Context& context) {
-  require_testable(training, test);
+  if (!training.labels || !test.labels) throw InputError("the probe needs labels for both sets of rows.");
+  require_aligned(training);
+  require_aligned(test);
+  const Labels test_labels = test.labels->recoded(training.labels->classes);
   const auto features = [&](const Rows& rows) {
     return model ? encode(*model, rows, context) : raw_inputs(rows, training, test);
   };
   TestedProbe tested{fit_probe(features(training.rows), *training.labels, options, context)};
-  tested.test_error = error_rate(tested.probe.classifier, features(test.rows), *test.labels, context);
+  tested.test_error = error_rate(tested.probe.classifier, features(test.rows), test_labels, context);
   return tested;
 }
 
-}  // namespace cda::cli
+}  // namespace cda

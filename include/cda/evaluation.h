@@ -6,7 +6,7 @@
 #include "cda/model.h"
 #include "cda/probe.h"
 
-namespace cda::cli {
+namespace cda {
 
 struct TestedProbe {
   Probe probe;
@@ -14,8 +14,7 @@ struct TestedProbe {
 };
 
 /// Fits the probe to the model's features, or without a model to the inputs, and tests it.
-/// Test rows that do not suit the training rows are refused before the fit.
 TestedProbe test_probe(const std::optional<Model>& model, const Dataset& training, const Dataset& test,
-                       const ProbeOptions& options, const Context& context);
+                       const ProbeOptions& options = {}, const Context& context = {});
 
-}  // namespace cda::cli
+}  // namespace cda
