@@ -32,7 +32,11 @@ def error(rows: Any, labels: Any, splits: Any) -> float:
     regression = LogisticRegressionCV(Cs=[0.003, 0.03, 0.3], cv=3, scoring="neg_log_loss", max_iter=300)
     return 100 * (
         1
-        - float(cross_val_score(make_pipeline(StandardScaler(), regression), rows, labels, cv=splits).mean())
+        - float(
+            cross_val_score(
+                make_pipeline(StandardScaler(), regression), rows, labels, cv=splits, scoring="accuracy"
+            ).mean()
+        )
     )
 
 
@@ -69,6 +73,32 @@ def pbmc(folder: Path) -> dict[str, Measure]:
     }
 
 
+def held_out_molecules(folder: Path) -> dict[str, Measure]:
+    counts = io.mmread(folder / "matrix.mtx").T.toarray().astype(int)
+
+    def nats(expected: Callable[[Any, int], Any]) -> Measure:
+        """A fifth of the molecules are hidden, and the rest give each cell's shares of the genes."""
+
+        def measure(seed: int) -> float:
+            hidden = np.random.default_rng(seed).binomial(counts, 0.2)
+            shares = expected(counts - hidden, seed) + 1e-3
+            return float(-np.sum(hidden * np.log(shares / shares.sum(axis=1, keepdims=True))) / hidden.sum())
+
+        return measure
+
+    def denoised(seen: Any, seed: int) -> Any:
+        return cda.CompositeDenoisingAutoencoder(random_state=seed).fit(sparse.csr_array(seen)).denoise(seen)
+
+    def from_roots(seen: Any, seed: int) -> Any:
+        """The mean square of what the components leave out goes back in."""
+        roots = np.sqrt(seen / seen.sum(axis=1, keepdims=True) * np.median(seen.sum(axis=1)))
+        pca = PCA(10, random_state=seed)
+        smooth = pca.inverse_transform(pca.fit_transform(roots))
+        return smooth.clip(0) ** 2 + np.mean((roots - smooth) ** 2, axis=0)
+
+    return {"cda": nats(denoised), "10 principal components of square roots": nats(from_roots)}
+
+
 def print_rows(job: str, sides: Mapping[str, Measure]) -> None:
     for name, measure in sides.items():
         errors = [measure(seed) for seed in range(3)]
@@ -83,9 +113,10 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
-    print("| Job | Features | Error in %, over three seeds |\n|---|---|---|")
-    print_rows("SMS, 100 labels", sms(folder / "sms"))
-    print_rows("PBMC, 5-fold", pbmc(folder / "pbmc"))
+    print("| Job | Method | Mean ± standard deviation over three seeds |\n|---|---|---|")
+    print_rows("SMS, error in % with 100 labels", sms(folder / "sms"))
+    print_rows("PBMC, 5-fold error in %", pbmc(folder / "pbmc"))
+    print_rows("PBMC, nats for a held-out molecule", held_out_molecules(folder / "pbmc"))
 
 
 if __name__ == "__main__":

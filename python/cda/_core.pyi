@@ -287,7 +287,15 @@ def probe(
     c: float | None,
     seed: int,
     context: Context,
-) -> tuple[float, float | None, float, float | None]: ...
+) -> tuple[
+    float,
+    float | None,
+    float,
+    float | None,
+    list[str],
+    Annotated[NDArray[numpy.float32], dict(shape=(None, None))],
+    list[float],
+]: ...
 
 class SearchJob:
     def __init__(self, data: Dataset, folder: str | os.PathLike, fixed: Options) -> None: ...

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
-from cda._data import Data, label_texts, rows_beside, training_rows
+from cda._data import Data, Floats, label_texts, rows_beside, training_rows
 from cda._settings import context_of, seed_of
 
 
@@ -16,6 +16,9 @@ class ProbeResult:
     validation_error: float | None
     l2: float
     c: float | None
+    classes: list[str]
+    weights: Floats  # Classes × features. The highest of `features @ weights.T + bias` wins.
+    bias: list[float]
 
 
 def probe(

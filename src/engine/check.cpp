@@ -39,6 +39,8 @@ std::vector<Trial> trials() {
   };
   const std::vector<Field> columns{{0, true, 1}, {2, false, 2}, {4, true, 19}, {24, false, 37}};
   return {trial(mask, sigmoid, cross_entropy, true, sgd, 20, 131, 211),
+          trial(mask, sigmoid, cross_entropy, true, sgd, 7, 1571, 23),
+          trial(mask, sigmoid, cross_entropy, true, sgd, 51, 67, 101),
           trial(gaussian, thresholded, squared, true, adam, 33, 67, 203, 0.5),
           trial(gaussian, thresholded, squared, true, adam, 33, 181, 203, -0.5),
           trial(mask, rectifier, cross_entropy, false, sgd, 21, 49, 151, -1.25),

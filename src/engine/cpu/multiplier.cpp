@@ -4,6 +4,8 @@
 #include <map>
 #include <oneapi/dnnl/dnnl.hpp>
 
+#include "engine/cpu/thin_kernels.h"
+
 namespace cda::cpu {
 namespace {
 
@@ -15,6 +17,18 @@ memory::desc layout_of(const Operand& m) {
   };
   return {dims(m.rows, m.cols), m.is_bf16 ? memory::data_type::bf16 : memory::data_type::f32,
           dims(m.row_step, m.col_step)};
+}
+
+bool multiplied_thinly(const Operand& a, const Operand& b, Panel& out, std::size_t first_row, Write write) {
+  constexpr std::size_t shortest_dot = 256;  // Below it, summing across lanes costs too much.
+  if (a.rows > thin) return false;
+  if (b.col_step == 1 && a.cols <= 2 * thin) {
+    thin_kernels().combine_rows(a, b, write == Write::add, out.row(first_row), out.stride());
+    return true;
+  }
+  if (a.col_step != 1 || b.row_step != 1 || a.cols < shortest_dot || write == Write::add) return false;
+  thin_kernels().dot_rows(a, b.transposed(), out.row(first_row), out.stride());
+  return true;
 }
 
 }  // namespace
@@ -67,6 +81,7 @@ Multiplier::~Multiplier() = default;
 
 void Multiplier::multiply(const Operand& a, const Operand& b, Panel& out, std::size_t first_row,
                           Write write) {
+  if (multiplied_thinly(a, b, out, first_row, write)) return;
   const Operand result{out.row(first_row), false, a.rows, b.cols, out.stride(), 1};
   const std::array<std::size_t, 10> shape{
       a.rows,     a.cols,     b.cols,       a.row_step, a.col_step,

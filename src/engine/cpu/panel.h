@@ -30,7 +30,7 @@ class Panel {
   Panel(std::size_t rows, std::size_t cols, bool with_bf16 = false)
       : rows_(rows),
         cols_(cols),
-        stride_(stride_for(cols)),
+        stride_(stride_for(cols, with_bf16 ? 32 : 16)),
         values_(zeros<float>(rows * stride_)),
         rounded_(zeros<Bf16>(with_bf16 ? rows * stride_ : 0)) {}
 
@@ -65,8 +65,8 @@ class Panel {
 
  private:
   /// Whole cache lines, but never a multiple of 2 KiB, at which a column's values evict each other.
-  static std::size_t stride_for(std::size_t cols) {
-    const std::size_t stride = (cols + 15) / 16 * 16;
+  static std::size_t stride_for(std::size_t cols, std::size_t line) {
+    const std::size_t stride = (cols + line - 1) / line * line;
     return stride % 512 == 0 ? stride + 32 : stride;
   }
 

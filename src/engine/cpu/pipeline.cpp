@@ -6,6 +6,7 @@
 #include "base/signals.h"
 #include "base/threads.h"
 #include "engine/cpu/field_loss.h"
+#include "engine/cpu/thin_kernels.h"
 #include "probe/link.h"
 
 namespace cda::cpu {
@@ -32,8 +33,8 @@ std::size_t lane_count(const Weights& weights, std::size_t batch_size) {
 
 /// Small batches want a tile's weights to stay in cache; large ones want few passes over the batch.
 std::size_t tile_units(std::size_t units, std::size_t inputs, std::size_t batch_size, std::size_t lanes) {
-  const std::size_t wanted =
-      std::clamp<std::size_t>(std::max(weights_in_a_tile / inputs, batch_size), 32, 256);
+  const std::size_t wanted = std::clamp<std::size_t>(std::max(weights_in_a_tile / inputs, batch_size), 32,
+                                                     batch_size <= thin ? thin : 256);
   const std::size_t tiles = lanes * divide_up(units, lanes * wanted);
   return 16 * divide_up(units, 16 * tiles);
 }
