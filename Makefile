@@ -65,6 +65,7 @@ generate: module
 	$(VENV)/bin/python scripts/generate.py
 
 bench: all module $(BENCH_VENV)/installed
+	@$(REQUIRE) $(DEMO_PACKAGES) time
 	$(BENCH_VENV)/bin/python bench/run.py $(BENCH)
 
 clean:

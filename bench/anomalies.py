@@ -16,7 +16,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
 import cda
-from run import print_heading, print_row
+from harness import print_heading, print_row
 
 Array = NDArray[Any]
 # Takes training rows, test rows and a seed. Higher scores are more unusual.

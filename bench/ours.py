@@ -6,13 +6,14 @@ from pathlib import Path
 
 import cda
 import workloads
+from harness import command
 
 
 def version() -> str:
     return f"cda {cda.__version__}"
 
 
-def step_rate(batch: int, precision: str, seconds: float) -> float:
+def step_rate(batch: int, precision: str, seconds: float, threads: int | None = None) -> float:
     """Rows a second. The time of a fit with no epochs is taken off, as set-up."""
     images = workloads.random_images()
 
@@ -26,6 +27,7 @@ def step_rate(batch: int, precision: str, seconds: float) -> float:
             learning_rate=workloads.LEARNING_RATE,
             precision=precision,
             random_state=0,
+            n_jobs=threads,
         )
         start = time.perf_counter()
         autoencoder.fit(images)
@@ -36,10 +38,34 @@ def step_rate(batch: int, precision: str, seconds: float) -> float:
 
 
 def fast_recipe(seed: int, folder: Path) -> float:
-    """Seconds from images in memory to a model. The features go into `folder`."""
-    images, _ = workloads.read_cifar("train")
+    """Seconds from the files to a saved model. The features go into `folder`."""
     start = time.perf_counter()
-    autoencoder = cda.CompositeDenoisingAutoencoder(preset="fast", random_state=seed).fit(images)
+    command("train", "cifar10:train", "--preset", "fast", "--seed", seed, "-o", folder / "model")
     seconds = time.perf_counter() - start
-    workloads.write_features(autoencoder.transform, folder)
+    workloads.write_features(cda.load(folder / "model").transform, folder)
     return seconds
+
+
+def encode_seconds() -> float:
+    images = workloads.random_images(workloads.ENCODED_ROWS)
+    autoencoder = cda.CompositeDenoisingAutoencoder(
+        preset="paper", noise=workloads.NOISE, units=workloads.UNITS, epochs=0
+    ).fit(images[:100])
+    start = time.perf_counter()
+    autoencoder.transform(images)
+    return time.perf_counter() - start
+
+
+def table_seconds(file: Path, model: Path) -> tuple[float, float]:
+    """Seconds of training, less those of no epochs, and the last loss. The model stays for the peer."""
+    line = ["train", file, "--label", "last", "--no-detector", "-o", model, "--epochs"]
+    idle, trained = command(*line, 0), command(*line, workloads.TABLE_EPOCHS)
+    return trained["seconds"] - idle["seconds"], trained["loss"]
+
+
+def probe_seconds(folder: Path) -> tuple[float, float]:
+    """Seconds to fit, and the objective reached."""
+    features, labels = workloads.read_features(folder)
+    start = time.perf_counter()
+    probe = cda.probe(None, features, labels, features[:10], labels[:10], l2=workloads.PROBE_L2)
+    return time.perf_counter() - start, workloads.probe_objective(features, labels, probe.weights, probe.bias)

@@ -3,17 +3,20 @@
 import functools
 import itertools
 import time
+import timeit
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import torch
 
 import torch_fast
 import torch_paper
+import torch_table
 import workloads
 
 DTYPES = {"float32": torch.float32, "bf16": torch.bfloat16}
-TRIAL_SECONDS = 0.5
+TRIAL_SECONDS = 0.25
 
 
 def version() -> str:
@@ -51,12 +54,44 @@ def autograd_step_rate(batch: int, precision: str, seconds: float) -> float:
 
 
 def fast_recipe(seed: int, folder: Path) -> float:
-    """Seconds from images in memory to a model. The features go into `folder`."""
-    images = torch.from_numpy(workloads.read_cifar("train")[0])
+    """Seconds from the files to a model. The features go into `folder`."""
     torch.manual_seed(seed)
     start = time.perf_counter()
+    images = torch.from_numpy(workloads.read_cifar("train")[0])
     whiten = torch_fast.Whitening(images)
     weights = torch_fast.train(whiten(images), torch.bfloat16 if workloads.has_bf16() else torch.float32)
     seconds = time.perf_counter() - start
     workloads.write_features(lambda x: (whiten(torch.from_numpy(x)) @ weights.T).relu_().numpy(), folder)
     return seconds
+
+
+def peak_rate(precision: str) -> float:
+    """Operations a second in the quickest of some large oneDNN products."""
+    left, right = (
+        torch.randn(rows, workloads.INPUTS).to(DTYPES[precision]) for rows in (2048, workloads.UNITS)
+    )
+    least = min(timeit.repeat(lambda: torch_paper.by_onednn(left, right), number=1, repeat=10))
+    return float(2 * len(left) * right.numel() / least)
+
+
+def encode_seconds() -> float:
+    images = torch.from_numpy(workloads.random_images(workloads.ENCODED_ROWS))
+    weights, bias = torch_paper.initial_weights() / 255, torch.zeros(workloads.UNITS)
+    start = time.perf_counter()
+    features = torch.from_numpy(
+        np.empty((len(images), workloads.UNITS), np.float32)
+    )  # NumPy asks for huge pages.
+    for chunk, out in zip(images.split(2048), features.split(2048), strict=True):
+        torch.sigmoid(torch_paper.by_onednn(chunk.float(), weights, bias), out=out)
+    return time.perf_counter() - start
+
+
+def table_seconds(file: Path, model: Path) -> tuple[float, float]:
+    """Seconds of training in the quicker precision, with the rows coded beforehand, and the last loss."""
+    table = torch_table.Table(file, model)
+    results = []
+    for dtype in DTYPES.values() if workloads.has_bf16() else [torch.float32]:
+        start = time.perf_counter()
+        loss = torch_table.train(table, dtype)
+        results.append((time.perf_counter() - start, loss))
+    return min(results)

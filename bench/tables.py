@@ -4,8 +4,6 @@ The folder holds adult.data and adult.test as the UCI repository publishes them.
 """
 
 import argparse
-import json
-import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
@@ -22,8 +20,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from harness import command
+
 Frame = Any
-COMMAND = Path(__file__).resolve().parent.parent / "build/cda"
 HIDDEN_SHARE = 0.2
 NUMBERS = [0, 2, 4, 10, 11, 12]
 CATEGORIES = [1, 3, 5, 6, 7, 8, 9, 13]
@@ -32,11 +31,6 @@ IMPUTERS: dict[str, Callable[[int], Any]] = {
     "`KNNImputer`": lambda _: KNNImputer(),
     "`IterativeImputer`": lambda seed: IterativeImputer(max_iter=5, random_state=seed),
 }
-
-
-def cda(*words: object) -> Any:
-    line = [str(word) for word in (COMMAND, *words, "--json", "--quiet")]
-    return json.loads(subprocess.run(line, check=True, stdout=subprocess.PIPE).stdout)
 
 
 def read(path: Path) -> Frame:
@@ -102,8 +96,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         model, gappy_file, filled_file = (Path(folder, name) for name in ("model", "gappy.csv", "filled.csv"))
         for seed in range(args.seeds):
-            cda("train", train_file, "--label", "last", "--seed", seed, "-o", model)
-            probe = cda("probe", model, train_file, "--test", test_file, "--label", "last", *renaming)
+            command("train", train_file, "--label", "last", "--seed", seed, "-o", model)
+            probe = command("probe", model, train_file, "--test", test_file, "--label", "last", *renaming)
             for name, error in {
                 "`cda probe`": probe["test_error"],
                 **classifier_errors(train, test, seed),
@@ -114,7 +108,7 @@ def main() -> None:
             hidden = truth.notna() & (np.random.default_rng(seed).random(truth.shape) < HIDDEN_SHARE)
             gappy = truth.mask(hidden)
             gappy.to_csv(gappy_file, header=False, index=False, float_format="%d")
-            cda("impute", model, gappy_file, "-o", filled_file)
+            command("impute", model, gappy_file, "-o", filled_file)
             imputations["`cda impute`"].append(imputation_errors(read(filled_file), truth, hidden))
             for name, make in IMPUTERS.items():
                 if any(word in name for word in args.imputers):

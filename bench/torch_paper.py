@@ -16,6 +16,11 @@ def initial_weights() -> torch.Tensor:
     return torch.nn.init.xavier_uniform_(torch.empty(UNITS, INPUTS))
 
 
+def by_onednn(rows: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
+    """rows weightsᵀ + bias. `@` sends float32 to MKL, which runs at half the speed on AMD's processors."""
+    return torch.ops.mkldnn._linear_pointwise(rows, weights, bias, "none", [], "")
+
+
 def masked(clean: torch.Tensor) -> torch.Tensor:
     return torch.rand_like(clean).ge_(NOISE).mul_(clean)
 
@@ -46,11 +51,13 @@ class Variant(NamedTuple):
     inputs_first: bool  # Weights lie in memory as inputs × units.
     weights_left: bool  # Products are taken transposed, with the weights as their left factor.
     float32_update: bool  # The gradient's product is float32 and in place, whatever the others are.
+    onednn: bool  # Float32 products go to oneDNN.
 
 
 def variants(dtype: torch.dtype) -> list[Variant]:
-    updates = [True] if dtype == torch.float32 else [True, False]
-    return list(itertools.starmap(Variant, itertools.product([False, True], [False, True], updates)))
+    either = [False, True]
+    choices = itertools.product(either, either, either, either if dtype == torch.float32 else [False])
+    return [Variant(*choice) for choice in choices]
 
 
 class ByHand:
@@ -66,7 +73,10 @@ class ByHand:
 
     def product(self, rows: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
         rows = rows.to(weights.dtype)
-        result = (weights.T @ rows.T).T if self.variant.weights_left else rows @ weights
+        if self.variant.onednn:
+            result = by_onednn(weights.T, rows).T if self.variant.weights_left else by_onednn(rows, weights.T)
+        else:
+            result = (weights.T @ rows.T).T if self.variant.weights_left else rows @ weights
         return result.contiguous().float()
 
     def __call__(self, clean: torch.Tensor) -> None:
@@ -80,6 +90,9 @@ class ByHand:
         rate = LEARNING_RATE / len(clean)
         if self.variant.float32_update:
             self.weights.addmm_(left, right, alpha=-rate)
+        elif self.variant.onednn:
+            gradient = by_onednn(right.T, left).T if self.variant.inputs_first else by_onednn(left, right.T)
+            self.weights.sub_(gradient, alpha=rate)
         else:
             torch.mm(left.to(self.rounded.dtype), right.to(self.rounded.dtype), out=self.gradient)
             self.weights.sub_(self.gradient, alpha=rate)

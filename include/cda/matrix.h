@@ -5,14 +5,23 @@
 #include <vector>
 
 namespace cda {
+namespace detail {
+
+/// Asks for huge pages under memory that is not yet touched, which is then quicker to fill and to walk down.
+void prefer_huge_pages(void* start, std::size_t bytes);
+
+}  // namespace detail
 
 /// A dense row-major matrix that owns its values.
 template <class T>
 class BasicMatrix {
  public:
   BasicMatrix() = default;
-  BasicMatrix(std::size_t rows, std::size_t cols, T fill = {})
-      : rows_(rows), cols_(cols), values_(rows * cols, fill) {}
+  BasicMatrix(std::size_t rows, std::size_t cols, T fill = {}) : rows_(rows), cols_(cols) {
+    values_.reserve(rows * cols);
+    detail::prefer_huge_pages(values_.data(), rows * cols * sizeof(T));
+    values_.resize(rows * cols, fill);
+  }
 
   template <class Other>
   explicit BasicMatrix(const BasicMatrix<Other>& other)

@@ -6,6 +6,7 @@
 #include "cda/features.h"
 #include "prepare/scale.h"
 #include "tasks/by_chunks.h"
+#include "tasks/count_denoiser.h"
 #include "tasks/image_denoiser.h"
 #include "tasks/pixel_range.h"
 
@@ -53,6 +54,8 @@ Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& optio
   const std::optional<std::string_view> reason = reason_for_one_pass(model, options);
   if (reason && options.sigma)
     throw InputError(fmt::format("sigma has no use here: {}. Leave it out.", *reason));
+  if (!options.one_pass && predicts_hidden_counts(model.layers.front()))
+    return denoise_counts(model.layers.front(), rows, context);
   Matrix clean = model.image && !reason ? denoise_images(model, *model.image, rows, options.sigma, context)
                                         : reconstruct(model, rows, context);
   if (const PixelRange range = pixel_range(model); range.is_firm) {

@@ -92,3 +92,17 @@ def test_rows_of_120_mb_are_never_copied(tmp_path, rows, parameters):
     path = os.pathsep.join(str(Path(folder).resolve()) for folder in sys.path)
     output = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": path})
     assert float(output) < 90
+
+
+def test_denoised_counts_are_nearer_their_true_means_than_the_counts_or_the_column_means():
+    generator = np.random.default_rng(0)
+    means = 150 * generator.dirichlet(np.full(120, 0.5), 4)[generator.integers(4, size=400)]
+    counts = generator.poisson(means)
+    denoised = (
+        cda.CompositeDenoisingAutoencoder(random_state=0, epochs=30)
+        .fit(sparse.csr_array(counts))
+        .denoise(counts)
+    )
+    np.testing.assert_allclose(denoised.sum(axis=1), counts.sum(axis=1), rtol=1e-4)
+    errors = [np.mean((guess - means) ** 2) for guess in (denoised, counts, counts.mean(axis=0))]
+    assert errors[0] < 0.8 * min(errors[1:])

@@ -75,6 +75,7 @@ class Panel {
     if (count == 0) return {};
     auto values = hwy::AllocateAligned<T>(count);
     if (!values) throw std::bad_alloc();
+    detail::prefer_huge_pages(values.get(), count * sizeof(T));
     std::fill_n(values.get(), count, T{});
     return values;
   }

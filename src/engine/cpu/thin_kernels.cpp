@@ -72,7 +72,8 @@ HWY_INLINE void in_blocks(std::size_t count, const Body& body, std::size_t first
 
 /// partial[i][j] += a_i ⊙ b_j over `n` words, while `ahead` is fetched from memory.
 template <Word word, std::size_t rows, std::size_t cols>
-HWY_NOINLINE void dot_block(Words a, Words b, std::size_t n, const float* ahead, float* partial) {
+HWY_NOINLINE void dot_block(const Words& a, const Words& b, std::size_t n, const float* ahead,
+                            float* partial) {
   Vector sums[rows * cols];
 #pragma GCC unroll 32
   for (std::size_t s = 0; s < rows * cols; ++s) sums[s] = Load(d, partial + s * lanes);
@@ -113,8 +114,8 @@ void dot_words(const Operand& a, const Operand& b, float* out, std::size_t out_s
 
 /// out_i (+)= Σ_k a_ik b_k over `depth` words, while the same rows of `ahead` are fetched.
 template <Word word, std::size_t rows, std::size_t vectors>
-HWY_NOINLINE void combine_block(Words a, Words b, std::size_t depth, Words ahead, bool adds, float* out,
-                                std::size_t out_stride) {
+HWY_NOINLINE void combine_block(const Words& a, const Words& b, std::size_t depth, const Words& ahead,
+                                bool adds, float* out, std::size_t out_stride) {
   Vector sums[rows * vectors];
 #pragma GCC unroll 32
   for (std::size_t s = 0; s < rows * vectors; ++s) {
