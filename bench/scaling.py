@@ -18,7 +18,7 @@ UNITS = 64
 
 def cost(*words: object) -> tuple[float, float]:
     """The seconds and the peak megabytes of a command. GNU time keeps this process's own memory out of it."""
-    line = ["time", "--format=%M", COMMAND, *map(str, words), "--quiet"]
+    line = ["time", "--format=%M", str(COMMAND), *map(str, words), "--quiet"]
     start = time.perf_counter()
     result = subprocess.run(line, capture_output=True, text=True, check=True)
     return time.perf_counter() - start, int(result.stderr) / 1024

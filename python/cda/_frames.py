@@ -103,7 +103,7 @@ def with_dtypes(numbers: Frame, like: Frame) -> Frame:
 
 
 def _dates(days: NDArray[Any]) -> NDArray[np.datetime64]:
-    return (days * SECONDS_IN_A_DAY).round().astype("datetime64[s]")
+    return np.asarray(days * SECONDS_IN_A_DAY).round().astype("datetime64[s]")
 
 
 def _plain(series: Series) -> Series:

@@ -50,7 +50,7 @@ class CDAImputer(OneToOneFeatureMixin, TransformerMixin, AutoencoderParameters):
         self.autoencoder_ = autoencoder
         self._empty = np.flatnonzero(X.isna().all()) if is_frame(X) else np.array([], int)
         self.n_features_in_ = autoencoder.n_features_in_
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if hasattr(autoencoder, "feature_names_in_"):
             self.feature_names_in_ = autoencoder.feature_names_in_
         return self

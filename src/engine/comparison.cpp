@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t step_count = 10;
 
-/// What an engine makes of a trial.
+/// What an engine makes of a scenario.
 struct Outcome {
   Parameters parameters;
   std::vector<float> losses;
@@ -28,49 +28,50 @@ Matrix random_matrix(Key key, std::size_t rows, std::size_t cols, float low, flo
 }
 
 /// Most values of fields are 0, so that some fields are gaps.
-Matrix random_rows(Key key, std::size_t count, const Trial& trial) {
-  Matrix rows = random_matrix(key, count, trial.inputs, trial.network.fields.empty() ? 0 : -3, 1);
+Matrix random_rows(Key key, std::size_t count, const Scenario& scenario) {
+  Matrix rows = random_matrix(key, count, scenario.inputs, scenario.network.fields.empty() ? 0 : -3, 1);
   for (float& value : rows.values()) value = std::max(value, 0.0F);
   return rows;
 }
 
-Parameters random_parameters(const Trial& trial) {
-  const Key key(trial.network.noise.seed, Purpose::encoder);
-  const float bound = 2 / std::sqrt(static_cast<float>(trial.inputs));
-  return {random_matrix(key.at(0), trial.units, trial.inputs, -bound, bound),
-          trial.tied ? Matrix() : random_matrix(key.at(1), trial.units, trial.outputs(), -bound, bound),
-          random_matrix(key.at(2), 1, trial.units, trial.hidden_bias, trial.hidden_bias + 0.5F),
-          random_matrix(key.at(3), 1, trial.outputs(), -0.5, 0.5)};
+Parameters random_parameters(const Scenario& scenario) {
+  const Key key(scenario.network.noise.seed, Purpose::encoder);
+  const float bound = 2 / std::sqrt(static_cast<float>(scenario.inputs));
+  return {
+      random_matrix(key.at(0), scenario.units, scenario.inputs, -bound, bound),
+      scenario.tied ? Matrix() : random_matrix(key.at(1), scenario.units, scenario.outputs(), -bound, bound),
+      random_matrix(key.at(2), 1, scenario.units, scenario.hidden_bias, scenario.hidden_bias + 0.5F),
+      random_matrix(key.at(3), 1, scenario.outputs(), -0.5, 0.5)};
 }
 
-Outcome run(const Trial& trial, const Parameters& start, const Context& context) {
-  const std::size_t batch = trial.network.batch_size;
-  const Key key(trial.network.noise.seed, Purpose::shuffle);
-  const Matrix data = random_rows(key, step_count * batch, trial);
+Outcome run(const Scenario& scenario, const Parameters& start, const Context& context) {
+  const std::size_t batch = scenario.network.batch_size;
+  const Key key(scenario.network.noise.seed, Purpose::shuffle);
+  const Matrix data = random_rows(key, step_count * batch, scenario);
   const Rows rows(data.values(), data.cols());
-  Matrix classes = random_matrix(key.at(1), rows.count(), 1, 0, static_cast<float>(trial.classes));
+  Matrix classes = random_matrix(key.at(1), rows.count(), 1, 0, static_cast<float>(scenario.classes));
   for (float& value : classes.values()) value = std::floor(value);
-  const Examples examples{rows, trial.network.classifies ? Rows(classes) : rows};
+  const Examples examples{rows, scenario.network.classifies ? Rows(classes) : rows};
   const std::vector<std::size_t> order = key.permutation(rows.count());
   // Large enough for the weights to move well past their rounding.
-  const double sgd_rate = trial.network.classifies ? 20 : 0.8;
-  const double rate = (trial.network.optimizer == Optimizer::sgd ? sgd_rate : 0.04) /
-                      static_cast<double>(trial.units + trial.inputs);
+  const double sgd_rate = scenario.network.classifies ? 20 : 0.8;
+  const double rate = (scenario.network.optimizer == Optimizer::sgd ? sgd_rate : 0.04) /
+                      static_cast<double>(scenario.units + scenario.inputs);
   std::vector<Step> steps;
   for (std::size_t n = 0; n < step_count; ++n) {
     const std::size_t count = n == 4 ? 1 : batch;  // An epoch's last batch may be short.
     steps.push_back({n, std::span(order).subspan(n * batch, count), rate, n + 1});
-    if (trial.network.classifies) steps.back().encoder_share = 0.5;
+    if (scenario.network.classifies) steps.back().encoder_share = 0.5;
   }
-  const std::size_t third = trial.units / 3;
+  const std::size_t third = scenario.units / 3;
   Objective objective{
-      {{0, third, 0.5, 0, false}, {third, third, 0.3}, {2 * third, trial.units - 2 * third, 0.1, 1}}};
-  if (trial.network.classifies) objective.groups[1].activation = Activation::rectifier;
+      {{0, third, 0.5, 0, false}, {third, third, 0.3}, {2 * third, scenario.units - 2 * third, 0.1, 1}}};
+  if (scenario.network.classifies) objective.groups[1].activation = Activation::rectifier;
   std::erase_if(objective.groups, [](const Group& group) { return group.count == 0; });
 
-  const auto engine = make_engine(trial.network, {start}, context);
-  Outcome outcome{.features = Matrix(batch, trial.units), .decoded = Matrix(batch, trial.outputs())};
-  engine->encode(data.values().first(batch * trial.inputs), Use::feature, outcome.features.values());
+  const auto engine = make_engine(scenario.network, {start}, context);
+  Outcome outcome{.features = Matrix(batch, scenario.units), .decoded = Matrix(batch, scenario.outputs())};
+  engine->encode(data.values().first(batch * scenario.inputs), Use::feature, outcome.features.values());
   engine->decode(outcome.features.values(), outcome.decoded.values());
   std::vector<double> losses(step_count);
   engine->run(examples, objective, std::span(steps).first(7), losses);
@@ -99,11 +100,11 @@ double relative_difference(std::span<const float> actual, std::span<const float>
   return error == 0 ? 0 : std::sqrt(error / size);
 }
 
-CheckCase compare_with_reference(const Trial& trial, const Context& context) {
+CheckCase compare_with_reference(const Scenario& scenario, const Context& context) {
   const ThreadLimit limit(context.threads);
-  const Parameters start = random_parameters(trial);
-  const Outcome actual = run(trial, start, context);
-  const Outcome expected = run(trial, start, {.device = Device::reference});
+  const Parameters start = random_parameters(scenario);
+  const Outcome actual = run(scenario, start, context);
+  const Outcome expected = run(scenario, start, {.device = Device::reference});
 
   double worst = 0;
   const auto include = [&](double difference) {
@@ -118,12 +119,12 @@ CheckCase compare_with_reference(const Trial& trial, const Context& context) {
       },
       actual.parameters, expected.parameters, start);
 
-  const Network& network = trial.network;
+  const Network& network = scenario.network;
   return {
       .name = fmt::format("{} {}×{}×{} {} {} {} {} {}", name_of(network.precision), network.batch_size,
-                          trial.inputs, trial.units, name_of(network.noise.kind), name_of(network.activation),
-                          network.classifies ? "softmax" : name_of(network.loss),
-                          trial.tied ? "tied" : "untied", name_of(network.optimizer)),
+                          scenario.inputs, scenario.units, name_of(network.noise.kind),
+                          name_of(network.activation), network.classifies ? "softmax" : name_of(network.loss),
+                          scenario.tied ? "tied" : "untied", name_of(network.optimizer)),
       .difference = worst,
       .tolerance = tolerance_for(network),
       .passed = worst <= tolerance_for(network)};

@@ -14,7 +14,7 @@ double relative_difference(std::span<const float> actual, std::span<const float>
                            std::span<const float> origin = {});
 
 /// A small training problem on seeded random rows. Its first third of units is frozen.
-struct Trial {
+struct Scenario {
   Network network;
   bool tied = true;
   std::size_t inputs = 37;
@@ -26,6 +26,6 @@ struct Trial {
 };
 
 /// Holds the context's engine against the reference over ten steps, then in encoding and decoding.
-CheckCase compare_with_reference(const Trial& trial, const Context& context);
+CheckCase compare_with_reference(const Scenario& scenario, const Context& context);
 
 }  // namespace cda

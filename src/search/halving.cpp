@@ -58,7 +58,8 @@ class HalvingPlanner {
   /// Short trials have a taste of their own, so each pass returns to what won at the top effort.
   std::vector<Trial> screen_near_leader() const {
     std::vector<const Trial*> parents = ranked_at(screening_effort);
-    std::ranges::stable_partition(parents, [&](const Trial* parent) { return parent->config == leader_; });
+    std::stable_partition(parents.begin(), parents.end(),
+                          [&](const Trial* parent) { return parent->config == leader_; });
     return screen_near(std::move(parents));
   }
 

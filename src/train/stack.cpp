@@ -16,12 +16,12 @@ bool is_thresholded(const Layer& layer) {
   return layer.config.activation == Activation::thresholded;
 }
 
-/// The layer's features, or the responses of thresholded units, from which their features follow.
+/// The layer's features, or by default the responses of thresholded units, from which their features follow.
 Matrix outputs_of(const Layer& layer, const Engine& engine, const Rows& scaled_rows, std::size_t first,
-                  std::size_t count) {
+                  std::size_t count, Use if_thresholded = Use::response) {
   Matrix outputs(count, layer.parameters.encoder.rows());
   engine.encode(prepare(layer.preparation, scaled_rows, first, count).inputs.values(),
-                is_thresholded(layer) ? Use::response : Use::feature, outputs.values());
+                is_thresholded(layer) ? if_thresholded : Use::feature, outputs.values());
   return outputs;
 }
 
@@ -64,6 +64,8 @@ void encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t f
   }
   for_each_chunk(
       rows.count(), widest(layers), "encoding", context, [&](std::size_t first_row, std::size_t row_count) {
+        if (engines.size() == 1 && count == layers[0].parameters.encoder.rows())
+          return take(outputs_of(layers[0], *engines[0], lowest, first_row, row_count, Use::feature));
         Matrix features(row_count, count);
         Matrix outputs;
         for (std::size_t k = 0, offset = 0; k < engines.size(); ++k, offset += outputs.cols()) {

@@ -69,16 +69,16 @@ TEST(CpuEngine, ObeysTheCapOnItsInstructionSet) {
 TEST(CpuEngine, FollowsTheReferenceForEveryCombinationOnRandomShapes) {
   std::mt19937 random(1);
   for (int i = 0; i < 3 * 2 * 2 * 3; ++i) {
-    const Trial trial{{.noise = {static_cast<Corruption>(random() % 3), random()},
-                       .activation = static_cast<Activation>(i % 3),
-                       .loss = static_cast<Loss>(i / 3 % 2),
-                       .learns_biases = random() % 4 != 0,
-                       .optimizer = static_cast<Optimizer>(i / 12),
-                       .batch_size = 1 + random() % 9},
-                      i / 6 % 2 == 0,
-                      1 + random() % 40,
-                      3 + random() % 40};
-    expect_passed(compare_with_reference(trial, {}));
+    const Scenario scenario{{.noise = {static_cast<Corruption>(random() % 3), random()},
+                             .activation = static_cast<Activation>(i % 3),
+                             .loss = static_cast<Loss>(i / 3 % 2),
+                             .learns_biases = random() % 4 != 0,
+                             .optimizer = static_cast<Optimizer>(i / 12),
+                             .batch_size = 1 + random() % 9},
+                            i / 6 % 2 == 0,
+                            1 + random() % 40,
+                            3 + random() % 40};
+    expect_passed(compare_with_reference(scenario, {}));
   }
 }
 

@@ -68,7 +68,8 @@ TEST(EarlyStopping, EndsAStageWhenPatienceRunsOut) {
   TrainingJob job = overfitting_job();
   job.layers[0].patience = 3;
   const Layer layer = trained(job);
-  EXPECT_EQ(layer.history.size(), std::accumulate(layer.kept_epochs.begin(), layer.kept_epochs.end(), 3 * 3));
+  EXPECT_EQ(layer.history.size(),
+            std::accumulate(layer.kept_epochs.begin(), layer.kept_epochs.end(), std::size_t{3} * 3));
 }
 
 TEST(EarlyStopping, GoesByTheProbesErrorWhereThereAreLabels) {
