@@ -59,6 +59,7 @@ struct Settings {
   Field<bool> size_factors{};
   Field<bool> detector{};
   Field<std::size_t> held_out{};
+  Field<double> relay{};
 
   bool operator==(const Settings&) const = default;
 };

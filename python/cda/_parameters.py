@@ -46,6 +46,7 @@ class AutoencoderParameters(BaseEstimator):
         size_factors: bool | None = None,
         detector: bool | None = None,
         held_out: int | None = None,
+        relay: float | None = None,
         layers: int | Sequence[Mapping[str, object]] | None = None,
         device: str = "auto",
         n_jobs: int | None = None,
@@ -130,6 +131,8 @@ class AutoencoderParameters(BaseEstimator):
             Also train a small network for anomaly scores, holding rows out of it for their p-values.
         held_out : int, default=None
             Rows to keep out of training, for the p-values of anomaly scores where there is no detector.
+        relay : float, default=None
+            Also hand this layer's prepared inputs, times this factor, to the layer above.
         layers : int or sequence of dict, default=None
             How many layers to stack, or each layer's own options, which override the parameters above.
         device : {'auto', 'cpu', 'cuda', 'reference'}, default="auto"
@@ -175,6 +178,7 @@ class AutoencoderParameters(BaseEstimator):
         self.size_factors = size_factors
         self.detector = detector
         self.held_out = held_out
+        self.relay = relay
         self.layers = layers
         self.device = device
         self.n_jobs = n_jobs

@@ -15,6 +15,14 @@ Factor transposed(Factor factor) {
   return factor;
 }
 
+Matrix transposed_copy(const Matrix& matrix) {
+  Matrix result(matrix.cols(), matrix.rows());
+  for (std::size_t i = 0; i < matrix.rows(); ++i) {
+    for (std::size_t j = 0; j < matrix.cols(); ++j) result(j, i) = matrix(i, j);
+  }
+  return result;
+}
+
 Factor columns(const Matrix& matrix, std::size_t first, std::size_t count) {
   Factor factor(matrix.data() + first, matrix.rows(), count);
   factor.stride = matrix.cols();

@@ -24,6 +24,7 @@ struct Factor {
 };
 
 Factor transposed(Factor factor);
+Matrix transposed_copy(const Matrix& matrix);
 /// `count` columns of `matrix` from `first` on.
 Factor columns(const Matrix& matrix, std::size_t first, std::size_t count);
 

@@ -7,8 +7,8 @@
 namespace cda {
 namespace {
 
-/// Every noise, activation, loss, tying and optimiser, and the softmax head, with dense and sparse activity,
-/// on shapes that fill no vector or tile evenly.
+/// Every noise, activation, loss, tying and optimiser, and the softmax head, with dense and sparse activity
+/// and inputs, on shapes that fill no vector or tile evenly.
 std::vector<Scenario> scenarios() {
   using enum Corruption;
   using enum Activation;
@@ -35,6 +35,7 @@ std::vector<Scenario> scenarios() {
   };
   const auto with_fields = [](Scenario one, std::vector<Field> fields) {
     one.network.fields = std::move(fields);
+    one.network.has_sparse_inputs = true;
     return one;
   };
   const std::vector<Field> columns{{0, true, 1}, {2, false, 2}, {4, true, 19}, {24, false, 37}};
@@ -52,6 +53,8 @@ std::vector<Scenario> scenarios() {
           with_fields(scenario(mask, rectifier, by_column, false, adam, 33, 61, 203), columns),
           with_fields(scenario(swap, sigmoid, by_column, true, sgd, 7, 61, 19), columns),
           with_fields(scenario(mask, rectifier, multinomial, false, adam, 9, 131, 37), {{0, false, 131}}),
+          with_fields(scenario(mask, rectifier, by_column, false, adam, 67, 61, 301), columns),
+          with_fields(scenario(mask, sigmoid, multinomial, false, sgd, 51, 131, 101), {{0, false, 131}}),
           with_head(scenario(mask, sigmoid, cross_entropy, false, sgd, 20, 131, 101, -1.25), 10, 0),
           with_head(scenario(gaussian, rectifier, squared, false, adam, 33, 67, 203), 3, 0.2),
           with_head(scenario(gaussian, rectifier, squared, false, adam, 65, 53, 151, -0.5), 61, 0.6)};

@@ -32,7 +32,8 @@ struct Network {
   /// class, and the softmax's log-loss takes the place of `loss`.
   bool classifies = false;
   double dropout = 0;  ///< The share of hidden values that a step sets to 0. The rest are not rescaled.
-  std::vector<Field> fields;  ///< For the by-column and multinomial losses.
+  std::vector<Field> fields;       ///< For the by-column and multinomial losses.
+  bool has_sparse_inputs = false;  ///< Most are 0, even with noise. A hint, which changes only the rounding.
 
   /// Whether the noise is that of `corrupt_fields` rather than of `Noise::corrupt`.
   bool corrupts_fields() const {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/moments.h"
+#include "base/product.h"
 #include "cda/error.h"
 #include "finetune/encoder.h"
 #include "model/parameters.h"
@@ -19,25 +21,17 @@ constexpr std::size_t products_in_a_span = 1'000'000'000;  // Multiply-adds of t
 /// Centres each input, and gives the inputs of each layer a mean variance of 1. Rates and noise then mean the
 /// same for any model and data.
 Preparation standard_for(const Model& model, const Rows& inputs) {
-  std::vector<double> mean(inputs.width());
-  std::vector<double> squares(inputs.width());
   std::vector<float> row(inputs.width());
-  for (std::size_t i = 0; i < inputs.count(); ++i) {  // Welford's updates.
+  ColumnMoments moments(row.size());
+  for (std::size_t i = 0; i < inputs.count(); ++i) {
     inputs.read(i, row);
-    const double weight = 1 / static_cast<double>(i + 1);
-    for (std::size_t j = 0; j < row.size(); ++j) {
-      const double gap = row[j] - mean[j];
-      mean[j] += weight * gap;
-      squares[j] += gap * (row[j] - mean[j]);
-    }
+    moments.add(row);
   }
-  Preparation standard{.width = row.size(), .mean = Matrix(1, row.size()), .spread = Matrix(1, row.size())};
-  std::ranges::copy(mean, standard.mean.data());
+  Preparation standard{.width = row.size(), .mean = moments.means(), .spread = Matrix(1, row.size())};
   std::size_t first = 0;
   for (const Layer& layer : model.layers) {
     const std::size_t count = layer.parameters.encoder.cols();
-    const double variance = std::accumulate(&squares[first], squares.data() + first + count, 0.0) /
-                            static_cast<double>(count * inputs.count());
+    const double variance = moments.mean_variance(first, count);
     std::fill_n(&standard.spread(0, first), count, variance > 1e-30 ? std::sqrt(variance) : 1);
     first += count;
   }
@@ -66,10 +60,8 @@ Preparation inverse_of(Preparation standard) {
 }
 
 Matrix transposed_times(const Matrix& matrix, double factor) {
-  Matrix result(matrix.cols(), matrix.rows());
-  for (std::size_t i = 0; i < matrix.rows(); ++i) {
-    for (std::size_t j = 0; j < matrix.cols(); ++j) result(j, i) = static_cast<float>(factor * matrix(i, j));
-  }
+  Matrix result = transposed_copy(matrix);
+  for (float& value : result.values()) value = static_cast<float>(factor * value);
   return result;
 }
 

@@ -55,6 +55,12 @@ inline std::size_t total_units(const Config& config) {
   return std::accumulate(config.units.begin(), config.units.end(), std::size_t{0});
 }
 
+/// The width of the rows that a layer hands to the one above, if it takes rows of `width` columns.
+inline std::size_t handed_up_width(const Config& config, std::size_t width) {
+  const std::size_t prepared = config.components > 0 ? config.components : width;
+  return total_units(config) + (config.relay > 0 ? prepared : 0);
+}
+
 /// Splits `total` in the ratio of `shares`, rounding so that the total is kept and no part is empty.
 std::vector<std::size_t> split_units(std::size_t total, std::vector<std::size_t> shares);
 

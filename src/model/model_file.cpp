@@ -224,7 +224,8 @@ Model take_model(TensorFile& file) {
     model.layers.push_back(take_layer(file, layer_prefix(model.layers.size()), layer));
   }
   for (std::size_t i = 1; i < model.layers.size(); ++i) {
-    if (model.layers[i].preparation.width != total_units(model.layers[i - 1].config))
+    const Layer& below = model.layers[i - 1];
+    if (model.layers[i].preparation.width != handed_up_width(below.config, below.preparation.width))
       throw Damage("its layers do not fit");
   }
   if (model.layers.empty()) throw Damage("it has no layers");

@@ -90,6 +90,8 @@ void for_each_option(Visit&& visit, S&... s) {
   visit("held_out",
         "Rows to keep out of training, for the p-values of anomaly scores where there is no detector.",
         s.held_out...);
+  visit("relay", "Also hand this layer's prepared inputs, times this factor, to the layer above.",
+        s.relay...);
 }
 
 /// The spelling of each enumerator, in order.

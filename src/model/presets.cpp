@@ -24,6 +24,10 @@ std::size_t batch_size_for(const Circumstances& data) {
                   std::max<std::size_t>(4'000'000 / data.width, 16));
 }
 
+std::size_t components_for(const Circumstances& data, std::size_t most) {
+  return std::min({data.width, std::max<std::size_t>(data.rows / 2, 16), most});
+}
+
 Recipe paper(const Circumstances& data) {
   return {.config = {.noise = {0.3, 0.2, 0.1},
                      .units = {1, 1, 2},
@@ -43,8 +47,7 @@ Recipe paper(const Circumstances& data) {
 }
 
 Recipe fast(const Circumstances& data) {
-  const std::size_t most = data.below != nullptr ? 128 : 384;
-  const std::size_t components = std::min({data.width, std::max<std::size_t>(data.rows / 2, 16), most});
+  const std::size_t components = components_for(data, data.below != nullptr ? 128 : 384);
   const std::size_t units_for_a_component = data.below != nullptr ? 16 : 8;
   return {.config = {.noise = {0.8, 0.3},
                      .units = {7, 13},
@@ -66,17 +69,19 @@ Recipe fast(const Circumstances& data) {
               std::clamp<std::size_t>(std::min(units_for_a_component * components, data.rows), 64, 2000)};
 }
 
-/// A larger `fast`, under a second layer that learns how the strengths of its responses go together.
+/// A wider `fast`, under a second layer that learns how the strengths of its responses go together, with each
+/// other and with the leading components.
 Recipe best(const Circumstances& data) {
   Recipe recipe = fast(data);
   Config& config = recipe.config;
+  config.components = components_for(data, data.below == nullptr ? 512 : 96);
   if (data.below == nullptr) {
-    config.components = std::min({data.width, std::max<std::size_t>(data.rows / 2, 16), std::size_t{512}});
     config.noise = {0.7, 0.3};
-    recipe.steps_in_a_stage = 4000;
-  } else {
-    recipe.total_units = std::clamp<std::size_t>(std::min(32 * config.components, data.rows), 64, 4000);
+    config.relay = 0.5;
     recipe.steps_in_a_stage = 2000;
+  } else {
+    recipe.total_units = std::clamp<std::size_t>(std::min(42 * config.components, data.rows), 64, 4000);
+    recipe.steps_in_a_stage = 1000;
   }
   return recipe;
 }
@@ -189,6 +194,7 @@ void follow(const Options& options, Config& preset) {
   if (options.loss && options.loss != Loss::squared) {  // The others need the values as they are.
     preset.standardize = preset.even_contrast = false;
     preset.components = 0;
+    preset.relay = 0;
   }
   if (preset.corruption == Corruption::gaussian &&
       options.corruption.value_or(preset.corruption) != preset.corruption) {

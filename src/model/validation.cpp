@@ -73,6 +73,7 @@ void validate_start(const Config& config, const Config& start) {
   require_same(config.standardize == start.standardize, "standardize");
   require_same(config.components == start.components, "components");
   require_same(config.even_contrast == start.even_contrast, "even_contrast");
+  require_same(config.relay == start.relay, "relay");
   require_same(config.bins == start.bins, "bins");
   require_same(config.size_factors == start.size_factors, "size_factors");
 }
@@ -128,6 +129,9 @@ void validate(const Config& config, std::size_t width) {
           "validation is {}, but it is the share of rows to hold out. Give at least 0 and less than 1.",
           config.validation);
   require(config.bins <= 1024, "bins is {}. Give at most 1024.", config.bins);
+  require(config.relay >= 0 && config.relay <= 1e6, "relay is {}. Give 0 or more, up to 1e6.", config.relay);
+  require(config.relay == 0 || config.loss == Loss::squared,
+          "relay needs the squared loss, and the loss is {}.", name_of(config.loss));
   require(config.batch_size >= 1, "batch_size is 0. Give 1 or more.");
   require(config.learning_rate > 0, "learning_rate is {}. Give more than 0.", config.learning_rate);
   require(config.momentum >= 0 && config.momentum < 1, "momentum is {}. Give at least 0 and less than 1.",

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/chunks.h"
+#include "base/moments.h"
 #include "base/random.h"
 #include "prepare/coding.h"
 #include "prepare/counts.h"
@@ -14,38 +15,27 @@
 namespace cda {
 namespace {
 
-constexpr std::size_t rows_for_components = 100'000;
+constexpr std::size_t least_rows_for_components = 20'000;
+constexpr std::size_t rows_for_a_component = 40;
+constexpr std::size_t rows_for_bins = 100'000;
 constexpr std::size_t cells_for_bins = 5'000'000;
 constexpr std::size_t rows_for_magnitudes = 8000;
 
-/// Welford's running mean and variance. A constant column gets a spread of 1, and so stays at 0.
 void fit_columns(const Rows& rows, bool standardize, const Context& context, Preparation& preparation) {
   std::vector<float> row(rows.width());
-  std::vector<double> mean(row.size());
-  std::vector<double> squares(row.size());
+  ColumnMoments moments(row.size());
   for_each_chunk(rows.count(), row.size(), "measuring", context, [&](std::size_t first, std::size_t count) {
     for (std::size_t i = first; i < first + count; ++i) {
       rows.read(i, row);
-      const double weight = 1 / static_cast<double>(i + 1);
-      for (std::size_t j = 0; j < row.size(); ++j) {
-        const double deviation = row[j] - mean[j];
-        mean[j] += weight * deviation;
-        squares[j] += deviation * (row[j] - mean[j]);
-      }
+      moments.add(row);
     }
   });
-  if (rows.count() > 1 && std::ranges::max(squares) == 0) {
+  if (rows.count() > 1 && moments.mean_variance(0, row.size()) == 0) {
     context.note(
         "every column is constant in float32, which keeps 7 digits. Subtract any large offset first.");
   }
-  preparation.mean = Matrix(1, row.size());
-  std::ranges::copy(mean, preparation.mean.data());
-  if (!standardize) return;
-  preparation.spread = Matrix(1, row.size());
-  for (std::size_t j = 0; j < row.size(); ++j) {
-    const auto spread = static_cast<float>(std::sqrt(squares[j] / static_cast<double>(rows.count())));
-    preparation.spread(0, j) = std::isnormal(spread) ? spread : 1;
-  }
+  preparation.mean = moments.means();
+  if (standardize) preparation.spread = moments.spreads();
 }
 
 /// gain_i ∝ (λ_i + ε)^−¼, scaled so that the mean of z² is 1. ε keeps empty directions from blowing up.
@@ -98,8 +88,7 @@ Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config,
                           .columns = rows.source().columns()};
   require_suitable(rows, config.loss);
   if (config.loss == Loss::by_column) {
-    const Rows sample =
-        sample_of(rows, std::min(rows_for_components, cells_for_bins / rows.width()), config.seed);
+    const Rows sample = sample_of(rows, std::min(rows_for_bins, cells_for_bins / rows.width()), config.seed);
     preparation.codings = fit_codings(sample, preparation.columns, config.bins);
     return preparation;
   }
@@ -121,7 +110,8 @@ Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config,
 
   const Rows few = sample_of(all, rows_for_magnitudes, config.seed);
   if (config.components > 0) {
-    const Rows sample = sample_of(all, rows_for_components, config.seed);
+    const Rows sample = sample_of(
+        all, std::max(least_rows_for_components, rows_for_a_component * config.components), config.seed);
     const Sweep sweep = [&](const auto& visit) {
       for_each_chunk(sample.count(), sample.width(), "whitening", context,
                      [&](std::size_t first, std::size_t count) {

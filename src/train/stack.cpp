@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "base/chunks.h"
+#include "base/moments.h"
 #include "engine/engine.h"
+#include "model/config.h"
 #include "prepare/preparation.h"
 #include "prepare/scale.h"
 
@@ -16,13 +18,35 @@ bool is_thresholded(const Layer& layer) {
   return layer.config.activation == Activation::thresholded;
 }
 
-/// The layer's features, or by default the responses of thresholded units, from which their features follow.
-Matrix outputs_of(const Layer& layer, const Engine& engine, const Rows& scaled_rows, std::size_t first,
-                  std::size_t count, Use if_thresholded = Use::response) {
-  Matrix outputs(count, layer.parameters.encoder.rows());
-  engine.encode(prepare(layer.preparation, scaled_rows, first, count).inputs.values(),
-                is_thresholded(layer) ? if_thresholded : Use::feature, outputs.values());
+std::size_t units_of(const Layer& layer) {
+  return layer.parameters.encoder.rows();
+}
+
+Matrix encoded(const Layer& layer, const Engine& engine, const Matrix& inputs, Use use) {
+  Matrix outputs(inputs.rows(), units_of(layer));
+  engine.encode(inputs.values(), use, outputs.values());
   return outputs;
+}
+
+/// The layer's features, or the responses of thresholded units, from which theirs follow; then any relay.
+Matrix outputs_of(const Layer& layer, const Engine& engine, const Rows& scaled_rows, std::size_t first,
+                  std::size_t count) {
+  const Matrix inputs = prepare(layer.preparation, scaled_rows, first, count).inputs;
+  Matrix own = encoded(layer, engine, inputs, is_thresholded(layer) ? Use::response : Use::feature);
+  if (layer.config.relay == 0) return own;
+  Matrix outputs(count, own.cols() + inputs.cols());
+  for (std::size_t i = 0; i < count; ++i) {
+    std::ranges::transform(inputs.row(i), std::ranges::copy(own.row(i), outputs.row(i).begin()).out,
+                           [relay = static_cast<float>(layer.config.relay)](float x) { return relay * x; });
+  }
+  return outputs;
+}
+
+/// The standard deviation of each of the first `count` columns, or 1 for a constant one.
+Matrix spreads_of(const Matrix& outputs, std::size_t count) {
+  ColumnMoments moments(count);
+  for (std::size_t i = 0; i < outputs.rows(); ++i) moments.add(outputs.row(i).first(count));
+  return moments.spreads();
 }
 
 Rows as_rows_above(const Layer& layer, Matrix outputs) {
@@ -39,7 +63,7 @@ Rows as_rows_above(const Layer& layer, Matrix outputs) {
 
 std::size_t widest(std::span<const Layer> layers) {
   std::size_t width = layers.front().preparation.width;
-  for (const Layer& layer : layers) width = std::max(width, layer.parameters.encoder.rows());
+  for (const Layer& layer : layers) width = std::max(width, units_of(layer));
   return width;
 }
 
@@ -58,22 +82,23 @@ void encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t f
                   const Context& context, const std::function<void(const Matrix&)>& take) {
   const Rows lowest = scaled(layers.front().preparation, rows);
   std::vector<std::unique_ptr<Engine>> engines;
-  for (std::size_t units = 0; units < first + count;
-       units += layers[engines.size() - 1].parameters.encoder.rows()) {
+  for (std::size_t units = 0; units < first + count; units += units_of(layers[engines.size() - 1])) {
     engines.push_back(make_inference_engine(layers[engines.size()], context));
   }
   for_each_chunk(
       rows.count(), widest(layers), "encoding", context, [&](std::size_t first_row, std::size_t row_count) {
-        if (engines.size() == 1 && count == layers[0].parameters.encoder.rows())
-          return take(outputs_of(layers[0], *engines[0], lowest, first_row, row_count, Use::feature));
+        if (engines.size() == 1 && count == units_of(layers[0])) {
+          const Matrix inputs = prepare(layers[0].preparation, lowest, first_row, row_count).inputs;
+          return take(encoded(layers[0], *engines[0], inputs, Use::feature));
+        }
         Matrix features(row_count, count);
         Matrix outputs;
-        for (std::size_t k = 0, offset = 0; k < engines.size(); ++k, offset += outputs.cols()) {
+        for (std::size_t k = 0, offset = 0; k < engines.size(); offset += units_of(layers[k++])) {
           outputs = k == 0 ? outputs_of(layers[0], *engines[0], lowest, first_row, row_count)
                            : outputs_of(layers[k], *engines[k],
                                         as_rows_above(layers[k - 1], std::move(outputs)), 0, row_count);
           const std::size_t from = std::max(first, offset);
-          const std::size_t to = std::min(first + count, offset + outputs.cols());
+          const std::size_t to = std::min(first + count, offset + units_of(layers[k]));
           for (std::size_t i = 0; from < to && i < row_count; ++i) {
             // Only responses can be negative.
             std::ranges::transform(outputs.row(i).subspan(from - offset, to - from),
@@ -87,16 +112,14 @@ void encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t f
 Rows rows_above(Layer& layer, const Rows& rows, const Context& context) {
   const Rows inputs = scaled(layer.preparation, rows);
   const auto engine = make_inference_engine(layer, context);
-  Matrix outputs(rows.count(), layer.parameters.encoder.rows());
+  Matrix outputs(rows.count(), handed_up_width(layer.config, inputs.width()));
   for_each_chunk(rows.count(), widest({&layer, 1}), "encoding", context,
                  [&](std::size_t first, std::size_t count) {
                    std::ranges::copy(outputs_of(layer, *engine, inputs, first, count).values(),
                                      outputs.row(first).data());
                  });
-  if (is_thresholded(layer) && layer.response_spread.empty()) {
-    const Rows responses(outputs.values(), outputs.cols());
-    layer.response_spread = fit_preparation(responses, Scale::plain, {.standardize = true}, context).spread;
-  }
+  if (is_thresholded(layer) && layer.response_spread.empty())
+    layer.response_spread = spreads_of(outputs, units_of(layer));
   return as_rows_above(layer, std::move(outputs));
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 // How rows pass up through layers. A layer takes the features of the one below, except that of thresholded
-// units it takes  log(|W x + b| / response_spread + 0.3).
+// units it takes  log(|W x + b| / response_spread + 0.3).  After them come relay · x, if there is a relay,
+// where x are the prepared inputs of the layer below.
 
 #include <span>
 

@@ -15,6 +15,25 @@ namespace {
 constexpr std::size_t longest_span = 1024;
 constexpr std::chrono::milliseconds shortest_span_time{60};
 
+/// Whether under a fifth of the values are set, in a few rows from all over.
+bool are_sparse(const Rows& inputs) {
+  const std::size_t count = std::min<std::size_t>(inputs.count(), 64);
+  std::vector<float> row(inputs.width());
+  std::size_t zeros = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    inputs.read(i * inputs.count() / count, row);
+    zeros += std::ranges::count(row, 0.0F);
+  }
+  return 5 * zeros > 4 * count * row.size();
+}
+
+Network network_for(const Layer& layer, std::size_t batch_size, const Rows& inputs) {
+  Network network = network_of(layer, batch_size);
+  const Corruption noise = layer.config.corruption;
+  network.has_sparse_inputs = (noise == Corruption::mask || noise == Corruption::swap) && are_sparse(inputs);
+  return network;
+}
+
 }  // namespace
 
 StageRunner::StageRunner(Snapshot& snapshot, const Examples& examples, std::optional<std::size_t> epochs,
@@ -28,7 +47,7 @@ StageRunner::StageRunner(Snapshot& snapshot, const Examples& examples, std::opti
       batch_size_(std::min(layer_.config.batch_size, examples.inputs.count())),
       batches_((examples.inputs.count() + batch_size_ - 1) / batch_size_),
       engine_(make_engine(
-          network_of(layer_, batch_size_),
+          network_for(layer_, batch_size_, examples.inputs),
           {part_of(layer_.parameters, stage_.part), snapshot.first_moment, snapshot.second_moment}, context)),
       steps_(longest_span),
       losses_(longest_span) {

@@ -50,6 +50,25 @@ TEST(Stack, ThresholdedUnitsHandUpTheLogOfTheirResponse) {
             1e-4);
 }
 
+TEST(Stack, ARelayHandsUpTheInputsBesideTheFeatures) {
+  const Options plain{.preset = Preset::table, .units = {{4, 5}}, .epochs = {{2}}, .loss = Loss::squared};
+  Options relaying = plain;
+  relaying.relay = 0.25;
+  const Model stack = deserialize_model(serialize(train({{stack_rows}, {relaying, plain}}).model));
+  const Matrix features = encode(stack, stack_rows, {}, {.layer = 1});
+  EXPECT_EQ(features, encode(train(stack_rows, plain).model, stack_rows));
+
+  const Matrix inputs = prepare(stack.layers[0].preparation, stack_rows, 0, 60).inputs;
+  Matrix handed_up(60, 19);
+  for (std::size_t i = 0; i < 60; ++i) {
+    for (std::size_t j = 0; j < 19; ++j) handed_up(i, j) = j < 9 ? features(i, j) : inputs(i, j - 9) / 4;
+  }
+  const Matrix above = encode({{stack.layers[1]}}, Rows(handed_up));
+  EXPECT_EQ(encode(stack, stack_rows, {}, {.layer = 2}), above);
+  EXPECT_THAT(encode(stack, stack_rows).row(3).subspan(9), testing::ElementsAreArray(above.row(3)));
+  EXPECT_THAT([] { train(stack_rows, {.preset = Preset::paper, .relay = 1}); }, ThrowsWith("squared loss"));
+}
+
 TEST(Stack, TakesOptionsForEachLayerFromJson) {
   const auto layers =
       layers_from_json(R"({"seed": 1, "tied": true, "layers": [{"units": 5}, {"seed": 3}]})", {.seed = 2});

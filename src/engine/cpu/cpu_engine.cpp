@@ -6,6 +6,7 @@
 #include "base/simd.h"
 #include "engine/cpu/field_loss.h"
 #include "engine/cpu/pipeline.h"
+#include "engine/cpu/thin_kernels.h"
 #include "model/parameters.h"
 
 namespace cda {
@@ -22,6 +23,11 @@ Factor factor_of(const Panel& panel) {
   return factor;
 }
 
+void transpose_encoder(EngineState& state) {
+  for (Parameters* tensors : {&state.parameters, &state.first_moment, &state.second_moment})
+    tensors->encoder = transposed_copy(tensors->encoder);
+}
+
 /// Calls work(row) for each row of `values`, across the threads.
 template <class Work>
 void for_each_row(std::span<float> values, std::size_t width, const Work& work) {
@@ -36,10 +42,15 @@ class CpuEngine final : public Engine {
         bf16_(network.precision == Precision::bf16 ||
               (network.precision == Precision::automatic && cpu::has_bf16_products() &&
                state.parameters.encoder.values().size() >= least_weights_for_bf16)) {
+    // Thin batches are bound by the weights' trips through memory, which sparse inputs don't shorten.
+    weights_.is_by_input =
+        network.has_sparse_inputs && !state.parameters.decoder.empty() && network.batch_size > cpu::thin;
+    if (weights_.is_by_input) transpose_encoder(state);
     for_each_tensor(
         [&](const char*, cpu::Trainable& tensor, const Matrix& value, const Matrix& first,
             const Matrix& second) {
-          const bool is_factor = &tensor == &weights_.encoder || &tensor == &weights_.decoder;
+          const bool is_factor =
+              (&tensor == &weights_.encoder && !weights_.is_by_input) || &tensor == &weights_.decoder;
           tensor = {Panel(value, bf16_ && is_factor), Panel(first), Panel(second)};
         },
         weights_, state.parameters, state.first_moment, state.second_moment);
@@ -65,13 +76,15 @@ class CpuEngine final : public Engine {
           second = tensor.second_moment.to_matrix();
         },
         weights_, state.parameters, state.first_moment, state.second_moment);
+    if (weights_.is_by_input) transpose_encoder(state);
     return state;
   }
 
   void encode(std::span<const float> inputs, Use use, std::span<float> hidden) const override {
     const bool rectified = network_.activation == Activation::thresholded && use == Use::feature;
+    const Factor encoder = factor_of(weights_.encoder.value);
     multiply({inputs.data(), inputs.size() / weights_.inputs(), weights_.inputs()},
-             transposed(factor_of(weights_.encoder.value)), hidden.data());
+             weights_.is_by_input ? encoder : transposed(encoder), hidden.data());
     for_each_row(hidden, weights_.units(), [&](float* row) {
       const float* bias = weights_.hidden_bias.value.row(0);
       if (use == Use::response) return kernels().add(bias, row, weights_.units());

@@ -30,8 +30,8 @@ class Panel {
   Panel(std::size_t rows, std::size_t cols, bool with_bf16 = false)
       : rows_(rows),
         cols_(cols),
-        stride_(stride_for(cols, with_bf16 ? 32 : 16)),
-        values_(zeros<float>(rows * stride_)),
+        stride_(stride_for(cols)),
+        values_(zeros<float>(rows == 0 ? 0 : rows * stride_ + granule)),
         rounded_(zeros<Bf16>(with_bf16 ? rows * stride_ : 0)) {}
 
   explicit Panel(const Matrix& matrix, bool with_bf16 = false)
@@ -63,11 +63,19 @@ class Panel {
     return {row(first), false, count, cols_, stride_, 1};
   }
 
+  /// `count` columns from `first` on, in float32. A kernel may read a granule past their end.
+  Operand columns(std::size_t first, std::size_t count) const {
+    return {row(0) + first, false, rows_, count, stride_, 1};
+  }
+
  private:
-  /// Whole cache lines, but never a multiple of 2 KiB, at which a column's values evict each other.
-  static std::size_t stride_for(std::size_t cols, std::size_t line) {
-    const std::size_t stride = (cols + line - 1) / line * line;
-    return stride % 512 == 0 ? stride + 32 : stride;
+  static constexpr std::size_t granule =
+      32;  // A cache line of bf16, and the most that a kernel loads at once.
+
+  /// Whole granules, but never a multiple of 2 KiB, at which a column's values evict each other.
+  static std::size_t stride_for(std::size_t cols) {
+    const std::size_t stride = (cols + granule - 1) / granule * granule;
+    return stride % 512 == 0 ? stride + granule : stride;
   }
 
   template <class T>

@@ -94,7 +94,8 @@ Pipeline::Pipeline(const Network& network, Weights& weights, const Objective& ob
            SparseRows(rows, units, sparse_capacity(network, units, bf16))});
     }
     for (Batch& batch : batches_)
-      batch.noisy.emplace_back((weights.tied() ? 2 : 1) * rows, weights.inputs(), bf16);
+      batch.noisy.emplace_back((weights.tied() ? 2 : 1) * rows, weights.inputs(),
+                               bf16 && !weights.is_by_input);
   }
   for (Batch& batch : batches_) batch.errors = Panel(rows, weights.outputs(), bf16);
   for (Lane& lane : lanes_) {
@@ -103,6 +104,7 @@ Pipeline::Pipeline(const Network& network, Weights& weights, const Objective& ob
     lane.row = Panel(2, std::max(widest, largest_tile));
     lane.by_unit = SparseRows(largest_tile, rows, sparse_capacity(network, largest_tile, bf16));
     lane.deltas.resize(rows);
+    if (weights.is_by_input) lane.inputs.assign(objective.groups.size(), {rows, weights.inputs()});
   }
 }
 
@@ -133,13 +135,30 @@ void Pipeline::gather(Lane& lane, const Step& step, std::size_t row, Batch& batc
   }
 }
 
+// Y = X̃ Wᵀ.
+void Pipeline::respond(Lane& lane, Tile& tile, const Batch& batch) const {
+  const std::size_t rows = network_.batch_size;
+  const std::size_t units = tile.hidden.cols();
+  const Panel& encoder = weights_.encoder.value;
+  if (!weights_.is_by_input) {
+    lane.multiplier.multiply(batch.noisy[tile.group].operand(0, rows),
+                             encoder.operand(tile.first, units).transposed(), tile.hidden, rows,
+                             Write::replace);
+    return;
+  }
+  for (std::size_t row = 0; row < rows; ++row) {
+    float* y = tile.hidden.row(rows + row);
+    std::fill_n(y, units, 0.0F);
+    sparse_kernels().add_rows(lane.inputs[tile.group].by_row()[row], encoder.columns(tile.first, units), y);
+    std::fill(y + units, y + tile.hidden.stride(), 0.0F);  // The next tile's units spilt into the padding.
+  }
+}
+
 // Y = h(X̃ Wᵀ + b), less what drops out;   decoded += Y V.
 void Pipeline::forward(Lane& lane, Tile& tile, const Step& step, const Batch& batch) const {
   const std::size_t rows = network_.batch_size;
   const std::size_t units = tile.hidden.cols();
-  lane.multiplier.multiply(batch.noisy[tile.group].operand(0, rows),
-                           weights_.encoder.value.operand(tile.first, units).transposed(), tile.hidden, rows,
-                           Write::replace);
+  respond(lane, tile, batch);
   const float* bias = weights_.hidden_bias.value.row(0) + tile.first;
   for (std::size_t row = 0; row < rows; ++row) {
     kernels().activate(activation_of(tile), bias, tile.hidden.row(rows + row), units);
@@ -150,7 +169,7 @@ void Pipeline::forward(Lane& lane, Tile& tile, const Step& step, const Batch& ba
                        tile.hidden.row(rows + row), units);
   }
   const Operand decoder = weights_.decoding().operand(tile.first, units);
-  tile.is_sparse = activation_of(tile) != Activation::sigmoid &&
+  tile.is_sparse = activation_of(tile) != Activation::sigmoid && !weights_.is_by_input &&
                    weights_.inputs() >= least_inputs_for_sparsity &&
                    tile.active.assign(tile.hidden, rows, step.rows.size());
   if (tile.is_sparse) {
@@ -212,8 +231,12 @@ void Pipeline::backward(Lane& lane, Tile& tile, const Step& step, const Batch& b
   tile.hidden.publish(0, rows);
 
   const Panel& noisy = batch.noisy[tile.group];
-  descend(lane, weights_.encoder, tile.first, tile.hidden.operand(0, noisy.rows()),
-          noisy.operand(0, noisy.rows()), for_encoder(step));
+  if (weights_.is_by_input) {
+    descend_by_input(lane, tile, for_encoder(step));
+  } else {
+    descend(lane, weights_.encoder, tile.first, tile.hidden.operand(0, noisy.rows()),
+            noisy.operand(0, noisy.rows()), for_encoder(step));
+  }
   if (!weights_.tied())
     descend(lane, weights_.decoder, tile.first, tile.hidden.operand(rows, rows), errors, step);
   descend_bias(lane, weights_.hidden_bias, tile.first, tile.hidden, 0, units, for_encoder(step));
@@ -277,6 +300,18 @@ void Pipeline::descend(Lane& lane, Trainable& tensor, std::size_t first, const O
   }
 }
 
+// ∇Wᵀ = X̃ᵀ δ, an input at a time, over the rows where it is set.
+void Pipeline::descend_by_input(Lane& lane, const Tile& tile, const Step& step) const {
+  const Operand deltas = tile.hidden.operand(0, network_.batch_size);
+  const Update update = update_for(network_, step);
+  float* gradient = lane.row.row(0);
+  for (std::size_t input = 0; input < weights_.inputs(); ++input) {
+    std::fill_n(gradient, tile.hidden.stride(), 0.0F);
+    sparse_kernels().add_rows(lane.inputs[tile.group].by_input()[input], deltas, gradient);
+    apply(weights_.encoder, input, tile.first, gradient, deltas.cols, update);
+  }
+}
+
 // The gradient of `count` biases from `first` on is the sum over the batch of `terms`, from `first_col` on.
 void Pipeline::descend_bias(Lane& lane, Trainable& bias, std::size_t first, const Panel& terms,
                             std::size_t first_col, std::size_t count, const Step& step) const {
@@ -301,6 +336,10 @@ void Pipeline::work_by_rows(std::size_t index, const Step* finished, const Step*
 void Pipeline::work_by_tiles(std::size_t index, const Step* finished, const Step* next) {
   Lane& lane = lanes_[index];
   std::fill_n(lane.decoded.row(0), lane.decoded.rows() * lane.decoded.stride(), 0.0F);
+  for (std::size_t g = 0; g < lane.inputs.size(); ++g) {
+    if (finished != nullptr && objective_.groups[g].learns) lane.inputs[g].transpose();
+    if (next != nullptr) lane.inputs[g].assign(batch_of(*next).noisy[g]);
+  }
   for (Tile& tile : lane.tiles) {
     if (finished != nullptr && objective_.groups[tile.group].learns) {
       if (tile.is_sparse) {

@@ -18,7 +18,8 @@ namespace cda::cpu {
 ///
 ///   by tiles:  backward(n), forward(n + 1)      by rows:  loss(n + 1), gather(n + 2)
 ///
-/// Where few of a tile's units are active in a step, four of its five products use only those.
+/// Where few of a tile's units are active in a step, four of its five products use only those. Where
+/// few inputs are set, the two products with them do.
 class Pipeline {
  public:
   Pipeline(const Network& network, Weights& weights, const Objective& objective, bool bf16);
@@ -40,11 +41,12 @@ class Pipeline {
   struct Lane {
     std::vector<Tile> tiles;
     Multiplier multiplier;
-    Panel decoded;              ///< This lane's part of Y V.
-    Panel gradient;             ///< Of one tile's weights.
-    Panel row;                  ///< Room for any two rows.
-    SparseRows by_unit;         ///< One tile's Yᵀ.
-    std::vector<float> deltas;  ///< One unit's δ, where it is active.
+    Panel decoded;                     ///< This lane's part of Y V.
+    Panel gradient;                    ///< Of one tile's weights.
+    Panel row;                         ///< Room for any two rows.
+    SparseRows by_unit;                ///< One tile's Yᵀ.
+    std::vector<float> deltas;         ///< One unit's δ, where it is active.
+    std::vector<SparseInputs> inputs;  ///< Each group's X̃ again, if the encoder lies by input.
     double loss = 0;
     std::exception_ptr failure;
   };
@@ -55,6 +57,7 @@ class Pipeline {
   };
 
   void gather(Lane& lane, const Step& step, std::size_t row, Batch& batch) const;
+  void respond(Lane& lane, Tile& tile, const Batch& batch) const;
   void forward(Lane& lane, Tile& tile, const Step& step, const Batch& batch) const;
   void find_error(Lane& lane, const Step& step, std::size_t row, Batch& batch);
   float loss_and_error(Lane& lane, const Step& step, std::size_t row, const Batch& batch, float* a) const;
@@ -62,6 +65,7 @@ class Pipeline {
   void backward_sparsely(Lane& lane, const Tile& tile, const Step& step, const Batch& batch);
   void descend(Lane& lane, Trainable& tensor, std::size_t first, const Operand& left, const Operand& right,
                const Step& step) const;
+  void descend_by_input(Lane& lane, const Tile& tile, const Step& step) const;
   void apply(Trainable& tensor, std::size_t row, std::size_t col, const float* gradient, std::size_t n,
              const Update& update) const;
   void descend_bias(Lane& lane, Trainable& bias, std::size_t first, const Panel& terms, std::size_t first_col,

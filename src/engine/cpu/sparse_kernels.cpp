@@ -19,12 +19,41 @@ constexpr RebindToUnsigned<decltype(d)> u;
 constexpr std::size_t lanes = MaxLanes(d);
 using Vector = Vec<decltype(d)>;
 
-HWY_INLINE Vector widened(const float* values) {
-  return Load(d, values);
+/// Two vectors of a row. Of float32 they are neighbours. Of bf16 they are the even and the odd values, which
+/// come apart without a shuffle.
+struct Pair {
+  Vector first;
+  Vector second;
+};
+constexpr std::size_t pair = 2 * lanes;
+
+HWY_INLINE Pair load_pair(const float* values) {
+  return {LoadU(d, values), LoadU(d, values + lanes)};
 }
 
-HWY_INLINE Vector widened(const Bf16* values) {
-  return BitCast(d, ShiftLeft<16>(PromoteTo(u, Load(Rebind<Bf16, decltype(d)>(), values))));
+HWY_INLINE Pair load_pair(const Bf16* values) {
+  const auto both = LoadU(u, reinterpret_cast<const std::uint32_t*>(values));
+  return {BitCast(d, ShiftLeft<16>(both)), BitCast(d, And(both, Set(u, 0xffff0000)))};
+}
+
+/// Floats in the order of a pair of T.
+template <class T>
+HWY_INLINE Pair load_like(const float* values) {
+  if constexpr (std::is_same_v<T, float>) return load_pair(values);
+  Pair parted;
+  LoadInterleaved2(d, values, parted.first, parted.second);
+  return parted;
+}
+
+template <class T>
+HWY_INLINE void store_like(const Pair& values, float* out) {
+  if constexpr (std::is_same_v<T, Bf16>) return StoreInterleaved2(values.first, values.second, d, out);
+  Store(values.first, d, out);
+  Store(values.second, d, out + lanes);
+}
+
+HWY_INLINE void accumulate(const Pair& a, const Pair& b, Pair& sum) {
+  sum = {MulAdd(a.first, b.first, sum.first), MulAdd(a.second, b.second, sum.second)};
 }
 
 std::size_t list_non_zeros(const float* values, std::size_t n, std::uint32_t* indices, float* non_zeros) {
@@ -40,21 +69,22 @@ std::size_t list_non_zeros(const float* values, std::size_t n, std::uint32_t* in
   return count;
 }
 
-/// Works on strips of `width` vectors, whose sums stay in registers, then on narrower ones for the rest.
+/// Works on strips of `width` pairs, whose sums stay in registers, then on narrower ones for the rest.
 template <std::size_t width, class T>
-HWY_INLINE void add_strips(SparseVector weights, const T* rows, std::size_t stride, std::size_t vectors,
+HWY_INLINE void add_strips(SparseVector weights, const T* rows, std::size_t stride, std::size_t pairs,
                            float* out) {
-  for (; vectors >= width; vectors -= width, rows += width * lanes, out += width * lanes) {
-    Vector sums[width];
-    for (std::size_t j = 0; j < width; ++j) sums[j] = Load(d, out + j * lanes);
+  for (; pairs >= width; pairs -= width, rows += width * pair, out += width * pair) {
+    Pair sums[width];
+    for (std::size_t j = 0; j < width; ++j) sums[j] = load_like<T>(out + j * pair);
     for (std::size_t k = 0; k < weights.size; ++k) {
       const T* row = rows + weights.indices[k] * stride;
       const Vector weight = Set(d, weights.values[k]);
-      for (std::size_t j = 0; j < width; ++j) sums[j] = MulAdd(weight, widened(row + j * lanes), sums[j]);
+      for (std::size_t j = 0; j < width; ++j)
+        accumulate({weight, weight}, load_pair(row + j * pair), sums[j]);
     }
-    for (std::size_t j = 0; j < width; ++j) Store(sums[j], d, out + j * lanes);
+    for (std::size_t j = 0; j < width; ++j) store_like<T>(sums[j], out + j * pair);
   }
-  if constexpr (width > 1) add_strips<width / 2>(weights, rows, stride, vectors, out);
+  if constexpr (width > 1) add_strips<width / 2>(weights, rows, stride, pairs, out);
 }
 
 /// Takes `width` rows at a time, which share each load of the vector and hide each other's latency.
@@ -62,24 +92,25 @@ template <std::size_t width, class T>
 HWY_INLINE void dot_together(const float* vector, std::span<const std::uint32_t> indices, const T* rows,
                              std::size_t stride, std::size_t n, float* out) {
   for (; indices.size() >= width; indices = indices.subspan(width), out += width) {
-    Vector sums[width];
-    for (Vector& sum : sums) sum = Zero(d);
-    for (std::size_t i = 0; i < n; i += lanes) {
-      const Vector value = Load(d, vector + i);
+    Pair sums[width];
+    for (Pair& sum : sums) sum = {Zero(d), Zero(d)};
+    for (std::size_t i = 0; i < n; i += pair) {
+      const Pair values = load_like<T>(vector + i);
       for (std::size_t k = 0; k < width; ++k)
-        sums[k] = MulAdd(value, widened(rows + indices[k] * stride + i), sums[k]);
+        accumulate(values, load_pair(rows + indices[k] * stride + i), sums[k]);
     }
-    for (std::size_t k = 0; k < width; ++k) out[k] = GetLane(SumOfLanes(d, sums[k]));
+    for (std::size_t k = 0; k < width; ++k)
+      out[k] = GetLane(SumOfLanes(d, Add(sums[k].first, sums[k].second)));
   }
   if constexpr (width > 1) dot_together<width / 2>(vector, indices, rows, stride, n, out);
 }
 
 void add_rows(SparseVector weights, const Operand& rows, float* out) {
-  const std::size_t vectors = (rows.cols + lanes - 1) / lanes;
+  const std::size_t pairs = (rows.cols + pair - 1) / pair;
   if (rows.is_bf16) {
-    add_strips<8>(weights, static_cast<const Bf16*>(rows.data), rows.row_step, vectors, out);
+    add_strips<4>(weights, static_cast<const Bf16*>(rows.data), rows.row_step, pairs, out);
   } else {
-    add_strips<8>(weights, static_cast<const float*>(rows.data), rows.row_step, vectors, out);
+    add_strips<4>(weights, static_cast<const float*>(rows.data), rows.row_step, pairs, out);
   }
 }
 

@@ -35,4 +35,16 @@ void SparseRows::assign_transposed(const SparseRows& other, std::size_t cols) {
   }
 }
 
+SparseInputs::SparseInputs(std::size_t rows, std::size_t inputs)
+    : rows_(rows), inputs_(inputs), by_row_(rows, inputs, 1 + rows * inputs / 6) {}
+
+void SparseInputs::transpose() {
+  if (by_input_.capacity() < by_row_.capacity()) by_input_ = SparseRows(inputs_, rows_, by_row_.capacity());
+  by_input_.assign_transposed(by_row_, inputs_);
+}
+
+void SparseInputs::assign(const Panel& batch) {
+  while (!by_row_.assign(batch, 0, rows_)) by_row_ = SparseRows(rows_, inputs_, 2 * by_row_.capacity());
+}
+
 }  // namespace cda::cpu

@@ -17,11 +17,12 @@ struct Weights {
   Trainable decoder;
   Trainable hidden_bias;
   Trainable visible_bias;
+  bool is_by_input = false;  ///< The encoder lies transposed, a row for each input, to suit sparse inputs.
 
   bool tied() const { return decoder.value.empty(); }
   const Panel& decoding() const { return tied() ? encoder.value : decoder.value; }
-  std::size_t units() const { return encoder.value.rows(); }
-  std::size_t inputs() const { return encoder.value.cols(); }
+  std::size_t units() const { return hidden_bias.value.cols(); }
+  std::size_t inputs() const { return is_by_input ? encoder.value.rows() : encoder.value.cols(); }
   std::size_t outputs() const { return visible_bias.value.cols(); }
 };
 
