@@ -3,6 +3,9 @@
 import math
 import time
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 import cda
 import workloads
@@ -44,6 +47,15 @@ def fast_recipe(seed: int, folder: Path) -> float:
     seconds = time.perf_counter() - start
     workloads.write_features(cda.load(folder / "model").transform, folder)
     return seconds
+
+
+def validation_error(options: dict[str, Any], seed: int) -> float:
+    """The probe's error on CIFAR-10's last 10,000 training images, with `best` trained on the others."""
+    images, labels = workloads.read_cifar("train")
+    rows, validation = np.split(images, [-10_000])
+    autoencoder = cda.CompositeDenoisingAutoencoder(preset="best", held_out=0, random_state=seed)
+    autoencoder.set_params(**options).fit(rows)
+    return cda.probe(autoencoder, rows, labels[: len(rows)], validation, labels[len(rows) :]).test_error
 
 
 def encode_seconds() -> float:

@@ -4,15 +4,16 @@ import math
 
 import torch
 
-COMPONENTS = 384
-NOISE = (0.8, 0.3)
+COMPONENTS = 448
+NOISE = (0.7, 0.3)
 UNITS = (700, 1300)
-EPOCHS = 15
+EPOCHS = 10
 BATCH = 256
 LEARNING_RATE = 3e-3
 WARM_UP_STEPS = 50
 THRESHOLD = 1.0
 CHUNK = 4096
+ROWS_FOR_COMPONENTS = 20_000
 
 
 def covariance(images: torch.Tensor, mean: torch.Tensor) -> torch.Tensor:
@@ -40,7 +41,7 @@ class Whitening:
 
     def __init__(self, images: torch.Tensor) -> None:
         self.mean = torch.stack([chunk.float().sum(0) for chunk in images.split(CHUNK)]).sum(0) / len(images)
-        variances, basis = top_eigenpairs(covariance(images, self.mean), COMPONENTS)
+        variances, basis = top_eigenpairs(covariance(images[:ROWS_FOR_COMPONENTS], self.mean), COMPONENTS)
         self.projection = basis * (variances**-0.25 / variances.sqrt().mean().sqrt())
         self.gain = 1.0
         self.gain = 1 / self(images[:CHUNK]).std().item()

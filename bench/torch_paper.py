@@ -45,6 +45,13 @@ class Autograd:
         self.optimizer.step()
 
 
+def update_and_round(
+    weights: torch.Tensor, rounded: torch.Tensor, gradient: torch.Tensor, rate: float
+) -> None:
+    """Compiled, this is one pass over the weights in place of two."""
+    rounded.copy_(weights.sub_(gradient.float() * rate))
+
+
 class Variant(NamedTuple):
     """Choices that change the speed of the step, and its result only by rounding."""
 
@@ -52,12 +59,14 @@ class Variant(NamedTuple):
     weights_left: bool  # Products are taken transposed, with the weights as their left factor.
     float32_update: bool  # The gradient's product is float32 and in place, whatever the others are.
     onednn: bool  # Float32 products go to oneDNN.
+    compiled: bool  # The update of bf16's two copies of the weights is compiled.
 
 
 def variants(dtype: torch.dtype) -> list[Variant]:
     either = [False, True]
-    choices = itertools.product(either, either, either, either if dtype == torch.float32 else [False])
-    return [Variant(*choice) for choice in choices]
+    last_two = (either, [False]) if dtype == torch.float32 else ([False], either)
+    every = [Variant(*choice) for choice in itertools.product(either, either, either, *last_two)]
+    return [variant for variant in every if not (variant.compiled and variant.float32_update)]
 
 
 class ByHand:
@@ -70,6 +79,7 @@ class ByHand:
         self.rounded = self.weights.to(dtype)  # The same tensor under float32.
         self.gradient = torch.empty_like(self.rounded)
         self.variant = variant
+        self.update_and_round = torch.compile(update_and_round)
 
     def product(self, rows: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
         rows = rows.to(weights.dtype)
@@ -95,8 +105,11 @@ class ByHand:
             self.weights.sub_(gradient, alpha=rate)
         else:
             torch.mm(left.to(self.rounded.dtype), right.to(self.rounded.dtype), out=self.gradient)
-            self.weights.sub_(self.gradient, alpha=rate)
-        if self.rounded is not self.weights:
+            if self.variant.compiled:
+                self.update_and_round(self.weights, self.rounded, self.gradient, rate)
+            else:
+                self.weights.sub_(self.gradient, alpha=rate)
+        if self.rounded is not self.weights and not self.variant.compiled:
             self.rounded.copy_(self.weights)
         self.hidden_bias.sub_(back.sum(0), alpha=rate)
         self.visible_bias.sub_(error.sum(0), alpha=rate)

@@ -50,12 +50,13 @@ FinetuneRun modern_run(const FinetuneOptions& options, const Model& model, std::
       std::min(options.batch_size.value_or(std::clamp<std::size_t>(rows / 16, 32, 256)), rows);
   // A table has few columns behind its many one-hot inputs: they drown in much noise, and soon overfit.
   const bool is_table = model.layers.front().config.loss == Loss::by_column;
+  const double caution = std::min(1.0, 2000 / units);  // More units than these soon learn the rows by heart.
   return {.method = FinetuneMethod::modern,
           .epochs = options.epochs.value_or(is_table ? epochs_for(1000, rows, batch_size, 8, 200)
                                                      : epochs_for(5000, rows, batch_size, 20, 200)),
           .batch_size = batch_size,
-          .learning_rate = options.learning_rate.value_or(0.1 / std::sqrt(units)),
-          .encoder_rate = options.encoder_rate.value_or(0.015 / std::sqrt(inputs)),
+          .learning_rate = options.learning_rate.value_or(caution * 0.1 / std::sqrt(units)),
+          .encoder_rate = options.encoder_rate.value_or(caution * 0.015 / std::sqrt(inputs)),
           .dropout = options.dropout.value_or(std::min(0.5, units / 500)),
           .noise = options.noise.value_or(std::min(is_table ? 0.2 : 0.5, 0.1 * std::cbrt(inputs)))};
 }

@@ -47,9 +47,9 @@ Recipe paper(const Circumstances& data) {
 }
 
 Recipe fast(const Circumstances& data) {
-  const std::size_t components = components_for(data, data.below != nullptr ? 128 : 384);
+  const std::size_t components = components_for(data, data.below != nullptr ? 128 : 448);
   const std::size_t units_for_a_component = data.below != nullptr ? 16 : 8;
-  return {.config = {.noise = {0.8, 0.3},
+  return {.config = {.noise = {0.7, 0.3},
                      .units = {7, 13},
                      .corruption = Corruption::gaussian,
                      .batch_size = batch_size_for(data),
@@ -66,7 +66,8 @@ Recipe fast(const Circumstances& data) {
                      // In a narrow row, the length is much of the information.
                      .even_contrast = data.width >= 32},
           .total_units =
-              std::clamp<std::size_t>(std::min(units_for_a_component * components, data.rows), 64, 2000)};
+              std::clamp<std::size_t>(std::min(units_for_a_component * components, data.rows), 64, 2000),
+          .steps_in_a_stage = 2000};
 }
 
 /// A wider `fast`, under a second layer that learns how the strengths of its responses go together, with each
@@ -76,9 +77,7 @@ Recipe best(const Circumstances& data) {
   Config& config = recipe.config;
   config.components = components_for(data, data.below == nullptr ? 512 : 96);
   if (data.below == nullptr) {
-    config.noise = {0.7, 0.3};
     config.relay = 0.5;
-    recipe.steps_in_a_stage = 2000;
   } else {
     recipe.total_units = std::clamp<std::size_t>(std::min(42 * config.components, data.rows), 64, 4000);
     recipe.steps_in_a_stage = 1000;
