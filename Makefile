@@ -44,7 +44,7 @@ test: configure
 	@$(REQUIRE) $(DEMO_PACKAGES)
 	$(BUILD)
 	$(CTEST) --preset release
-	OMP_WAIT_POLICY=passive $(VENV)/bin/pytest
+	OMP_WAIT_POLICY=passive $(VENV)/bin/pytest --numprocesses $(JOBS)
 
 lint: module
 	@$(REQUIRE) $(LINT_PACKAGES)

@@ -14,3 +14,6 @@ target_link_libraries(cda_internals INTERFACE
 target_link_libraries(cda PRIVATE cda_internals)
 
 cda_compile_by_folder(cda)
+# Unoptimised, each operation in their loops is a call, and training takes up to a hundred times as long.
+list(FILTER sources INCLUDE REGEX "(kernels|equations)\\.cpp$")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
