@@ -22,8 +22,10 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "random weights in both layers": {"epochs": 0},
     "random weights in layer 2": {"layers": [{}, {"epochs": 0}]},
     "no layer 2": {"preset": "fast", "components": 512},
+    "one layer of all 6000 units": {"preset": "fast", "components": 512, "units": 6000},
+    "no layer 2, and pixels for principal components": {"preset": "fast", "components": 0},
     "no relay": {"relay": 0},
-    "rectifiers for thresholded units": {"activation": "rectifier"},
+    "rectifiers, which hand up no log magnitudes": {"activation": "rectifier"},
     "contrast left as it is": {"even_contrast": False},
 }
 

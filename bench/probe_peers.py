@@ -2,6 +2,7 @@
 
 import multiprocessing
 import time
+from multiprocessing.synchronize import Event
 from pathlib import Path
 
 from sklearn.linear_model import LogisticRegression
@@ -27,17 +28,21 @@ def sklearn_seconds(folder: Path, solver: str, tolerance: float) -> tuple[float,
     )
 
 
-def _fit_liblinear(folder: Path) -> None:
+def _fit_liblinear(folder: Path, loaded: Event) -> None:
     features, labels = workloads.read_features(folder)
+    loaded.set()
     regression = LogisticRegression(C=1 / (workloads.PROBE_L2 * len(labels)), solver="liblinear", tol=0.01)
-    OneVsRestClassifier(regression).fit(features, labels)
+    OneVsRestClassifier(regression).fit(StandardScaler().fit_transform(features), labels)
 
 
 def liblinear_seconds(folder: Path, limit: float) -> float | None:
-    """With LIBLINEAR's own default tolerance. None if it takes longer than `limit`."""
-    process = multiprocessing.get_context("spawn").Process(target=_fit_liblinear, args=[folder])
-    start = time.perf_counter()
+    """One class against the rest, to LIBLINEAR's default tolerance. None if it takes longer than `limit`."""
+    context = multiprocessing.get_context("spawn")
+    loaded = context.Event()
+    process = context.Process(target=_fit_liblinear, args=[folder, loaded])
     process.start()
+    loaded.wait(limit)
+    start = time.perf_counter()
     process.join(limit)
     if process.exitcode is None:
         process.kill()

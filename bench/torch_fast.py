@@ -1,8 +1,13 @@
 """The `fast` preset on CIFAR-10 in PyTorch, with the gradient by hand and frozen blocks skipped."""
 
+import functools
 import math
+import timeit
+from collections.abc import Callable
 
 import torch
+
+from torch_paper import by_onednn
 
 COMPONENTS = 448
 NOISE = (0.7, 0.3)
@@ -16,6 +21,20 @@ CHUNK = 4096
 ROWS_FOR_COMPONENTS = 20_000
 
 
+@functools.cache
+def quicker_product(dtype: torch.dtype) -> Callable[[torch.Tensor, torch.Tensor], torch.Tensor]:
+    """`@` or oneDNN's own, as the processor has it."""
+    left, right = torch.ones(BATCH, COMPONENTS, dtype=dtype), torch.ones(COMPONENTS, sum(UNITS), dtype=dtype)
+    return min(
+        [torch.matmul, lambda a, b: by_onednn(a, b.T)],
+        key=lambda way: min(timeit.repeat(lambda: way(left, right), number=1, repeat=5)),
+    )
+
+
+def times(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
+    return quicker_product(left.dtype)(left, right)
+
+
 def covariance(images: torch.Tensor, mean: torch.Tensor) -> torch.Tensor:
     """Only blocks on and above the diagonal are multiplied out."""
     width, band = images.shape[1], 512
@@ -23,7 +42,9 @@ def covariance(images: torch.Tensor, mean: torch.Tensor) -> torch.Tensor:
     for chunk in images.split(CHUNK):
         centred = chunk - mean
         for first in range(0, width, band):
-            upper[first : first + band, first:].addmm_(centred[:, first : first + band].T, centred[:, first:])
+            upper[first : first + band, first:] += times(
+                centred[:, first : first + band].T, centred[:, first:]
+            )
     return (upper.triu() + upper.triu(1).T) / len(images)
 
 
@@ -31,7 +52,7 @@ def top_eigenpairs(matrix: torch.Tensor, count: int) -> tuple[torch.Tensor, torc
     """By subspace iteration, which is several times quicker than finding them all."""
     basis = torch.randn(len(matrix), count + count // 3)
     for _ in range(6):
-        basis = torch.linalg.qr(matrix @ basis).Q
+        basis = torch.linalg.qr(times(matrix, basis)).Q
     values, vectors = torch.linalg.eigh(basis.T @ matrix @ basis)
     return values[-count:], basis @ vectors[:, -count:]
 
@@ -47,7 +68,7 @@ class Whitening:
         self.gain = 1 / self(images[:CHUNK]).std().item()
 
     def __call__(self, images: torch.Tensor) -> torch.Tensor:
-        z = torch.cat([(chunk - self.mean) @ self.projection for chunk in images.split(CHUNK)])
+        z = torch.cat([times(chunk - self.mean, self.projection) for chunk in images.split(CHUNK)])
         return z.mul_(z.square().mean(1, keepdim=True).add_(0.1).rsqrt_().mul_(self.gain))
 
 
@@ -71,15 +92,17 @@ def train_stage(
         for clean in rows[torch.randperm(len(rows))].split(BATCH):
             noise = torch.randn_like(clean)
             noisy = clean.add(noise, alpha=level).to(dtype)
-            hidden = thresholded(noisy @ rounded.T)
-            error = (hidden @ rounded).float().sub_(clean)
+            hidden = thresholded(times(noisy, rounded.T))
+            error = times(hidden, rounded).float().sub_(clean)
             for weights, own_level in frozen:
-                error += thresholded(clean.add(noise, alpha=own_level).to(dtype) @ weights.T) @ weights
+                own = clean.add(noise, alpha=own_level).to(dtype)
+                error += times(thresholded(times(own, weights.T)), weights)
             error = error.to(dtype)
-            back = torch.ops.aten.threshold_backward(error @ rounded.T, hidden, 0)
+            back = torch.ops.aten.threshold_backward(times(error, rounded.T), hidden, 0)
 
             # ∂L/∂Wᵀ = errorᵀ hidden + noisyᵀ back, up to a factor that Adam ignores.
-            live.grad.copy_((error.T.contiguous() @ hidden).addmm_(noisy.T.contiguous(), back).T)
+            gradient = times(error.T.contiguous(), hidden).add_(times(noisy.T.contiguous(), back))
+            live.grad.copy_(gradient.T)
             ramp = min((step + 1) / WARM_UP_STEPS, 1, 3 * (steps - step) / steps)
             optimizer.param_groups[0]["lr"] = LEARNING_RATE * ramp
             optimizer.step()

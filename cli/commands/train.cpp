@@ -104,6 +104,8 @@ Outcome run_train(Arguments& arguments) {
   save(model, output);
   if (!checkpointing.path.empty()) fs::remove(checkpointing.path);
 
+  std::vector<Json> layers;
+  for (const Layer& each : model.layers) layers.push_back(Json::verbatim(to_json(each.config)));
   const Layer& layer = model.layers.back();
   return {fmt::format("Trained {} on {} in {}, and saved the model as {}\n",
                       counted(feature_count(model), "feature"), counted(data.rows.count(), "row"),
@@ -118,7 +120,8 @@ Outcome run_train(Arguments& arguments) {
                         {"resumed_from_step", trained.resumed_from_step},
                         {"ranks", 1},
                         {"seconds", time.seconds()},
-                        {"options", Json::verbatim(to_json(layer.config))}})};
+                        {"options", layers.back()},
+                        {"layers", layers}})};
 }
 
 }  // namespace

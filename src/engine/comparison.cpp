@@ -69,13 +69,19 @@ Outcome run(const Scenario& scenario, const Parameters& start, const Context& co
   if (scenario.network.classifies) objective.groups[1].activation = Activation::rectifier;
   std::erase_if(objective.groups, [](const Group& group) { return group.count == 0; });
 
-  const auto engine = make_engine(scenario.network, {start}, context);
+  auto engine = make_engine(scenario.network, {start}, context);
   Outcome outcome{.features = Matrix(batch, scenario.units), .decoded = Matrix(batch, scenario.outputs())};
   engine->encode(data.values().first(batch * scenario.inputs), Use::feature, outcome.features.values());
   engine->decode(outcome.features.values(), outcome.decoded.values());
   std::vector<double> losses(step_count);
-  engine->run(examples, objective, std::span(steps).first(7), losses);
-  engine->run(examples, objective, std::span(steps).subspan(7), std::span(losses).subspan(7));
+  const auto take_steps = [&](std::size_t first, std::size_t count) {
+    engine->run(examples, objective, std::span(steps).subspan(first, count),
+                std::span(losses).subspan(first));
+  };
+  take_steps(0, 6);
+  take_steps(6, 2);
+  engine = make_engine(scenario.network, engine->state(), context);  // As on resuming, with the moments.
+  take_steps(8, 2);
   outcome.parameters = engine->state().parameters;
   outcome.losses.assign(losses.begin(), losses.end());
   return outcome;

@@ -136,7 +136,8 @@ Options options_from_json(std::string_view json) {
 
 std::vector<Options> layers_from_json(std::string_view json, const Options& common) {
   OrderedJson object = parse_object(json);
-  const OrderedJson entries = object["layers"].is_null() ? OrderedJson(1) : object["layers"];
+  const bool is_counted = !object["layers"].is_null();
+  const OrderedJson entries = is_counted ? object["layers"] : OrderedJson(1);
   object.erase("layers");
   const std::size_t count =
       entries.is_array() ? entries.size() : parse<std::size_t>("layers", as_text(entries));
@@ -155,6 +156,8 @@ std::vector<Options> layers_from_json(std::string_view json, const Options& comm
     }
     set_options(layers[i], entries[i]);
   }
+  if (is_counted && count < layers_of_best && layers[0].preset == Preset::best)
+    throw InputError("the best preset has two layers. Give both, or take the fast preset for one.");
   return layers;
 }
 

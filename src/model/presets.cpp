@@ -149,6 +149,7 @@ Recipe recipe_of(Preset preset, const Options& options, const Circumstances& dat
 Recipe recipe_for(const Options& options, const Circumstances& data) {
   if (data.start != nullptr) {
     Recipe recipe{*data.start, total_units(*data.start)};
+    recipe.steps_in_a_stage = recipe_of(data.start->preset, options, data).steps_in_a_stage;
     recipe.config.validation = 0;
     if (recipe.config.schedule == Schedule::scheduled)
       recipe.config.units.assign(recipe.config.noise.size(), 1);

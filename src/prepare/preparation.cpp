@@ -10,9 +10,9 @@
 #include "base/product.h"
 #include "base/range_scanner.h"
 #include "cda/error.h"
-#include "data/streamed.h"
 #include "prepare/coding.h"
 #include "prepare/counts.h"
+#include "prepare/gather.h"
 
 namespace cda {
 namespace {
@@ -69,31 +69,6 @@ class StandardizedSource final : public RowSource {
   Rows rows_;
 };
 
-/// Whether the prepared `rows` may be in memory all at once.
-bool may_be_held(const Preparation& preparation, const Rows& rows) {
-  const RowSource::Facts& facts = rows.source().facts();
-  const std::size_t bytes = rows.count() * preparation.output_width() * sizeof(float);
-  return bytes < least_streamed_bytes || !(facts.is_sparse || facts.is_streamed);
-}
-
-/// What `make(first, count)` gives for each chunk of `rows`: in memory, or else in a temporary file.
-template <class Make>
-Rows gathered(const Preparation& preparation, const Rows& rows, const Context& context, const Make& make) {
-  const auto for_each = [&](const auto& work) {
-    for_each_chunk(rows.count(), preparation.width, "preparing", context, work);
-  };
-  if (!may_be_held(preparation, rows)) {
-    TemporaryRows file(preparation.output_width());
-    for_each([&](std::size_t first, std::size_t count) { file.append(make(first, count)); });
-    return file.rows(rows.name());
-  }
-  Matrix all(rows.count(), preparation.output_width());
-  for_each([&](std::size_t first, std::size_t count) {
-    std::ranges::copy(make(first, count).values(), all.row(first).data());
-  });
-  return Rows(std::move(all), rows.name());
-}
-
 }  // namespace
 
 Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::size_t first,
@@ -143,8 +118,9 @@ Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Cont
     return prepare(preparation, scaled_rows, first, count).inputs;
   };
   const bool only_standardizes = preparation.gain.empty() && preparation.contrast_gain == 0;
-  if (!only_standardizes || may_be_held(preparation, scaled_rows))
-    return gathered(preparation, scaled_rows, context, chunk);
+  if (!only_standardizes || may_be_held(scaled_rows, preparation.output_width()))
+    return gathered(scaled_rows, {scaled_rows.name(), "preparing", preparation.output_width(), chunk},
+                    context);
   RangeScanner scanner(preparation.width, scaled_rows.name());
   for_each_chunk(scaled_rows.count(), preparation.width, "preparing", context,
                  [&](std::size_t first, std::size_t count) { scanner.add(chunk(first, count).values()); });
@@ -157,7 +133,7 @@ Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets,
   if (!preparation.codings.empty()) return coded_rows(preparation.codings, scaled_targets, Clip::never);
   if (preparation.typical_total > 0) return scaled_targets;
   if (preparation.contrast_gain == 0) return prepare(preparation, scaled_targets, context);
-  return gathered(preparation, scaled_targets, context, [&](std::size_t first, std::size_t count) {
+  const auto chunk = [&](std::size_t first, std::size_t count) {
     Prepared clean = prepare(preparation, scaled_targets, first, count);
     const Prepared noisy = prepare(preparation, scaled_inputs, first, count);
     for (std::size_t i = 0; i < count; ++i) {
@@ -165,7 +141,9 @@ Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets,
       for (float& z : clean.inputs.row(i)) z *= factor;
     }
     return std::move(clean.inputs);
-  });
+  };
+  return gathered(scaled_targets, {scaled_targets.name(), "preparing", preparation.output_width(), chunk},
+                  context);
 }
 
 Matrix restore(const Preparation& preparation, Prepared prepared) {

@@ -23,8 +23,7 @@ void LayerTrainer::run() {
     validation = training.select(split.validation);
     training = training.select(split.training);
   }
-  const bool is_fresh = snapshot_.model.layers.size() == job_.index;
-  if (is_fresh) {
+  if (snapshot_.model.layers.size() == job_.index) {
     snapshot_.model.layers.push_back(first_state(training));
     if (config.early_stopping) snapshot_.layer().kept_epochs.assign(config.epochs.size(), 0);
     snapshot_.position = {};
@@ -33,7 +32,8 @@ void LayerTrainer::run() {
   if (!snapshot_.position.retraining) {
     std::optional<Validator> validator;
     if (validation) validator.emplace(snapshot_.layer(), training, *validation, context_);
-    if (Epoch unrecorded; is_fresh && config.early_stopping && job_.start != nullptr && !job_.validate)
+    const bool has_no_best = snapshot_.position.stage == 0 && snapshot_.best.parameters.encoder.empty();
+    if (Epoch unrecorded; has_no_best && config.early_stopping && job_.start != nullptr && !job_.validate)
       keep_if_best(validator->measure(snapshot_.layer(), unrecorded));
     run_stages(training, validator ? &*validator : nullptr);
     if (config.early_stopping) {
@@ -98,8 +98,7 @@ void LayerTrainer::run_stage(const Examples& examples, std::size_t epochs, const
   try {
     while (at.epoch < epochs && has_patience()) run_epoch(runner, epochs, validator);
   } catch (const Cancelled&) {
-    runner.store();
-    if (checkpointer_.enabled()) checkpointer_.save(snapshot_);
+    runner.store();  // For the checkpoint.
     throw;
   }
   runner.store();

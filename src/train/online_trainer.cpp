@@ -13,7 +13,9 @@ namespace cda {
 namespace {
 
 void require_one_layer(std::size_t count) {
-  if (count != 1) throw InputError("training in parts takes one layer. Train a stack on all rows at once.");
+  if (count != 1)
+    throw InputError(
+        "training in parts takes one layer. Train a stack, such as the best preset, on all rows at once.");
 }
 
 }  // namespace

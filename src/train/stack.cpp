@@ -6,6 +6,7 @@
 #include "base/moments.h"
 #include "engine/engine.h"
 #include "model/config.h"
+#include "prepare/gather.h"
 #include "prepare/preparation.h"
 #include "prepare/scale.h"
 
@@ -13,6 +14,8 @@ namespace cda {
 namespace {
 
 constexpr float response_floor = 0.3F;
+constexpr std::size_t rows_for_spreads = 8000;
+constexpr auto name_above = "the features of the layer below";
 
 bool is_thresholded(const Layer& layer) {
   return layer.config.activation == Activation::thresholded;
@@ -42,23 +45,28 @@ Matrix outputs_of(const Layer& layer, const Engine& engine, const Rows& scaled_r
   return outputs;
 }
 
-/// The standard deviation of each of the first `count` columns, or 1 for a constant one.
-Matrix spreads_of(const Matrix& outputs, std::size_t count) {
-  ColumnMoments moments(count);
-  for (std::size_t i = 0; i < outputs.rows(); ++i) moments.add(outputs.row(i).first(count));
+/// The standard deviation of each unit's response to a sample of the rows, or 1 for a constant one.
+Matrix response_spreads(const Layer& layer, const Engine& engine, const Rows& scaled_rows,
+                        const Context& context) {
+  const Rows sample = sample_of(scaled_rows, rows_for_spreads, layer.config.seed);
+  ColumnMoments moments(units_of(layer));
+  for_each_chunk(sample.count(), std::max(sample.width(), units_of(layer)), "measuring", context,
+                 [&](std::size_t first, std::size_t count) {
+                   const Matrix outputs = outputs_of(layer, engine, sample, first, count);
+                   for (std::size_t i = 0; i < count; ++i) moments.add(outputs.row(i).first(units_of(layer)));
+                 });
   return moments.spreads();
 }
 
-Rows as_rows_above(const Layer& layer, Matrix outputs) {
-  if (!layer.response_spread.empty()) {
+Matrix handed_up(const Layer& layer, Matrix outputs) {
+  if (layer.response_spread.empty()) return outputs;
 #pragma omp parallel for schedule(static) if (outputs.values().size() > 100'000)
-    for (std::size_t i = 0; i < outputs.rows(); ++i) {
-      std::ranges::transform(
-          outputs.row(i), layer.response_spread.values(), outputs.row(i).begin(),
-          [](float a, float spread) { return std::log(std::abs(a) / spread + response_floor); });
-    }
+  for (std::size_t i = 0; i < outputs.rows(); ++i) {
+    std::ranges::transform(
+        outputs.row(i), layer.response_spread.values(), outputs.row(i).begin(),
+        [](float a, float spread) { return std::log(std::abs(a) / spread + response_floor); });
   }
-  return Rows(std::move(outputs), "the features of the layer below");
+  return outputs;
 }
 
 std::size_t widest(std::span<const Layer> layers) {
@@ -96,7 +104,8 @@ void encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t f
         for (std::size_t k = 0, offset = 0; k < engines.size(); offset += units_of(layers[k++])) {
           outputs = k == 0 ? outputs_of(layers[0], *engines[0], lowest, first_row, row_count)
                            : outputs_of(layers[k], *engines[k],
-                                        as_rows_above(layers[k - 1], std::move(outputs)), 0, row_count);
+                                        Rows(handed_up(layers[k - 1], std::move(outputs)), name_above), 0,
+                                        row_count);
           const std::size_t from = std::max(first, offset);
           const std::size_t to = std::min(first + count, offset + units_of(layers[k]));
           for (std::size_t i = 0; from < to && i < row_count; ++i) {
@@ -112,15 +121,13 @@ void encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t f
 Rows rows_above(Layer& layer, const Rows& rows, const Context& context) {
   const Rows inputs = scaled(layer.preparation, rows);
   const auto engine = make_inference_engine(layer, context);
-  Matrix outputs(rows.count(), handed_up_width(layer.config, inputs.width()));
-  for_each_chunk(rows.count(), widest({&layer, 1}), "encoding", context,
-                 [&](std::size_t first, std::size_t count) {
-                   std::ranges::copy(outputs_of(layer, *engine, inputs, first, count).values(),
-                                     outputs.row(first).data());
-                 });
   if (is_thresholded(layer) && layer.response_spread.empty())
-    layer.response_spread = spreads_of(outputs, units_of(layer));
-  return as_rows_above(layer, std::move(outputs));
+    layer.response_spread = response_spreads(layer, *engine, inputs, context);
+  const auto chunk = [&](std::size_t first, std::size_t count) {
+    return handed_up(layer, outputs_of(layer, *engine, inputs, first, count));
+  };
+  return gathered(inputs, {name_above, "encoding", handed_up_width(layer.config, inputs.width()), chunk},
+                  context);
 }
 
 }  // namespace cda

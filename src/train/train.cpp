@@ -28,30 +28,9 @@ void lift(Material& material, Layer& below, const Context& context) {
   material.targets.reset();
 }
 
-/// It is quick, and so is made afresh when a run that stopped in it resumes.
-void add_detector(const TrainingJob& job, Snapshot& snapshot, Checkpointer& checkpointer,
-                  const Context& context) {
-  const Layer& first = snapshot.model.layers.front();
-  try {
-    snapshot.model.detector = first.config.detector ? train_detector(first, job.data.rows, context)
-                                                    : calibrate_detector(first, job, context);
-  } catch (const Cancelled&) {
-    if (checkpointer.enabled()) checkpointer.save(snapshot);
-    throw;
-  }
-}
-
-}  // namespace
-
-Trained train(const TrainingJob& job, const Context& context, const Checkpointing& checkpointing) {
-  const ThreadLimit limit(context.threads);
-  const std::vector<Config> configs = choose_configs(job, context);
-  Checkpointer checkpointer(checkpointing, job);
-  std::optional<Snapshot> resumed = checkpointer.load(configs);
-  Snapshot snapshot = resumed ? std::move(*resumed) : first_snapshot(job, configs.front());
-  const std::uint64_t first_step = snapshot.steps_taken;
-  if (resumed) context.note(fmt::format("resuming after step {}", first_step));
-
+/// Trains the layers that the snapshot lacks, or has unfinished.
+void train_layers(const TrainingJob& job, const std::vector<Config>& configs, Snapshot& snapshot,
+                  Checkpointer& checkpointer, const Context& context) {
   LayerJob layer{.material = {job.data, job.targets}, .validate = job.validate};
   if (configs.front().held_out > 0)
     layer.material = layer.material.select(p_value_split(job.data.rows, configs.front()).training);
@@ -66,7 +45,30 @@ Trained train(const TrainingJob& job, const Context& context, const Checkpointin
     layer.start = job.start && k < job.start->layers.size() ? &job.start->layers[k] : nullptr;
     LayerTrainer(layer, snapshot, checkpointer, context).run();
   }
-  if (job.fits_detector) add_detector(job, snapshot, checkpointer, context);
+}
+
+}  // namespace
+
+Trained train(const TrainingJob& job, const Context& context, const Checkpointing& checkpointing) {
+  const ThreadLimit limit(context.threads);
+  const std::vector<Config> configs = choose_configs(job, context);
+  Checkpointer checkpointer(checkpointing, job);
+  std::optional<Snapshot> resumed = checkpointer.load(configs);
+  Snapshot snapshot = resumed ? std::move(*resumed) : first_snapshot(job, configs.front());
+  const std::uint64_t first_step = snapshot.steps_taken;
+  if (resumed) context.note(fmt::format("resuming after step {}", first_step));
+
+  try {
+    train_layers(job, configs, snapshot, checkpointer, context);
+    // The detector is quick, and so is made afresh when a run that stopped in it resumes.
+    if (const Layer& first = snapshot.model.layers.front(); job.fits_detector) {
+      snapshot.model.detector = first.config.detector ? train_detector(first, job.data.rows, context)
+                                                      : calibrate_detector(first, job, context);
+    }
+  } catch (const Cancelled&) {
+    if (checkpointer.enabled() && snapshot.steps_taken > 0) checkpointer.save(snapshot);
+    throw;
+  }
   return {std::move(snapshot.model), snapshot.steps_taken, first_step};
 }
 

@@ -43,7 +43,12 @@ def test_entries_of_one_cell_add_up(make, digits):
 
 
 @pytest.mark.parametrize(
-    "parameters", [{"preset": "fast", "components": 8}, {"preset": "table", "standardize": True}]
+    "parameters",
+    [
+        {"preset": "fast", "components": 8},
+        {"preset": "table", "standardize": True},
+        {"preset": "best", "components": 8, "layers": [{"units": 256}, {}]},
+    ],
 )
 def test_rows_that_stay_in_a_file_give_the_same_model(tmp_path, parameters):
     X = np.random.default_rng(0).standard_normal((33_000, 256), np.float32)

@@ -69,6 +69,18 @@ TEST(Stack, ARelayHandsUpTheInputsBesideTheFeatures) {
   EXPECT_THAT([] { train(stack_rows, {.preset = Preset::paper, .relay = 1}); }, ThrowsWith("squared loss"));
 }
 
+TEST(Stack, TheBestPresetTakesOneRowAndConstantColumns) {
+  Matrix constant_columns = uniform_matrix(7, 5);
+  for (std::size_t i = 0; i < 7; ++i) constant_columns(i, 0) = constant_columns(i, 3) = 0.25F;
+  for (const Matrix& data : {constant_columns, uniform_matrix(1, 5), Matrix(9, 1, 0.5F)}) {
+    const Model model = train(Rows(data), {.preset = Preset::best, .epochs = {{3}}}).model;
+    const Matrix features = encode(model, Rows(data));
+    EXPECT_EQ(model.layers.size(), 2);
+    EXPECT_THAT(features.values(), testing::Each(testing::AllOf(testing::Ge(0), testing::Lt(100))));
+  }
+  EXPECT_THAT([] { layers_from_json(R"({"layers": 1, "preset": "best"})"); }, ThrowsWith("two layers"));
+}
+
 TEST(Stack, TakesOptionsForEachLayerFromJson) {
   const auto layers =
       layers_from_json(R"({"seed": 1, "tied": true, "layers": [{"units": 5}, {"seed": 3}]})", {.seed = 2});

@@ -144,12 +144,16 @@ TEST(Checkpoints, ResumeAStackFromAnywhereInValidationAndRetraining) {
   int reports = 0;
   const std::string unbroken =
       serialize(train(job, {.on_progress = [&](const Progress&) { ++reports; }}).model);
+  std::uint64_t saved_steps = 0;
   for (int stop = 1; stop <= reports; ++stop) {
     const test::Folder folder;
     const Checkpointing checkpointing{.path = folder / "c", .resume = true};
     int calls = 0;
     EXPECT_THROW(train(job, {.cancelled = [&] { return ++calls >= stop; }}, checkpointing), Cancelled);
-    ASSERT_TRUE(serialize(train(job, {}, checkpointing).model) == unbroken) << stop;
+    const Trained resumed = train(job, {}, checkpointing);
+    ASSERT_TRUE(serialize(resumed.model) == unbroken) << stop;
+    ASSERT_GE(resumed.resumed_from_step, saved_steps) << "a later stop lost work: " << stop;
+    saved_steps = resumed.resumed_from_step;
   }
 }
 

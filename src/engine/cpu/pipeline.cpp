@@ -150,7 +150,8 @@ void Pipeline::respond(Lane& lane, Tile& tile, const Batch& batch) const {
     float* y = tile.hidden.row(rows + row);
     std::fill_n(y, units, 0.0F);
     sparse_kernels().add_rows(lane.inputs[tile.group].by_row()[row], encoder.columns(tile.first, units), y);
-    std::fill(y + units, y + tile.hidden.stride(), 0.0F);  // The next tile's units spilt into the padding.
+    // Whole vectors ran on into the next tile, which another lane may be updating. Those sums are dropped.
+    std::fill(y + units, y + tile.hidden.stride(), 0.0F);
   }
 }
 

@@ -1,0 +1,31 @@
+#include "prepare/gather.h"
+
+#include "base/chunks.h"
+#include "data/streamed.h"
+
+namespace cda {
+
+bool may_be_held(const Rows& rows, std::size_t width) {
+  const RowSource::Facts& facts = rows.source().facts();
+  return rows.count() * width * sizeof(float) < least_streamed_bytes ||
+         !(facts.is_sparse || facts.is_streamed);
+}
+
+Rows gathered(const Rows& rows, const Derivation& derivation, const Context& context) {
+  const auto for_each = [&](const auto& take) {
+    for_each_chunk(rows.count(), std::max(rows.width(), derivation.width), derivation.task, context,
+                   [&](std::size_t first, std::size_t count) { take(first, derivation.make(first, count)); });
+  };
+  if (!may_be_held(rows, derivation.width)) {
+    TemporaryRows file(derivation.width);
+    for_each([&](std::size_t /*first*/, const Matrix& chunk) { file.append(chunk); });
+    return file.rows(derivation.name);
+  }
+  Matrix all(rows.count(), derivation.width);
+  for_each([&](std::size_t first, const Matrix& chunk) {
+    std::ranges::copy(chunk.values(), all.row(first).data());
+  });
+  return Rows(std::move(all), derivation.name);
+}
+
+}  // namespace cda
