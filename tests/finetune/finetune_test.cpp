@@ -30,7 +30,7 @@ Options small_layer(Preset preset, std::size_t units = 12) {
 }
 
 Model pretrained(const Dataset& data, const std::vector<Options>& layers) {
-  return train(TrainingJob{.data = {data.rows}, .layers = layers}, one_thread).model;
+  return train(TrainingJob{.data = {data.rows}, .layers = layers, .fits_detector = false}, one_thread).model;
 }
 
 std::vector<float> values_of(const Matrix& matrix) {

@@ -289,7 +289,8 @@ TEST_F(Searching, TheDenoisingYardstickScoresTheMeanAsOneWhateverTheColumnsUnits
   const SearchJob job{Dataset{Rows(values)}};
   const SearchRows rows = rows_of(job);
   const Yardstick yardstick(set_up(job, rows, {}), rows);
-  const auto score = [&](const Options& options) {
+  const auto score = [&](Options options) {
+    options.detector = false;
     return yardstick.score(train(rows.training.rows, options, context_).model, 1, context_);
   };
   EXPECT_NEAR(score({.epochs = Counts{0}, .init_scale = 1e-6}), 1, 0.02);

@@ -128,7 +128,7 @@ TEST(Targets, TeachAwayAFaultThatNoNoiseModels) {
   const Matrix unseen = uniform_matrix(50, 6, 1);
   for (const Preset preset : {Preset::fast, Preset::table}) {
     const Model model = train({.data = {faulty(clean)},
-                               .layers = {{.preset = preset, .epochs = {{40}}}},
+                               .layers = {{.preset = preset, .epochs = {{40}}, .detector = false}},
                                .targets = Rows(clean)})
                             .model;
     EXPECT_LT(relative_difference(reconstruct(model, faulty(unseen)).values(), unseen.values()), 0.1);

@@ -25,7 +25,8 @@ Options small(Preset preset, std::vector<std::size_t> epochs) {
           .init_scale = 2};
 }
 
-Parameters trained(const Options& options, const Context& context = {}, const Rows& data = rows) {
+Parameters trained(Options options, const Context& context = {}, const Rows& data = rows) {
+  options.detector = false;
   return train(data, options, context).model.layers[0].parameters;
 }
 
@@ -99,7 +100,7 @@ TEST(Train, DefaultsDenoiseASmallTable) {
       data.values()[i] = 50 * (data.values()[i] + noise * jitter.values()[i]);
     return data;
   };
-  const Model model = train(Rows(table(2, 0))).model;
+  const Model model = train(Rows(table(2, 0)), {.detector = false}).model;
   const Matrix clean = table(3, 0);
   const Matrix noisy = table(3, 0.25);
   EXPECT_LT(relative_difference(reconstruct(model, Rows(noisy)).values(), clean.values()),

@@ -34,7 +34,8 @@ TrainingJob overfitting_job() {
           .validation = Dataset{labelled(50, 2).rows}};
 }
 
-Layer trained(const TrainingJob& job) {
+Layer trained(TrainingJob job) {
+  job.fits_detector = false;
   return train(job).model.layers.back();
 }
 
