@@ -42,6 +42,7 @@ std::vector<Scenario> scenarios() {
   return {scenario(mask, sigmoid, cross_entropy, true, sgd, 20, 131, 211),
           scenario(mask, sigmoid, cross_entropy, true, sgd, 7, 1571, 23),
           scenario(mask, sigmoid, cross_entropy, true, sgd, 51, 67, 101),
+          scenario(mask, sigmoid, cross_entropy, true, sgd, 51, 1031, 51),
           scenario(gaussian, thresholded, squared, true, adam, 33, 67, 203, 0.5),
           scenario(gaussian, thresholded, squared, true, adam, 33, 181, 203, -0.5),
           scenario(gaussian, thresholded, squared, true, adam, 65, 67, 101, -0.5),

@@ -4,6 +4,7 @@
 #include <map>
 #include <oneapi/dnnl/dnnl.hpp>
 
+#include "base/product_kernels.h"
 #include "engine/cpu/thin_kernels.h"
 
 namespace cda::cpu {
@@ -17,6 +18,10 @@ memory::desc layout_of(const Operand& m) {
   };
   return {dims(m.rows, m.cols), m.is_bf16 ? memory::data_type::bf16 : memory::data_type::f32,
           dims(m.row_step, m.col_step)};
+}
+
+Strided strided(const Operand& m) {
+  return {static_cast<const float*>(m.data), m.row_step, m.col_step};
 }
 
 bool multiplied_thinly(const Operand& a, const Operand& b, Panel& out, std::size_t first_row, Write write) {
@@ -73,6 +78,11 @@ struct Multiplier::Cache {
   dnnl::stream stream{engine};
   std::map<std::array<std::size_t, 10>, Product> products;
   Panel scratch{1, 1};  // Shared by the products, so that it stays in the processor's cache.
+
+  float* scratch_for(std::size_t floats) {
+    if (scratch.cols() < floats) scratch = Panel(1, floats);
+    return scratch.row(0);
+  }
 };
 
 Multiplier::Multiplier() : cache_(std::make_unique<Cache>()) {}
@@ -82,15 +92,19 @@ Multiplier::~Multiplier() = default;
 void Multiplier::multiply(const Operand& a, const Operand& b, Panel& out, std::size_t first_row,
                           Write write) {
   if (multiplied_thinly(a, b, out, first_row, write)) return;
+  if (!a.is_bf16 && a.rows <= LongProduct::most_rows && LongProduct::pays(a.rows, a.cols, b.cols)) {
+    compute({strided(a), strided(b), a.rows, a.cols, b.cols, write == Write::add, out.row(first_row),
+             out.stride()},
+            cache_->scratch_for(LongProduct::scratch_floats));
+    return;
+  }
   const Operand result{out.row(first_row), false, a.rows, b.cols, out.stride(), 1};
   const std::array<std::size_t, 10> shape{
       a.rows,     a.cols,     b.cols,       a.row_step, a.col_step,
       b.row_step, b.col_step, out.stride(), a.is_bf16,  write == Write::add};
   Product& product = cache_->products.try_emplace(shape, a, b, result, write, cache_->engine).first->second;
-  if (cache_->scratch.cols() * sizeof(float) < product.scratch_bytes) {
-    cache_->scratch = Panel(1, product.scratch_bytes / sizeof(float) + 1);
-  }
-  const std::array<const void*, 4> data{a.data, b.data, result.data, cache_->scratch.row(0)};
+  const std::array<const void*, 4> data{a.data, b.data, result.data,
+                                        cache_->scratch_for(product.scratch_bytes / sizeof(float) + 1)};
   for (std::size_t i = 0; i < data.size(); ++i)
     product.handles[i].set_data_handle(const_cast<void*>(data[i]));
   // The C call takes the arguments as they lie, where the C++ one would build a map of them.

@@ -11,8 +11,8 @@ bool has_bf16_products();
 
 enum class Write { replace, add };
 
-/// One thread's matrix products. Thin ones have kernels of our own. For any other shape, oneDNN's kernel is
-/// made at its first use, and then kept.
+/// One thread's matrix products. Thin ones, and long ones in float32, have kernels of our own. For any other
+/// shape, oneDNN's kernel is made at its first use, and then kept.
 class Multiplier {
  public:
   Multiplier();
