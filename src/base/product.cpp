@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/parts.h"
 #include "base/product_kernels.h"
 #include "base/signals.h"
 #include "cda/error.h"
@@ -15,10 +16,6 @@ namespace {
 
 constexpr std::size_t strip_cols = 48;  // Whole strips of the kernel, on any processor.
 
-std::size_t parts_of(std::size_t count, std::size_t size) {
-  return (count + size - 1) / size;
-}
-
 Strided strided(const Factor& factor) {
   return factor.is_transposed ? Strided{factor.data, 1, factor.stride}
                               : Strided{factor.data, factor.stride, 1};
@@ -27,19 +24,19 @@ Strided strided(const Factor& factor) {
 // Each value is summed whole by one thread, so threads may take the tasks in any order.
 void multiply_long(const Factor& a, const Factor& b, float* out, bool adds) {
   const std::size_t threads = omp_get_max_threads();
-  const std::size_t bands = parts_of(a.rows, LongProduct::most_rows);
+  const std::size_t bands = divide_up(a.rows, LongProduct::most_rows);
   // Wide tasks pack `a` less often, but each thread should get a few.
   const std::size_t cols_in_a_task =
-      strip_cols * std::min<std::size_t>(parts_of(bands * b.cols, 3 * threads * strip_cols), 11);
-  const std::size_t tasks = bands * parts_of(b.cols, cols_in_a_task);
+      strip_cols * std::min<std::size_t>(divide_up(bands * b.cols, 3 * threads * strip_cols), 11);
+  const std::size_t tasks = bands * divide_up(b.cols, cols_in_a_task);
   Matrix scratch(std::min(threads, tasks), LongProduct::scratch_floats);
 #pragma omp parallel for schedule(dynamic) num_threads(scratch.rows())
   for (std::size_t task = 0; task < tasks; ++task) {
     const std::size_t band = task % bands;
-    const std::size_t row = band * a.rows / bands;
+    const std::size_t row = part_start(a.rows, bands, band);
     const std::size_t col = task / bands * cols_in_a_task;
-    compute({strided(a).from(row, 0), strided(b).from(0, col), (band + 1) * a.rows / bands - row, a.cols,
-             std::min(cols_in_a_task, b.cols - col), adds, out + row * b.cols + col, b.cols},
+    compute({strided(a).from(row, 0), strided(b).from(0, col), part_start(a.rows, bands, band + 1) - row,
+             a.cols, std::min(cols_in_a_task, b.cols - col), adds, out + row * b.cols + col, b.cols},
             scratch.row(omp_get_thread_num()).data());
   }
 }

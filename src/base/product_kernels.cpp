@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/parts.h"
 #include "base/simd.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -79,7 +80,7 @@ class Fetcher {
         run_step_(std::max(in.row_step, in.col_step)),
         run_length_(in.col_step == 1 ? cols : rows),
         runs_left_(in.col_step == 1 ? rows : cols),
-        lines_in_a_turn_(runs_left_ * ((run_length_ + line - 1) / line) / turns + 1) {}
+        lines_in_a_turn_(runs_left_ * divide_up(run_length_, line) / turns + 1) {}
 
   HWY_INLINE void take_turn() {
     for (std::size_t n = 0; n < lines_in_a_turn_ && runs_left_ > 0; ++n) {
@@ -159,13 +160,13 @@ void compute_long_product(const LongProduct& product, float* scratch) {
   auto* strip =
       static_cast<float*>(std::align(line * sizeof(float), packed_floats * sizeof(float), start, room));
   float* left = strip + slab * width;
-  const std::size_t strips = (total_cols + width - 1) / width;
+  const std::size_t strips = divide_up(total_cols, width);
   for (std::size_t k = 0; k < total_depth; k += slab) {
     const std::size_t depth = std::min(slab, total_depth - k);
     const std::size_t next_k = k + slab < total_depth ? k + slab : k;
     const std::size_t next_depth = std::min(slab, total_depth - k - depth);
     pack(a.from(0, k), rows, depth, left, slab_stride);
-    const std::size_t turns = (rows + height - 1) / height * ((depth + stretch - 1) / stretch);
+    const std::size_t turns = divide_up(rows, height) * divide_up(depth, stretch);
     Ahead ahead{{a.from(0, next_k), rows, next_depth, strips * turns}};
     for (std::size_t j = 0; j < total_cols; j += width) {
       const std::size_t cols = std::min(width, total_cols - j);

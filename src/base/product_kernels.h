@@ -8,7 +8,7 @@ namespace cda {
 struct Strided {
   const float* data;
   std::size_t row_step;
-  std::size_t col_step;
+  std::size_t col_step = 1;
 
   Strided from(std::size_t row, std::size_t col) const {
     return {data + row * row_step + col * col_step, row_step, col_step};

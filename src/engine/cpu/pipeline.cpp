@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/parts.h"
 #include "base/signals.h"
 #include "base/threads.h"
 #include "engine/cpu/field_loss.h"
@@ -15,15 +16,6 @@ namespace {
 constexpr std::size_t weights_in_a_tile = 100'000;
 constexpr std::size_t least_work_for_a_lane = 200'000;  // Multiply-adds in one product, to outweigh waiting.
 constexpr std::size_t least_inputs_for_sparsity = 48;
-
-std::size_t divide_up(std::size_t a, std::size_t b) {
-  return (a + b - 1) / b;
-}
-
-/// The start of the `index`th of `parts` near-equal parts of `count`.
-std::size_t part_start(std::size_t count, std::size_t parts, std::size_t index) {
-  return count * index / parts;
-}
 
 std::size_t lane_count(const Weights& weights, std::size_t batch_size) {
   const std::size_t useful =

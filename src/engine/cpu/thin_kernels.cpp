@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 
+#include "base/product_kernels.h"
 #include "base/simd.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -53,15 +54,7 @@ HWY_INLINE Vector in_register(Vector vector) {
 }
 
 /// An operand counted in words.
-struct Words {
-  const float* data;
-  std::size_t row_step;
-  std::size_t col_step = 1;
-
-  Words from(std::size_t row, std::size_t col) const {
-    return {data + row * row_step + col * col_step, row_step, col_step};
-  }
-};
+using Words = Strided;
 
 /// Calls body(size, first) on blocks that cover `count`, of `most` and then of fewer. The size is a constant.
 template <std::size_t most, class Body>
