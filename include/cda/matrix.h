@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace cda {
@@ -17,35 +20,58 @@ template <class T>
 class BasicMatrix {
  public:
   BasicMatrix() = default;
-  BasicMatrix(std::size_t rows, std::size_t cols, T fill = {}) : rows_(rows), cols_(cols) {
-    values_.reserve(rows * cols);
-    detail::prefer_huge_pages(values_.data(), rows * cols * sizeof(T));
-    values_.resize(rows * cols, fill);
+  BasicMatrix(std::size_t rows, std::size_t cols, T fill = {}) : BasicMatrix(unset(rows, cols)) {
+    std::ranges::fill(values(), fill);
+  }
+
+  /// For a caller that writes every value. Its threads then share the cost of fresh pages.
+  static BasicMatrix unset(std::size_t rows, std::size_t cols) {
+    BasicMatrix matrix;
+    matrix.rows_ = rows;
+    matrix.cols_ = cols;
+    matrix.values_ = std::make_unique_for_overwrite<T[]>(rows * cols);
+    detail::prefer_huge_pages(matrix.data(), rows * cols * sizeof(T));
+    return matrix;
   }
 
   template <class Other>
-  explicit BasicMatrix(const BasicMatrix<Other>& other)
-      : rows_(other.rows()), cols_(other.cols()), values_(other.values().begin(), other.values().end()) {}
+  explicit BasicMatrix(const BasicMatrix<Other>& other) : BasicMatrix(unset(other.rows(), other.cols())) {
+    std::ranges::copy(other.values(), data());
+  }
+  BasicMatrix(const BasicMatrix& other) : BasicMatrix(unset(other.rows(), other.cols())) {
+    std::ranges::copy(other.values(), data());
+  }
+  BasicMatrix(BasicMatrix&& other) noexcept { *this = std::move(other); }
+  BasicMatrix& operator=(const BasicMatrix& other) { return *this = BasicMatrix(other); }
+  BasicMatrix& operator=(BasicMatrix&& other) noexcept {
+    rows_ = std::exchange(other.rows_, 0);
+    cols_ = std::exchange(other.cols_, 0);
+    values_ = std::move(other.values_);
+    return *this;
+  }
+  ~BasicMatrix() = default;
 
   std::size_t rows() const { return rows_; }
   std::size_t cols() const { return cols_; }
-  bool empty() const { return values_.empty(); }
+  bool empty() const { return values().empty(); }
 
-  T* data() { return values_.data(); }
-  const T* data() const { return values_.data(); }
-  std::span<T> values() { return values_; }
-  std::span<const T> values() const { return values_; }
+  T* data() { return values_.get(); }
+  const T* data() const { return values_.get(); }
+  std::span<T> values() { return {data(), rows_ * cols_}; }
+  std::span<const T> values() const { return {data(), rows_ * cols_}; }
   std::span<T> row(std::size_t i) { return values().subspan(i * cols_, cols_); }
   std::span<const T> row(std::size_t i) const { return values().subspan(i * cols_, cols_); }
   T& operator()(std::size_t i, std::size_t j) { return values_[i * cols_ + j]; }
   const T& operator()(std::size_t i, std::size_t j) const { return values_[i * cols_ + j]; }
 
-  bool operator==(const BasicMatrix&) const = default;
+  bool operator==(const BasicMatrix& other) const {
+    return rows_ == other.rows_ && cols_ == other.cols_ && std::ranges::equal(values(), other.values());
+  }
 
  private:
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;
-  std::vector<T> values_;
+  std::unique_ptr<T[]> values_;
 };
 
 using Matrix = BasicMatrix<float>;

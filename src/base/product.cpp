@@ -76,7 +76,7 @@ void multiply(Factor a, Factor b, float* out, float keep) {
 }
 
 Matrix multiply(Factor a, Factor b) {
-  Matrix product(a.rows, b.cols);
+  Matrix product = Matrix::unset(a.rows, b.cols);
   multiply(a, b, product.data());
   return product;
 }

@@ -32,20 +32,34 @@ constexpr std::size_t slab_stride = slab + line;  // At a power of two, rows wou
 constexpr std::size_t packed_floats = slab * width + LongProduct::most_rows * slab_stride;
 static_assert(packed_floats + line <= LongProduct::scratch_floats && LongProduct::most_rows % height == 0);
 
-HWY_INLINE void transpose_square(const float* in, std::size_t in_step, float* out, std::size_t out_step) {
+/// Four values from each of the places that lie `step` apart, as many as fill a vector.
+template <class Tag>
+HWY_INLINE auto load_fours(Tag tag, const float* in, std::size_t step) {
+  if constexpr (MaxLanes(Tag()) <= 4) {
+    return LoadU(tag, in);
+  } else {
+#if HWY_TARGET != HWY_SCALAR
+    constexpr Half<Tag> half;
+    return Combine(tag, load_fours(half, in + MaxLanes(half) / 4 * step, step), load_fours(half, in, step));
+#endif
+  }
+}
+
+/// `lanes` runs of four values become four rows of a vector each.
+HWY_INLINE void transpose_fours(const float* in, std::size_t in_step, float* out, std::size_t out_step) {
 #if HWY_TARGET == HWY_SCALAR
-  for (std::size_t i = 0; i < 16; ++i) out[i / 4 * out_step + i % 4] = in[i % 4 * in_step + i / 4];
+  for (std::size_t i = 0; i < 4; ++i) out[i * out_step] = in[i];
+  static_cast<void>(in_step);
 #else
-  constexpr FixedTag<float, 4> q;
-  const auto row = [&](std::size_t i) HWY_ATTR { return LoadU(q, in + i * in_step); };
-  const auto even_low = InterleaveLower(q, row(0), row(2));
-  const auto even_high = InterleaveUpper(q, row(0), row(2));
-  const auto odd_low = InterleaveLower(q, row(1), row(3));
-  const auto odd_high = InterleaveUpper(q, row(1), row(3));
-  StoreU(InterleaveLower(q, even_low, odd_low), q, out);
-  StoreU(InterleaveUpper(q, even_low, odd_low), q, out + out_step);
-  StoreU(InterleaveLower(q, even_high, odd_high), q, out + 2 * out_step);
-  StoreU(InterleaveUpper(q, even_high, odd_high), q, out + 3 * out_step);
+  const auto run = [&](std::size_t i) HWY_ATTR { return load_fours(d, in + i * in_step, 4 * in_step); };
+  const auto even_low = InterleaveLower(d, run(0), run(2));
+  const auto even_high = InterleaveUpper(d, run(0), run(2));
+  const auto odd_low = InterleaveLower(d, run(1), run(3));
+  const auto odd_high = InterleaveUpper(d, run(1), run(3));
+  Store(InterleaveLower(d, even_low, odd_low), d, out);
+  Store(InterleaveUpper(d, even_low, odd_low), d, out + out_step);
+  Store(InterleaveLower(d, even_high, odd_high), d, out + 2 * out_step);
+  Store(InterleaveUpper(d, even_high, odd_high), d, out + 3 * out_step);
 #endif
 }
 
@@ -53,11 +67,11 @@ HWY_INLINE void transpose_square(const float* in, std::size_t in_step, float* ou
 void pack(const Strided& in, std::size_t rows, std::size_t cols, float* out, std::size_t stride) {
   const bool is_transposed = in.col_step != 1;
   const std::size_t whole_rows = is_transposed ? rows / 4 * 4 : rows;
-  const std::size_t whole_cols = is_transposed ? cols / 4 * 4 : cols / lanes * lanes;
+  const std::size_t whole_cols = cols / lanes * lanes;
   if (is_transposed) {
-    for (std::size_t j = 0; j < whole_cols; j += 4) {
+    for (std::size_t j = 0; j < whole_cols; j += lanes) {
       for (std::size_t i = 0; i < whole_rows; i += 4)
-        transpose_square(in.from(i, j).data, in.col_step, out + i * stride + j, stride);
+        transpose_fours(in.from(i, j).data, in.col_step, out + i * stride + j, stride);
     }
   } else {
     for (std::size_t i = 0; i < rows; ++i) {

@@ -20,9 +20,11 @@ struct LongProduct {
   static constexpr std::size_t most_rows = 336;
   static constexpr std::size_t scratch_floats = 110'000;
 
-  /// Factors this long come from memory. oneDNN waits for them, where our kernel fetches them as it works.
+  /// Factors this long don't stay in the first cache. oneDNN waits for them, where our kernel fetches them as
+  /// it works. A few rows don't repay packing b.
   static bool pays(std::size_t rows, std::size_t depth, std::size_t cols) {
-    return rows > 48 && depth >= 16 && cols >= 16 && (depth >= 1024 || cols >= 1024);
+    constexpr std::size_t few_rows = 48;
+    return rows > few_rows && depth >= 16 && cols >= 16 && (depth >= 256 || cols >= 1024);
   }
 
   Strided a;

@@ -22,24 +22,27 @@ void RangeScanner::add(std::span<const std::uint8_t> values) {
 }
 
 void RangeScanner::add(std::span<const float> values) {
-  ValueRange range = range_;
-  for (const float& value : values) {
-    if (std::isinf(value)) {
-      const std::size_t i = seen_ + (&value - values.data());
-      throw InputError(
-          fmt::format("{} has infinity, or a number too large for float32, at row {}, column {} (counted "
-                      "from 1). Replace that "
-                      "value or drop the row.",
-                      name_, i / width_ + 1, i % width_ + 1));
-    }
-    if (std::isnan(value)) {
-      range.has_gaps = true;
-    } else {
-      range = {std::min(range.min, value), std::max(range.max, value),
-               range.whole && value == std::trunc(value), range.has_gaps};
-    }
+  float min = range_.min;
+  float max = range_.max;
+  int has_gaps = 0;
+#pragma omp simd reduction(min : min) reduction(max : max) reduction(| : has_gaps)
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const float value = values[i];
+    min = value < min ? value : min;
+    max = value > max ? value : max;
+    has_gaps |= static_cast<int>(std::isnan(value));
   }
-  range_ = range;
+  if (min == -INFINITY || max == INFINITY) {
+    const auto infinite = std::ranges::find_if(values, [](float value) { return std::isinf(value); });
+    const std::size_t i = seen_ + (infinite - values.begin());
+    throw InputError(fmt::format(
+        "{} has infinity, or a number too large for float32, at row {}, column {} (counted from 1). "
+        "Replace that value or drop the row.",
+        name_, i / width_ + 1, i % width_ + 1));
+  }
+  const auto has_fraction = [](float value) { return std::abs(value - std::trunc(value)) > 0; };
+  range_ = {min, max, range_.whole && std::ranges::none_of(values, has_fraction),
+            range_.has_gaps || has_gaps != 0};
   seen_ += values.size();
 }
 

@@ -21,7 +21,7 @@ Rows gathered(const Rows& rows, const Derivation& derivation, const Context& con
     for_each([&](std::size_t /*first*/, const Matrix& chunk) { file.append(chunk); });
     return file.rows(derivation.name);
   }
-  Matrix all(rows.count(), derivation.width);
+  Matrix all = Matrix::unset(rows.count(), derivation.width);
   for_each([&](std::size_t first, const Matrix& chunk) {
     std::ranges::copy(chunk.values(), all.row(first).data());
   });

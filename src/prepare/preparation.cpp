@@ -78,7 +78,7 @@ Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::s
     coded_rows(preparation.codings, scaled_rows, Clip::to_training_range).read(first, coded.inputs.values());
     return coded;
   }
-  Prepared prepared{Matrix(count, preparation.width)};
+  Prepared prepared{Matrix::unset(count, preparation.width)};
   Matrix& z = prepared.inputs;
   const bool is_streamed = scaled_rows.source().facts().is_streamed;  // Reading a file can throw.
 #pragma omp parallel for schedule(static) if (z.values().size() > 100'000 && !is_streamed)

@@ -26,7 +26,7 @@ std::size_t units_of(const Layer& layer) {
 }
 
 Matrix encoded(const Layer& layer, const Engine& engine, const Matrix& inputs, Use use) {
-  Matrix outputs(inputs.rows(), units_of(layer));
+  Matrix outputs = Matrix::unset(inputs.rows(), units_of(layer));
   engine.encode(inputs.values(), use, outputs.values());
   return outputs;
 }
@@ -37,7 +37,7 @@ Matrix outputs_of(const Layer& layer, const Engine& engine, const Rows& scaled_r
   const Matrix inputs = prepare(layer.preparation, scaled_rows, first, count).inputs;
   Matrix own = encoded(layer, engine, inputs, is_thresholded(layer) ? Use::response : Use::feature);
   if (layer.config.relay == 0) return own;
-  Matrix outputs(count, own.cols() + inputs.cols());
+  Matrix outputs = Matrix::unset(count, own.cols() + inputs.cols());
   for (std::size_t i = 0; i < count; ++i) {
     std::ranges::transform(inputs.row(i), std::ranges::copy(own.row(i), outputs.row(i).begin()).out,
                            [relay = static_cast<float>(layer.config.relay)](float x) { return relay * x; });
@@ -69,53 +69,76 @@ Matrix handed_up(const Layer& layer, Matrix outputs) {
   return outputs;
 }
 
-std::size_t widest(std::span<const Layer> layers) {
-  std::size_t width = layers.front().preparation.width;
-  for (const Layer& layer : layers) width = std::max(width, units_of(layer));
-  return width;
-}
+/// Gives `count` of a stack's features, from `first` on.
+class StackEncoder {
+ public:
+  StackEncoder(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
+               const Context& context)
+      : layers_(layers), lowest_(scaled(layers.front().preparation, rows)), first_(first), count_(count) {
+    for (std::size_t units = 0; units < first + count; units += units_of(layers[engines_.size() - 1])) {
+      engines_.push_back(make_inference_engine(layers[engines_.size()], context));
+    }
+  }
+
+  std::size_t widest() const {
+    std::size_t width = lowest_.width();
+    for (const Layer& layer : layers_) width = std::max(width, units_of(layer));
+    return width;
+  }
+
+  void encode(std::size_t first_row, std::size_t rows, std::span<float> features) const {
+    if (engines_.size() == 1 && count_ == units_of(layers_[0])) {
+      const Matrix inputs = prepare(layers_[0].preparation, lowest_, first_row, rows).inputs;
+      return engines_[0]->encode(inputs.values(), Use::feature, features);
+    }
+    Matrix outputs;
+    for (std::size_t k = 0, offset = 0; k < engines_.size(); offset += units_of(layers_[k++])) {
+      outputs = k == 0 ? outputs_of(layers_[0], *engines_[0], lowest_, first_row, rows)
+                       : outputs_of(layers_[k], *engines_[k],
+                                    Rows(handed_up(layers_[k - 1], std::move(outputs)), name_above), 0, rows);
+      const std::size_t from = std::max(first_, offset);
+      const std::size_t to = std::min(first_ + count_, offset + units_of(layers_[k]));
+      if (from >= to) continue;
+#pragma omp parallel for schedule(static) if (features.size() > 100'000)
+      for (std::size_t i = 0; i < rows; ++i) {
+        // Only responses can be negative.
+        std::ranges::transform(outputs.row(i).subspan(from - offset, to - from),
+                               &features[i * count_ + from - first_],
+                               [](float y) { return std::max(y, 0.0F); });
+      }
+    }
+  }
+
+ private:
+  std::span<const Layer> layers_;
+  Rows lowest_;
+  std::size_t first_;
+  std::size_t count_;
+  std::vector<std::unique_ptr<Engine>> engines_;
+};
 
 }  // namespace
 
 Matrix encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
                     const Context& context) {
-  Matrix features(rows.count(), count);
-  float* next = features.data();
-  encode_stack(layers, rows, first, count, context,
-               [&](const Matrix& chunk) { next = std::ranges::copy(chunk.values(), next).out; });
+  const StackEncoder encoder(layers, rows, first, count, context);
+  Matrix features = Matrix::unset(rows.count(), count);
+  for_each_chunk(
+      rows.count(), encoder.widest(), "encoding", context, [&](std::size_t first_row, std::size_t row_count) {
+        encoder.encode(first_row, row_count, features.values().subspan(first_row * count, row_count * count));
+      });
   return features;
 }
 
 void encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
                   const Context& context, const std::function<void(const Matrix&)>& take) {
-  const Rows lowest = scaled(layers.front().preparation, rows);
-  std::vector<std::unique_ptr<Engine>> engines;
-  for (std::size_t units = 0; units < first + count; units += units_of(layers[engines.size() - 1])) {
-    engines.push_back(make_inference_engine(layers[engines.size()], context));
-  }
-  for_each_chunk(
-      rows.count(), widest(layers), "encoding", context, [&](std::size_t first_row, std::size_t row_count) {
-        if (engines.size() == 1 && count == units_of(layers[0])) {
-          const Matrix inputs = prepare(layers[0].preparation, lowest, first_row, row_count).inputs;
-          return take(encoded(layers[0], *engines[0], inputs, Use::feature));
-        }
-        Matrix features(row_count, count);
-        Matrix outputs;
-        for (std::size_t k = 0, offset = 0; k < engines.size(); offset += units_of(layers[k++])) {
-          outputs = k == 0 ? outputs_of(layers[0], *engines[0], lowest, first_row, row_count)
-                           : outputs_of(layers[k], *engines[k],
-                                        Rows(handed_up(layers[k - 1], std::move(outputs)), name_above), 0,
-                                        row_count);
-          const std::size_t from = std::max(first, offset);
-          const std::size_t to = std::min(first + count, offset + units_of(layers[k]));
-          for (std::size_t i = 0; from < to && i < row_count; ++i) {
-            // Only responses can be negative.
-            std::ranges::transform(outputs.row(i).subspan(from - offset, to - from),
-                                   &features(i, from - first), [](float y) { return std::max(y, 0.0F); });
-          }
-        }
-        take(features);
-      });
+  const StackEncoder encoder(layers, rows, first, count, context);
+  for_each_chunk(rows.count(), encoder.widest(), "encoding", context,
+                 [&](std::size_t first_row, std::size_t row_count) {
+                   Matrix features = Matrix::unset(row_count, count);
+                   encoder.encode(first_row, row_count, features.values());
+                   take(features);
+                 });
 }
 
 Rows rows_above(Layer& layer, const Rows& rows, const Context& context) {
