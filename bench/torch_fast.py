@@ -32,6 +32,10 @@ def quicker_product(dtype: torch.dtype) -> Callable[[torch.Tensor, torch.Tensor]
 
 
 def times(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
+    if not right.T.is_contiguous():
+        right = (
+            right.contiguous()
+        )  # With gaps in it, oneDNN takes its reference kernel, a hundred times slower.
     return quicker_product(left.dtype)(left, right)
 
 
