@@ -26,6 +26,7 @@
   each(finetune)           \
   each(predict)            \
   each(report)             \
+  each(reproduce)          \
   each(info)               \
   each(fetch)              \
   each(check)
@@ -46,7 +47,7 @@ const std::vector<std::pair<std::string, Command>> commands{CDA_COMMANDS(CDA_LIS
 
 std::string help() {
   std::string text = "Composite denoising autoencoders.\n\nUsage: cda COMMAND [OPTIONS]\n\nCommands:\n";
-  for (const auto& [name, command] : commands) text += fmt::format("  {:<10}{}\n", name, command.summary);
+  for (const auto& [name, command] : commands) text += fmt::format("  {:<11}{}\n", name, command.summary);
   return text + R"(
 'cda COMMAND --help' describes a command, and 'cda --version' gives the version.
 

@@ -42,7 +42,8 @@ std::string duration_text(double seconds) {
   if (whole < 10) return fmt::format("{:.1f} s", seconds);
   if (whole < 60) return fmt::format("{} s", whole);
   if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
-  return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
+  if (whole < 72L * 3600) return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
+  return fmt::format("{:.0f} days", seconds / (24 * 3600));
 }
 
 ProgressDisplay::ProgressDisplay() : on_terminal_(stderr_is_terminal()) {}

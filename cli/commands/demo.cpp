@@ -13,15 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void make_folder(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directory(folder, error);
-  if (error) {
-    throw InputError(fmt::format("cannot make the folder '{}': {}. Run the demo in another folder.",
-                                 folder.string(), error.message()));
-  }
-}
-
 Outcome run_demo(Arguments& arguments) {
   const Context context = arguments.parse();
   fetch("fashion-mnist", {}, context);
@@ -32,7 +23,7 @@ Outcome run_demo(Arguments& arguments) {
   const fs::path folder = "cda-demo";
   const fs::path model_path = folder / "model.safetensors";
   const fs::path report_path = folder / "report.html";
-  make_folder(folder);
+  make_folders(folder);
   arguments.require_output(model_path);
   arguments.require_output(report_path);
 

@@ -30,6 +30,9 @@ class AtomicFile {
 /// Throws InputError if `path` could not be written. Call it before long work.
 void require_writable(const std::filesystem::path& path);
 
+/// Makes the folder and any above it. Throws InputError if it cannot.
+void make_folders(const std::filesystem::path& folder);
+
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 std::string read_file(const std::filesystem::path& path);
 

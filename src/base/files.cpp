@@ -80,6 +80,15 @@ void require_writable(const fs::path& path) {
   if (!is_device_or_pipe(path)) const AtomicFile trial(path);
 }
 
+void make_folders(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) {
+    throw InputError(
+        fmt::format("cannot make the folder '{}': {}. Choose another.", folder.string(), error.message()));
+  }
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
   AtomicFile file(path);
   file.write(bytes);

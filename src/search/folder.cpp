@@ -10,12 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path made(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) {
-    throw InputError(
-        fmt::format("cannot make the folder '{}': {}. Choose another.", folder.string(), error.message()));
-  }
+  make_folders(folder);
   return folder;
 }
 

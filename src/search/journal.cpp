@@ -8,6 +8,7 @@
 #include "data/csv.h"
 #include "model/config.h"
 #include "model/option_table.h"
+#include "search/point_json.h"
 #include "train/checkpointer.h"
 
 namespace cda {
@@ -28,7 +29,6 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::planned, "planned"},
                                       {Status::finished, "finished"},
                                       {Status::diverged, "diverged"},
                                       {Status::stopped, "stopped"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialResult::Point, epoch, stage, score)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialResult::Timing, preparation, training, scoring, rows_trained)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialResult, status, score, curve, kept_epochs, seconds, timing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, number, round, step, config, effort, has_curve, parent, change,

@@ -13,8 +13,12 @@ namespace fs = std::filesystem;
 ModelStore::ModelStore(fs::path folder, double checkpoint_seconds)
     : folder_(std::move(folder)), checkpoint_seconds_(checkpoint_seconds) {}
 
+bool ModelStore::has(const std::string& key) const {
+  return fs::exists(path(key, ".safetensors"));
+}
+
 std::optional<Model> ModelStore::find(const std::string& key) const {
-  if (!fs::exists(path(key, ".safetensors"))) return std::nullopt;
+  if (!has(key)) return std::nullopt;
   return load_model(path(key, ".safetensors"));
 }
 

@@ -15,6 +15,7 @@ class ModelStore {
  public:
   ModelStore(std::filesystem::path folder, double checkpoint_seconds);
 
+  bool has(const std::string& key) const;
   std::optional<Model> find(const std::string& key) const;
   void put(const std::string& key, const Model& model) const;
   /// For training the model of `key`, from where an earlier run left off.

@@ -6,7 +6,6 @@
 #include <utility>
 
 namespace cda {
-namespace {
 
 Matrix beside(const Matrix& left, const Matrix& right) {
   Matrix both(left.rows(), left.cols() + right.cols());
@@ -15,8 +14,6 @@ Matrix beside(const Matrix& left, const Matrix& right) {
   }
   return both;
 }
-
-}  // namespace
 
 // Ē_ij is the plain mean of the errors of the pairs at levels ν_i and ν_j.
 std::optional<double> Concatenation::mean_error(std::size_t i, std::size_t j) const {
