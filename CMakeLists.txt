@@ -15,10 +15,11 @@ endif()
 include(cmake/CompileByFolder.cmake)
 include(cmake/Dependencies.cmake)
 # Designated initialisers leave out the options that keep their defaults.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 
 add_subdirectory(src)
 add_subdirectory(cli)
+include(cmake/Modules.cmake)
 if(CDA_TESTS)
   enable_testing()
   add_subdirectory(tests)

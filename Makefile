@@ -5,6 +5,7 @@
 # make sanitize   run the C++ tests under AddressSanitizer and UBSan
 # make generate   rewrite the files that follow from the C++ declarations
 # make bench      compare speed with PyTorch; BENCH="step" picks sections
+# make gpu-check  hold the CUDA engine against the reference, sanitize it and time it
 # make clean      remove build/
 #
 # Each target first installs the Debian packages that it needs and that are missing.
@@ -15,6 +16,7 @@ BUILD_PACKAGES := g++ cmake ninja-build ca-certificates libarchive-dev libcli11-
 DEMO_PACKAGES := dataset-fashion-mnist
 GTEST_PACKAGES := libgmock-dev libgtest-dev
 PYTHON_PACKAGES := python3-dev python3-venv
+MPI_PACKAGES := libopenmpi-dev openmpi-bin
 LINT_PACKAGES := clang-format clang-tidy libomp-dev
 
 PYTHON ?= python3
@@ -25,9 +27,9 @@ REQUIRE := sh scripts/require-packages.sh
 BUILD := cmake --build build --parallel $(JOBS)
 # Tests run side by side, so a waiting thread must sleep rather than spin.
 CTEST := OMP_WAIT_POLICY=passive ctest --parallel $(JOBS) --no-tests=error
-CXX_FILES = $(shell find include src cli python tests bench -name '*.h' -o -name '*.cpp' -o -name '*.cu')
+CXX_FILES = $(shell find include src cli cuda mpi python tests bench -name '*.h' -o -name '*.cpp' -o -name '*.cu')
 
-.PHONY: all demo test lint sanitize generate bench clean configure module
+.PHONY: all demo test lint sanitize generate bench gpu-check clean configure module
 .NOTPARALLEL:
 
 all:
@@ -64,16 +66,25 @@ sanitize:
 generate: module
 	$(VENV)/bin/python scripts/generate.py
 
-bench: all module $(BENCH_VENV)/installed
+bench: module all $(BENCH_VENV)/installed
 	@$(REQUIRE) $(DEMO_PACKAGES) time
 	$(BENCH_VENV)/bin/python bench/run.py $(BENCH)
+
+# It installs nothing, since a machine with a GPU may have no network. The peer needs a PyTorch that is there.
+gpu-check:
+	cmake -S cuda -B build/gpu -DCMAKE_BUILD_TYPE=Release
+	cmake --build build/gpu --parallel $(JOBS)
+	build/gpu/gpu_check
+	for tool in memcheck racecheck initcheck; do \
+	  compute-sanitizer --tool $$tool --error-exitcode 1 build/gpu/gpu_check || exit 1; done
+	$(PYTHON) bench/gpu.py build/gpu/gpu_check
 
 clean:
 	rm -rf build
 
 # One build tree serves the command, the C++ tests and the Python module, so the library compiles once.
 configure: $(VENV)/installed
-	@$(REQUIRE) $(BUILD_PACKAGES) $(GTEST_PACKAGES)
+	@$(REQUIRE) $(BUILD_PACKAGES) $(GTEST_PACKAGES) $(MPI_PACKAGES)
 	cmake --preset release -DCDA_PYTHON=ON "-DPython_EXECUTABLE=$(CURDIR)/$(VENV)/bin/python"
 
 module: configure

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import denoise
 import errors
+import ranks
 import scaling
 import speed
 import workloads
@@ -31,6 +32,7 @@ SPEED: dict[str, Callable[[Bench], None]] = {
     "probe": speed.probe,
 }
 SECTIONS = SPEED | {
+    "ranks": ranks.table,
     "scaling": scaling.tables,
     "denoise": quality,
     "error": errors.test_errors,

@@ -57,11 +57,12 @@ Number flag_value(const std::string& flag, const std::string& text) {
   return number;
 }
 
+const std::map<std::string, Device> devices{{"auto", Device::automatic},
+                                            {"cpu", Device::cpu},
+                                            {"cuda", Device::cuda},
+                                            {"reference", Device::reference}};
+
 Device parse_device(const std::string& text) {
-  const std::map<std::string, Device> devices{{"auto", Device::automatic},
-                                              {"cpu", Device::cpu},
-                                              {"cuda", Device::cuda},
-                                              {"reference", Device::reference}};
   if (!devices.contains(text)) {
     throw InputError(fmt::format("--device cannot be '{}'. Choose auto, cpu, cuda or reference.", text));
   }
@@ -69,6 +70,10 @@ Device parse_device(const std::string& text) {
 }
 
 }  // namespace
+
+std::string device_name(Device device) {
+  return std::ranges::find(devices, device, &std::pair<const std::string, Device>::second)->first;
+}
 
 struct Arguments::State {
   CLI::App app;

@@ -21,6 +21,9 @@ struct Argument {
   bool required = false;  ///< Positional arguments always are.
 };
 
+/// As --device takes it.
+std::string device_name(Device device);
+
 /// Thrown by `Arguments::parse` in place of returning, when the user asked for help.
 struct HelpRequested {
   std::string text;

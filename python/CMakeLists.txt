@@ -11,6 +11,8 @@ target_link_libraries(cda_python PRIVATE cda)
 target_compile_definitions(cda_python PRIVATE CDA_VERSION="${PROJECT_VERSION}")
 set(package ${CMAKE_CURRENT_BINARY_DIR}/cda)
 set_target_properties(cda_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+# Where it finds the modules, from build/python/cda or from lib/pythonX.Y/site-packages/cda.
+set_target_properties(cda_python PROPERTIES BUILD_RPATH $ORIGIN/../.. INSTALL_RPATH $ORIGIN/../../../cda)
 
 if(SKBUILD)
   install(TARGETS cda_python LIBRARY DESTINATION cda COMPONENT python)

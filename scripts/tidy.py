@@ -13,7 +13,8 @@ BUILD = ROOT / "build"
 
 def find_units() -> list[str]:
     files = [entry["file"] for entry in json.loads((BUILD / "compile_commands.json").read_text())]
-    return [file for file in files if "/nanobind/" not in file and "/_deps/" not in file]
+    ours = {file for file in files if "/nanobind/" not in file and "/_deps/" not in file}
+    return sorted(file for file in ours if not file.endswith(".cu"))  # Only nvcc reads those.
 
 
 def lint(unit: str) -> str:

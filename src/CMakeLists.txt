@@ -9,7 +9,7 @@ add_library(cda_internals INTERFACE)
 target_include_directories(cda_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(cda_internals INTERFACE CDA_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
 target_link_libraries(cda_internals INTERFACE
-  CURL::libcurl dnnl Eigen3::Eigen fmt::fmt hwy::hwy JPEG::JPEG LibArchive::LibArchive
+  ${CMAKE_DL_LIBS} CURL::libcurl dnnl Eigen3::Eigen fmt::fmt hwy::hwy JPEG::JPEG LibArchive::LibArchive
   nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG ZLIB::ZLIB)
 target_link_libraries(cda PRIVATE cda_internals)
 

@@ -3,6 +3,7 @@
 #include "command.h"
 #include "data_flags.h"
 #include "progress.h"
+#include "ranks.h"
 
 namespace cda::cli {
 namespace {
@@ -49,7 +50,8 @@ Outcome run_finetune(Arguments& arguments) {
                   test_source);
   arguments.input({"--test-labels", "FILE", "As --labels, for TEST. --label serves both sets."}, test_labels);
   add_finetuning_flags(arguments, options);
-  const Context context = arguments.parse();
+  Context context = arguments.parse();
+  Ranks ranks(context);
   arguments.require_output(output);
   validate(options);
   if (test_source.empty() && !test_labels.empty())
@@ -64,6 +66,7 @@ Outcome run_finetune(Arguments& arguments) {
   if (test) require_testable(training, *test);
   const Classifier classifier = finetune(model, training, options, context);
   save(classifier, output);
+  ranks.dismiss();
 
   std::string text = describe_classifier(classifier);
   std::optional<double> test_error;

@@ -2,6 +2,7 @@
 
 #include "cda/error.h"
 #include "cda/files.h"
+#include "cluster.h"
 #include "command.h"
 #include "data_flags.h"
 #include "progress.h"
@@ -48,6 +49,7 @@ Outcome run_search(Arguments& arguments) {
   std::filesystem::path folder;
   std::string validation;
   std::string validation_labels;
+  std::string scheduler;
   Options fixed;
   SearchOptions options;
   arguments.output("FOLDER", "For the results. A search that was stopped goes on from it.", folder);
@@ -55,6 +57,8 @@ Outcome run_search(Arguments& arguments) {
   arguments.input({"--validate-on", "DATA", "Rows to validate on, in place of holding some out."},
                   validation);
   arguments.input({"--validation-labels", "FILE", "As --labels, for those rows."}, validation_labels);
+  arguments.value({"--scheduler", "ADDRESS", "Run the trials on the Dask cluster at this address."},
+                  [&](const std::string& text) { scheduler = text; });
   add_search_flags(arguments, options);
   add_training_flags(arguments, fixed);
   const Context context = arguments.parse();
@@ -66,7 +70,8 @@ Outcome run_search(Arguments& arguments) {
       .data = source.read(), .folder = folder, .fixed = fixed, .options = options, .started = started};
   if (!validation.empty()) job.validation = source.read_like(validation, validation_labels);
   try {
-    const SearchResult result = search(job, context);
+    if (!scheduler.empty()) search_on_cluster(job, scheduler, context);
+    const SearchResult result = search(job, context);  // That of a finished search is only read.
     write_file(folder / "report.html", search_report_html(result));
     return {summary(result, folder), Json::verbatim(to_json(result))};
   } catch (const Cancelled&) {

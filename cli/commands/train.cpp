@@ -5,6 +5,7 @@
 #include "command.h"
 #include "data_flags.h"
 #include "progress.h"
+#include "ranks.h"
 #include "report/summary.h"
 #include "training_flags.h"
 
@@ -75,7 +76,8 @@ Outcome run_train(Arguments& arguments) {
                                 checkpointing.every_seconds)},
                    checkpoint_every);
   add_training_flags(arguments, options);
-  const Context context = arguments.parse();
+  Context context = arguments.parse();
+  Ranks ranks(context);
 
   arguments.require_output(output);
   checkpointing.every_seconds = checkpoint_every.value_or(checkpointing.every_seconds);
@@ -102,6 +104,7 @@ Outcome run_train(Arguments& arguments) {
   }
   const Model& model = trained.model;
   save(model, output);
+  ranks.dismiss();
   if (!checkpointing.path.empty()) fs::remove(checkpointing.path);
 
   std::vector<Json> layers;
@@ -118,7 +121,7 @@ Outcome run_train(Arguments& arguments) {
                         {"kept_epochs", layer.kept_epochs.empty() ? Json() : layer.kept_epochs},
                         {"steps", trained.steps},
                         {"resumed_from_step", trained.resumed_from_step},
-                        {"ranks", 1},
+                        {"ranks", ranks.count()},
                         {"seconds", time.seconds()},
                         {"options", layers.back()},
                         {"layers", layers}})};

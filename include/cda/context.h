@@ -7,7 +7,10 @@
 
 namespace cda {
 
-/// Where the arithmetic runs. `reference` is the slow float64 engine that the others are held against.
+class Team;
+
+/// Where the arithmetic runs. `automatic` trains large networks on a GPU that passes its self-check, and does
+/// all else on the CPU. `reference` is the slow float64 engine that the others are held against.
 enum class Device { automatic, cpu, cuda, reference };
 
 struct Progress {
@@ -25,6 +28,7 @@ struct Context {
   std::function<void(const Progress&)> on_progress;
   std::function<void(std::string_view)> on_note;  ///< A line for the user, such as the preset chosen.
   std::function<bool()> cancelled;                ///< Polled several times a second.
+  Team* team = nullptr;  ///< Other processes that share each training step. See cda/team.h.
 
   /// Passes on progress, then throws Cancelled if the caller wants to stop.
   void report(const Progress& progress) const;

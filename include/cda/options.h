@@ -19,7 +19,7 @@ enum class Optimizer { sgd, momentum, adam };
 enum class RateSchedule { constant, ramp };
 enum class ValidateBy { error, loss };
 enum class Init { glorot, fan_in };
-enum class Precision { automatic, float32, bf16 };
+enum class Precision { automatic, float32, bf16, tf32 };
 
 /// All that decides a trained layer. docs/options.md says what each field means.
 template <template <class> class Field>

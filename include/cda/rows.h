@@ -53,6 +53,8 @@ class Rows {
   const RowSource& source() const { return *source_; }
   const std::string& name() const { return name_; }
   const std::optional<ImageShape>& image() const { return image_; }
+  /// What the source's values are divided by.
+  float divisor() const { return divisor_; }
   /// Of all stored values: a selection keeps the range of its source.
   ValueRange range() const;
 
@@ -71,6 +73,11 @@ class Rows {
   Rows aligned_to(std::size_t width, std::optional<std::size_t> first_index) const;
   /// The same rows with every value over `divisor`.
   Rows divided_by(float divisor) const;
+
+  /// Whether one is a copy of the other. Equal values are not enough.
+  bool is_copy_of(const Rows& other) const {
+    return source_ == other.source_ && divisor_ == other.divisor_ && selection_ == other.selection_;
+  }
 
  private:
   Rows(const std::shared_ptr<const Matrix>& matrix, std::string name, std::optional<ImageShape> image);

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,6 +39,16 @@ struct SearchOptions {
 /// Sets `strategy`, `budget` or a list of the grid from text, such as "10m". Throws InputError on a bad one.
 void set_option(SearchOptions& options, std::string_view name, std::string_view text);
 
+/// Trials that don't depend on each other, for workers in other processes. Make one call at a time.
+struct TrialRound {
+  std::size_t count = 0;
+  /// What `TrialWorker::run` takes for a trial. It may hold a model, so ask for it only when a worker is
+  /// free.
+  std::function<std::string(std::size_t)> order;
+  /// Takes what a worker returned, in any order.
+  std::function<void(std::string_view)> take;
+};
+
 struct SearchJob {
   Dataset data;                  ///< Its labels serve validation alone.
   std::filesystem::path folder;  ///< For the results, and for all that a killed search goes on from.
@@ -45,6 +57,26 @@ struct SearchJob {
   std::optional<Dataset> validation;  ///< In place of rows held out from `data`.
   /// Where the budget starts. Make it earlier to count the reading of the data.
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+  /// Has workers run every trial of a round. Without it, they run here, one by one.
+  std::function<void(const TrialRound&)> run_round;
+};
+
+/// The job with its rows, for another process of the same version. It leaves out `run_round`.
+std::string serialize(const SearchJob& job);
+SearchJob deserialize_search_job(std::string_view bytes);
+
+/// Runs trials for a search in another process. It needs none of that one's files, and threads may share it.
+class TrialWorker {
+ public:
+  explicit TrialWorker(const SearchJob& job, const Context& context = {});
+
+  /// `scratch` is an empty folder.
+  std::string run(std::string_view order, const std::filesystem::path& scratch,
+                  const Context& context = {}) const;
+
+ private:
+  struct Bench;
+  std::shared_ptr<const Bench> bench_;
 };
 
 /// How a trial went. Scores are errors on the validation rows: lower is better.

@@ -72,9 +72,9 @@ class AutoencoderParameters(BaseEstimator):
             Rows in each step.
         learning_rate : float, default=None
             The step size, for a loss summed over inputs and averaged over rows.
-        precision : {'auto', 'float32', 'bf16'}, default=None
+        precision : {'auto', 'float32', 'bf16', 'tf32'}, default=None
             The number format of training's products; weights stay float32. auto takes bf16 for large
-            networks where the processor has it.
+            networks where the device has it. tf32 needs a GPU.
         random_state : int or RandomState, default=None
             Seeds the initial weights, the shuffling and the noise. An int gives the same model as that
             `--seed`. None draws a seed from NumPy's global generator.

@@ -11,7 +11,8 @@ import numpy as np
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data, label_texts, rows_beside, training_rows
-from cda._settings import context_of, options_of, parameters_of
+from cda._settings import context_of, options_of, parameters_of, threads_of
+from cda._workers import round_runner
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ def search(
     rates: Sequence[float] | None = None,
     pair_levels: Sequence[float] | None = None,
     level_sets: Sequence[Sequence[float]] | None = None,
+    scheduler: Any = None,
+    workers: int | None = None,
     **parameters: Any,
 ) -> SearchResult:
     """Look for the parameters that validate best, and train a model with them.
@@ -80,6 +83,10 @@ def search(
         Rows to validate on, in place of holding some out.
     levels, rates, pair_levels, level_sets : optional
         The grids of the paper's strategy.
+    scheduler : str or distributed.Client, optional
+        Runs the trials on this Dask cluster.
+    workers : int, optional
+        Without a scheduler, runs this many trials at once on joblib's current backend.
     **parameters
         Those of `CompositeDenoisingAutoencoder`, fixed for all trials. `random_state` is 0 by default.
     """
@@ -103,7 +110,13 @@ def search(
     if level_sets is not None:
         job.set_option("level_sets", "/".join(map(_as_flag, level_sets)))
 
-    model, text = _core.search(job, context_of(estimator))
+    context = context_of(estimator)
+    if scheduler is None and workers is None:
+        model, text = _core.search(job, context)
+    else:
+        threads = threads_of(estimator.n_jobs)
+        with round_runner(job, scheduler, workers, threads, estimator.device) as run_round:
+            model, text = _core.search(job, context, run_round)
     found = json.loads(text)
     del found["options"]
     return SearchResult(estimator.set_params(**parameters_of(model))._adopt(model), **found)

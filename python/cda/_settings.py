@@ -45,7 +45,7 @@ def parameters_of(model: _core.Model) -> dict[str, Any]:
 
 def context_of(estimator: AutoencoderParameters) -> _core.Context:
     """Return how the estimator's calls run: threads, device and progress."""
-    context = _core.Context(_threads(estimator.n_jobs), _device(estimator.device))
+    context = _core.Context(threads_of(estimator.n_jobs), _device(estimator.device))
     if estimator.verbose:
         printer = ProgressPrinter()
         context.listen(printer.progress, printer.note)
@@ -71,7 +71,7 @@ def seed_of(random_state: object) -> int:
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
-def _threads(n_jobs: object) -> int:
+def threads_of(n_jobs: object) -> int:
     if n_jobs is None:
         return 0
     if not isinstance(n_jobs, Integral) or n_jobs == 0:

@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/anywhere.h"
+
 namespace cda {
 
 /// Keeps the draws for different purposes apart. Saved models depend on these numbers.
@@ -58,8 +60,10 @@ class Key {
   /// In [0, 1), exact in float32.
   constexpr float uniform(std::size_t i) const { return static_cast<float>(bits(i) >> 8) * 0x1p-24F; }
   /// Box and Muller: √(−2 ln(1 − u)) cos(2π v), with v from a second key.
-  double normal(std::size_t i) const {
-    return std::sqrt(-2 * std::log(1.0 - uniform(i))) * std::cos(2 * std::numbers::pi * at(0).uniform(i));
+  template <class Real = double>
+  CDA_ANYWHERE Real normal(std::size_t i) const {
+    return std::sqrt(-2 * std::log(Real{1} - uniform(i))) *
+           std::cos(2 * std::numbers::pi_v<Real> * at(0).uniform(i));
   }
 
   /// 0 … count − 1 in random order, by Fisher and Yates.

@@ -1,10 +1,9 @@
 #include "base/range_scanner.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "base/message.h"
 #include "cda/error.h"
 
 namespace cda {
@@ -35,10 +34,9 @@ void RangeScanner::add(std::span<const float> values) {
   if (min == -INFINITY || max == INFINITY) {
     const auto infinite = std::ranges::find_if(values, [](float value) { return std::isinf(value); });
     const std::size_t i = seen_ + (infinite - values.begin());
-    throw InputError(fmt::format(
-        "{} has infinity, or a number too large for float32, at row {}, column {} (counted from 1). "
-        "Replace that value or drop the row.",
-        name_, i / width_ + 1, i % width_ + 1));
+    throw InputError(message(name_, " has infinity, or a number too large for float32, at row ",
+                             i / width_ + 1, ", column ", i % width_ + 1,
+                             " (counted from 1). Replace that value or drop the row."));
   }
   const auto has_fraction = [](float value) { return std::abs(value - std::trunc(value)) > 0; };
   range_ = {min, max, range_.whole && std::ranges::none_of(values, has_fraction),

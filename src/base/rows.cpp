@@ -1,11 +1,10 @@
 #include "cda/rows.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include <utility>
 
+#include "base/message.h"
 #include "base/range_scanner.h"
 #include "cda/error.h"
 
@@ -22,7 +21,7 @@ class ArraySource final : public RowSource {
       : values_(values), owner_(std::move(owner)) {
     if (width > 0 && values.size() % width != 0) {
       throw InputError(
-          fmt::format("{} has {} values, which do not make whole rows of {}.", name, values.size(), width));
+          message(name, " has ", values.size(), " values, which do not make whole rows of ", width, "."));
     }
     if (width == 0) return;
     RangeScanner scanner(width, name);
@@ -88,7 +87,7 @@ std::optional<ImageShape> ImageShape::of(std::span<const std::size_t> dimensions
 Rows::Rows(std::shared_ptr<const RowSource> source, std::string name, std::optional<ImageShape> image)
     : source_(std::move(source)), name_(std::move(name)), image_(image) {
   if (count() == 0 || width() == 0) {
-    throw InputError(fmt::format("{} holds no values. Give at least one row and one column.", name_));
+    throw InputError(message(name_, " holds no values. Give at least one row and one column."));
   }
 }
 
@@ -131,7 +130,7 @@ Matrix Rows::to_matrix() const {
 Rows Rows::select(std::vector<std::size_t> indices) const {
   for (std::size_t& index : indices) {
     if (index >= count()) {
-      throw InputError(fmt::format("{} has {} rows, so index {} is past its end.", name_, count(), index));
+      throw InputError(message(name_, " has ", count(), " rows, so index ", index, " is past its end."));
     }
     if (selection_) index = (*selection_)[index];
   }
@@ -144,7 +143,7 @@ Rows Rows::followed_by(const Rows& more) const {
   const Rows matched = more.matched_to(source_->columns());
   if (matched.width() != width()) {
     throw InputError(
-        fmt::format("{} has {} columns, but {} has {}.", more.name_, matched.width(), name_, width()));
+        message(more.name_, " has ", matched.width(), " columns, but ", name_, " has ", width(), "."));
   }
   return Rows(std::make_shared<JoinedSource>(*this, matched), name_, image_);
 }

@@ -1,10 +1,9 @@
 #include "engine/comparison.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
-#include "base/threads.h"
+#include "base/message.h"
+#include "engine/reference/reference_engine.h"
 #include "model/option_table.h"
 #include "model/parameters.h"
 
@@ -44,7 +43,7 @@ Parameters random_parameters(const Scenario& scenario) {
       random_matrix(key.at(3), 1, scenario.outputs(), -0.5, 0.5)};
 }
 
-Outcome run(const Scenario& scenario, const Parameters& start, const Context& context) {
+Outcome run(const Scenario& scenario, const Parameters& start, const MakeEngine& make) {
   const std::size_t batch = scenario.network.batch_size;
   const Key key(scenario.network.noise.seed, Purpose::shuffle);
   const Matrix data = random_rows(key, step_count * batch, scenario);
@@ -69,7 +68,7 @@ Outcome run(const Scenario& scenario, const Parameters& start, const Context& co
   if (scenario.network.classifies) objective.groups[1].activation = Activation::rectifier;
   std::erase_if(objective.groups, [](const Group& group) { return group.count == 0; });
 
-  auto engine = make_engine(scenario.network, {start}, context);
+  auto engine = make(scenario.network, with_moments(scenario.network.optimizer, {start}));
   Outcome outcome{.features = Matrix(batch, scenario.units), .decoded = Matrix(batch, scenario.outputs())};
   engine->encode(data.values().first(batch * scenario.inputs), Use::feature, outcome.features.values());
   engine->decode(outcome.features.values(), outcome.decoded.values());
@@ -80,16 +79,17 @@ Outcome run(const Scenario& scenario, const Parameters& start, const Context& co
   };
   take_steps(0, 6);
   take_steps(6, 2);
-  engine = make_engine(scenario.network, engine->state(), context);  // As on resuming, with the moments.
+  engine = make(scenario.network, engine->state());  // As on resuming, with the moments.
   take_steps(8, 2);
   outcome.parameters = engine->state().parameters;
   outcome.losses.assign(losses.begin(), losses.end());
   return outcome;
 }
 
-/// bf16 keeps 8 bits. Where rounding switches a unit with a sharp edge on or off, whole terms differ.
+/// bf16 keeps 8 bits, and TF32 11. Where rounding switches a unit with a sharp edge on or off, whole terms
+/// differ.
 double tolerance_for(const Network& network) {
-  if (network.precision != Precision::bf16) return 1e-3;
+  if (network.precision != Precision::bf16 && network.precision != Precision::tf32) return 1e-3;
   return network.activation == Activation::sigmoid && !network.classifies ? 0.03 : 0.15;
 }
 
@@ -106,11 +106,10 @@ double relative_difference(std::span<const float> actual, std::span<const float>
   return error == 0 ? 0 : std::sqrt(error / size);
 }
 
-CheckCase compare_with_reference(const Scenario& scenario, const Context& context) {
-  const ThreadLimit limit(context.threads);
+CheckCase compare_with_reference(const Scenario& scenario, const MakeEngine& make) {
   const Parameters start = random_parameters(scenario);
-  const Outcome actual = run(scenario, start, context);
-  const Outcome expected = run(scenario, start, {.device = Device::reference});
+  const Outcome actual = run(scenario, start, make);
+  const Outcome expected = run(scenario, start, make_reference_engine);
 
   double worst = 0;
   const auto include = [&](double difference) {
@@ -126,14 +125,13 @@ CheckCase compare_with_reference(const Scenario& scenario, const Context& contex
       actual.parameters, expected.parameters, start);
 
   const Network& network = scenario.network;
-  return {
-      .name = fmt::format("{} {}×{}×{} {} {} {} {} {}", name_of(network.precision), network.batch_size,
-                          scenario.inputs, scenario.units, name_of(network.noise.kind),
-                          name_of(network.activation), network.classifies ? "softmax" : name_of(network.loss),
-                          scenario.tied ? "tied" : "untied", name_of(network.optimizer)),
-      .difference = worst,
-      .tolerance = tolerance_for(network),
-      .passed = worst <= tolerance_for(network)};
+  return {.name = message(name_of(network.precision), " ", network.batch_size, "×", scenario.inputs, "×",
+                          scenario.units, " ", name_of(network.noise.kind), " ", name_of(network.activation),
+                          " ", network.classifies ? "softmax" : name_of(network.loss), " ",
+                          scenario.tied ? "tied" : "untied", " ", name_of(network.optimizer)),
+          .difference = worst,
+          .tolerance = tolerance_for(network),
+          .passed = worst <= tolerance_for(network)};
 }
 
 }  // namespace cda

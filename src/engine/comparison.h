@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -25,7 +26,19 @@ struct Scenario {
   std::size_t outputs() const { return network.classifies ? classes : inputs; }
 };
 
-/// Holds the context's engine against the reference over ten steps, then in encoding and decoding.
-CheckCase compare_with_reference(const Scenario& scenario, const Context& context);
+/// Every noise, activation, loss, tying and optimiser, and the softmax head, with dense and sparse activity
+/// and inputs, on shapes that fill no vector or tile evenly.
+std::vector<Scenario> scenarios();
+
+using MakeEngine = std::function<std::unique_ptr<Engine>(const Network&, EngineState)>;
+
+inline MakeEngine engines_of(const Context& context) {
+  return [context](const Network& network, EngineState state) {
+    return make_engine(network, std::move(state), context);
+  };
+}
+
+/// Holds an engine against the reference over ten steps, then in encoding and decoding.
+CheckCase compare_with_reference(const Scenario& scenario, const MakeEngine& make);
 
 }  // namespace cda

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "base/message.h"
 #include "cda/error.h"
 #include "engine/cpu/cpu_engine.h"
 #include "engine/cpu/multiplier.h"
+#include "engine/cuda/cuda_engine.h"
 #include "engine/reference/reference_engine.h"
+#include "gpu/open.h"
+#include "model/option_table.h"
 #include "model/parameters.h"
 
 namespace cda {
@@ -23,22 +27,28 @@ std::vector<Field> fields_of(const Layer& layer) {
 
 }  // namespace
 
+std::vector<Precision> precisions_of(const Context& context) {
+  using enum Precision;
+  if (context.device == Device::cuda && gpu::open_gpu()->has_short_formats()) return {float32, tf32, bf16};
+  const bool is_cpu = context.device == Device::cpu || context.device == Device::automatic;
+  if (is_cpu && cpu::has_bf16_products()) return {float32, bf16};
+  return {float32};
+}
+
 void require_engine(Precision precision, const Context& context) {
-  if (context.device == Device::cuda) {
-    throw InputError("this build of cda has no CUDA engine. Use the device cpu or auto.");
-  }
-  if (precision == Precision::bf16 && context.device != Device::reference && !supports_bf16(context)) {
-    throw InputError("this processor has no bf16 products. Use the precision float32 or auto.");
-  }
+  if (context.device == Device::reference) return;
+  if (std::ranges::count(precisions_of(context), precision) > 0 || precision == Precision::automatic) return;
+  const bool is_gpu = context.device == Device::cuda;
+  throw InputError(message(is_gpu ? "this GPU" : "this processor", " has no ", name_of(precision),
+                           " products. Use the precision float32 or auto",
+                           is_gpu ? "." : ", or the device cuda."));
 }
 
 std::unique_ptr<Engine> make_engine(const Network& network, EngineState state, const Context& context) {
   require_engine(network.precision, context);
-  if (network.optimizer != Optimizer::sgd && state.first_moment.encoder.empty()) {
-    state.first_moment = zeros_like(state.parameters);
-    if (network.optimizer == Optimizer::adam) state.second_moment = state.first_moment;
-  }
+  state = with_moments(network.optimizer, std::move(state));
   if (context.device == Device::reference) return make_reference_engine(network, state);
+  if (context.device == Device::cuda) return make_cuda_engine(gpu::open_gpu(), network, state);
   return make_cpu_engine(network, std::move(state));
 }
 
@@ -65,10 +75,6 @@ std::unique_ptr<Engine> make_inference_engine(const Layer& layer, const Context&
   network.optimizer = Optimizer::sgd;  // It has no moments to allocate.
   network.precision = Precision::float32;
   return make_engine(network, {with_one_decoder(layer.parameters)}, context);
-}
-
-bool supports_bf16(const Context& context) {
-  return context.device != Device::reference && cpu::has_bf16_products();
 }
 
 }  // namespace cda

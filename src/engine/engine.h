@@ -14,7 +14,9 @@
 #include "cda/context.h"
 #include "cda/model.h"
 #include "engine/fields.h"
-#include "engine/noise.h"
+#include "maths/elementwise.h"
+#include "maths/noise.h"
+#include "model/parameters.h"
 
 namespace cda {
 
@@ -45,10 +47,6 @@ struct Network {
   }
 };
 
-constexpr double unit_threshold = 1;
-constexpr double adam_square_decay = 0.99;
-constexpr double adam_epsilon = 1e-8;
-
 /// Neighbouring hidden units that see the same corrupted input.
 struct Group {
   std::size_t first = 0;
@@ -57,6 +55,8 @@ struct Group {
   std::size_t stream = 0;  ///< Groups of one stream share their draws, so that their noise nests.
   bool learns = true;
   std::optional<Activation> activation;  ///< In place of the network's.
+
+  bool operator==(const Group&) const = default;
 };
 
 /// What a span of steps descends: equation 7 over these groups. The visible bias always learns.
@@ -86,6 +86,14 @@ struct EngineState {
   Parameters second_moment;
 };
 
+/// `state` with the moments that `optimizer` uses.
+inline EngineState with_moments(Optimizer optimizer, EngineState state) {
+  if (optimizer == Optimizer::sgd || !state.first_moment.encoder.empty()) return state;
+  state.first_moment = zeros_like(state.parameters);
+  if (optimizer == Optimizer::adam) state.second_moment = state.first_moment;
+  return state;
+}
+
 /// The activation as training applies it; as a feature, which differs for thresholded units; or none.
 enum class Use { reconstruction, feature, response };
 
@@ -107,7 +115,8 @@ class Engine {
   virtual void decode(std::span<const float> hidden, std::span<float> outputs) const = 0;
 };
 
-/// The engine that `context` asks for. It runs on the ThreadLimit of each call.
+/// The engine that `context` asks for, which for `auto` is the CPU's. It runs on the ThreadLimit of each
+/// call.
 std::unique_ptr<Engine> make_engine(const Network& network, EngineState state, const Context& context);
 
 /// An engine that learns nothing, in float32 whatever training used. Its steps only measure the loss of
@@ -121,6 +130,7 @@ void require_engine(Precision precision, const Context& context);
 /// A layer as an engine sees it, in steps of at most `batch_size` rows.
 Network network_of(const Layer& layer, std::size_t batch_size);
 
-bool supports_bf16(const Context& context);
+/// Those that the context's engine has, float32 first.
+std::vector<Precision> precisions_of(const Context& context);
 
 }  // namespace cda

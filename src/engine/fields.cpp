@@ -5,12 +5,10 @@
 namespace cda {
 namespace {
 
-constexpr std::uint32_t donor_count = 4;  // A donor for each field would cost a row's reading for each.
-
 void swap_in(const float* donor, std::uint32_t turn, float level, Key key, std::span<const Field> fields,
              std::span<float> row) {
   for (std::size_t j = 0; j < (fields.empty() ? row.size() : fields.size()); ++j) {
-    if (key.uniform(j) >= level || key.bits(j) % donor_count != turn) continue;
+    if (key.uniform(j) >= level || donor_of(key, j) != turn) continue;
     if (fields.empty()) {
       row[j] = donor[j];
     } else if (const Field& field = fields[j];
@@ -26,7 +24,7 @@ void corrupt_fields(Corruption kind, float level, Key key, std::span<const Field
                     std::span<float> row, float* scratch) {
   if (kind == Corruption::swap) {
     for (std::uint32_t turn = 0; turn < donor_count; ++turn) {
-      donors.read(key.at(turn + 1).low() % donors.count(), {scratch, row.size()});
+      donors.read(row_of_donor(key, turn, donors.count()), {scratch, row.size()});
       swap_in(scratch, turn, level, key, fields, row);
     }
     return;

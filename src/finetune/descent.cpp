@@ -11,6 +11,7 @@
 #include "finetune/encoder.h"
 #include "model/parameters.h"
 #include "prepare/preparation.h"
+#include "train/placement.h"
 #include "train/schedule.h"
 
 namespace cda::finetuning {
@@ -98,13 +99,13 @@ Descent::Descent(const Classifier& start, const Rows& inputs, const Labels& labe
   parameters.visible_bias = Matrix(1, start.head.bias.size());
   std::ranges::copy(start.head.bias, parameters.visible_bias.data());
   span_length_ = 1 + products_in_a_span / (run_.batch_size * parameters.encoder.values().size());
-  engine_ = make_engine({.noise = {Corruption::gaussian, seed},
-                         .optimizer = is_modern ? Optimizer::adam : Optimizer::sgd,
-                         .precision = is_modern ? Precision::automatic : Precision::float32,
-                         .batch_size = run_.batch_size,
-                         .classifies = true,
-                         .dropout = run_.dropout},
-                        {std::move(parameters)}, context);
+  engine_ = make_training_engine({.noise = {Corruption::gaussian, seed},
+                                  .optimizer = is_modern ? Optimizer::adam : Optimizer::sgd,
+                                  .precision = is_modern ? Precision::automatic : Precision::float32,
+                                  .batch_size = run_.batch_size,
+                                  .classifies = true,
+                                  .dropout = run_.dropout},
+                                 {std::move(parameters)}, true, context);
 }
 
 double Descent::rate_at(std::uint64_t step) const {

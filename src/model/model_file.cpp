@@ -4,6 +4,7 @@
 
 #include "cda/files.h"
 #include "model/config.h"
+#include "model/layout_json.h"
 #include "model/parameters.h"
 
 namespace cda {
@@ -11,28 +12,9 @@ namespace cda {
 NLOHMANN_JSON_SERIALIZE_ENUM(Scale, {{Scale::plain, "plain"},
                                      {Scale::bytes, "bytes"},
                                      {Scale::fractions, "fractions"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(ColumnType, {{ColumnType::number, "number"},
-                                          {ColumnType::whole, "whole"},
-                                          {ColumnType::boolean, "boolean"},
-                                          {ColumnType::category, "category"},
-                                          {ColumnType::date, "date"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(DateOrder, {{DateOrder::unknown, "unknown"},
-                                         {DateOrder::day_first, "day-first"},
-                                         {DateOrder::month_first, "month-first"},
-                                         {DateOrder::year_first, "year-first"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(ColumnRole, {{ColumnRole::input, "input"},
-                                          {ColumnRole::label, "label"},
-                                          {ColumnRole::identifier, "identifier"},
-                                          {ColumnRole::free_text, "free-text"},
-                                          {ColumnRole::empty, "empty"},
-                                          {ColumnRole::ignored, "ignored"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Column, name, type, categories, origin, folded, decimal_mark, decimals,
-                                   date_order)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableLayout, has_header, names, roles, gaps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Coding, classes, mean, spread, lows, highs, whole)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, width, scale, contrast_gain, typical_contrast, pepper, salt,
                                    columns, codings, typical_total, size_factors)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels, planar, has_lone_channel_axis)
 
 void to_json(nlohmann::json& json, const Epoch& epoch) {
   json = {{"stage", epoch.stage}, {"loss", epoch.loss}};

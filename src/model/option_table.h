@@ -29,7 +29,7 @@ void for_each_option(Visit&& visit, S&... s) {
         s.learning_rate...);
   visit("precision",
         "The number format of training's products; weights stay float32. auto takes bf16 for large networks "
-        "where the processor has it.",
+        "where the device has it. tf32 needs a GPU.",
         s.precision...);
   visit("seed", "Decides the initial weights, the order of rows and the noise.", s.seed...);
   visit("activation",
@@ -106,7 +106,7 @@ inline Choices choices(ValidateBy /*tag*/) { return {"error", "loss"}; }
 inline Choices choices(Optimizer /*tag*/) { return {"sgd", "momentum", "adam"}; }
 inline Choices choices(RateSchedule /*tag*/) { return {"constant", "ramp"}; }
 inline Choices choices(Init /*tag*/) { return {"glorot", "fan-in"}; }
-inline Choices choices(Precision /*tag*/) { return {"auto", "float32", "bf16"}; }
+inline Choices choices(Precision /*tag*/) { return {"auto", "float32", "bf16", "tf32"}; }
 // clang-format on
 
 template <class Enum>

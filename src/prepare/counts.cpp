@@ -14,6 +14,7 @@ class LogSource final : public RowSource {
         rows_(std::move(rows)) {
     facts_ = rows_.source().facts();
     facts_.count = rows_.count();
+    facts_.holds_bytes = false;
   }
 
   void read(std::size_t row, std::span<float> out) const override {

@@ -21,6 +21,7 @@ struct Examples {
     rows.push_back(row_index);
     codes.push_back(code);
   }
+  bool operator==(const Examples&) const = default;
 };
 
 /// The rows that have a label, of which there must be one. `name`, such as "training", is for messages.

@@ -6,6 +6,8 @@
 #include "base/threads.h"
 #include "cda/error.h"
 #include "cda/probe.h"
+#include "gpu/open.h"
+#include "probe/gpu_loss.h"
 #include "probe/path.h"
 
 namespace cda {
@@ -49,6 +51,7 @@ class Fit {
                 .classes = present_.size(),
                 .one_vs_rest = options.one_vs_rest,
                 .poll = [this] { context_.report(progress_); }};
+    if (context.device == Device::cuda) problem_.on_gpu = std::make_shared<GpuLoss>(gpu::open_gpu());
   }
   Fit(const Fit&) = delete;
   Fit& operator=(const Fit&) = delete;

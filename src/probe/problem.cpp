@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "probe/gpu_loss.h"
 #include "probe/link.h"
 #include "probe/sweep.h"
 
@@ -17,6 +18,7 @@ constexpr std::size_t lane_gap = 16;
 
 // The loss's derivative by a row's scores is p − onehot(label), for softmax and sigmoids alike.
 Evaluation Problem::evaluate(const Matrix& weights, const Examples& examples) const {
+  if (on_gpu) return on_gpu->evaluate(*this, weights, examples);
   Sweep sweep(*this, weights, examples);
   BasicMatrix<double> sums(sweep.lanes(), classes + 1 + lane_gap);  // The curvatures, then the loss.
   Evaluation result{.curvature = std::vector<double>(classes)};

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,8 @@
 #include "probe/scaling.h"
 
 namespace cda::probe {
+
+class GpuLoss;
 
 /// The mean log-loss at some weights, without the penalty.
 struct Evaluation {
@@ -23,7 +26,8 @@ struct Problem {
   Scaling scaling;
   std::size_t classes = 0;
   bool one_vs_rest = false;
-  std::function<void()> poll;  ///< Called between pieces of work. It throws to cancel.
+  std::function<void()> poll;       ///< Called between pieces of work. It throws to cancel.
+  std::shared_ptr<GpuLoss> on_gpu;  ///< Takes over `evaluate`, if there is one.
 
   /// Reads each row from memory once, for its scores and its share of the gradient together.
   Evaluation evaluate(const Matrix& weights, const Examples& examples) const;

@@ -173,9 +173,10 @@ double Lab::finetuned_test_error(const Config& config, std::optional<double> rat
 }
 
 const Measurement& Lab::finetuned(const Config& config, std::optional<double> rate, bool retrain) {
+  const bool validates = protocol_.stops_early() || !retrain;
   const FinetuneOptions options{.epochs = protocol_.finetune_epochs,
                                 .learning_rate = rate,
-                                .validation = validation_share,
+                                .validation = validates ? validation_share : 0,
                                 .retrain = retrain,
                                 .seed = config.seed};
   return measure(
@@ -184,7 +185,7 @@ const Measurement& Lab::finetuned(const Config& config, std::optional<double> ra
       [&] {
         rehearse_retraining(config);
         workload_.add_finetuning(total_units(config), protocol_.finetune_epochs,
-                                 setup_.training_rows + (retrain ? data_.rows.count() : 0));
+                                 (validates ? setup_.training_rows : 0) + (retrain ? data_.rows.count() : 0));
       },
       [&](const Context& context) -> Measurement {
         const Classifier classifier = finetune(retrained_model(config, context), data_, options, context);

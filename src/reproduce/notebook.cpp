@@ -5,7 +5,7 @@
 #include "cda/error.h"
 #include "cda/files.h"
 #include "cda/reproduce.h"
-#include "search/point_json.h"
+#include "search/trial_json.h"
 
 namespace cda {
 

@@ -57,10 +57,11 @@ Protocol made_small(Protocol protocol) {
   protocol.units /= 10;
   protocol.more_units /= 10;
   if (protocol.preset != Preset::paper) return protocol;
+  protocol.most_rows = 25'000;
   protocol.first_epochs = 200;
   protocol.later_epochs = protocol.turn_epochs = 50;
   protocol.validate_every = 25;
-  protocol.grid.rates = {0.1};
+  protocol.grid.rates = {0.2};
   protocol.finetune_epochs = 100;
   protocol.finetune_rates = {0.02, 0.005};
   return protocol;

@@ -9,7 +9,7 @@
 #include "cda/files.h"
 #include "data/text.h"
 #include "reproduce/experiments.h"
-#include "search/point_json.h"
+#include "search/trial_json.h"
 
 namespace cda {
 namespace {

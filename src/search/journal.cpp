@@ -8,7 +8,7 @@
 #include "data/csv.h"
 #include "model/config.h"
 #include "model/option_table.h"
-#include "search/point_json.h"
+#include "search/trial_json.h"
 #include "train/checkpointer.h"
 
 namespace cda {
@@ -16,24 +16,6 @@ namespace cda {
 using Json = nlohmann::json;
 using Status = TrialResult::Status;
 
-// nlohmann/json finds these by the types' namespace.
-void to_json(Json& json, const Config& config) {
-  json = Json::parse(to_json(config));
-}
-
-void from_json(const Json& json, Config& config) {
-  config = overridden({}, options_from_json(json.dump()));
-}
-
-NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::planned, "planned"},
-                                      {Status::finished, "finished"},
-                                      {Status::diverged, "diverged"},
-                                      {Status::stopped, "stopped"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialResult::Timing, preparation, training, scoring, rows_trained)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialResult, status, score, curve, kept_epochs, seconds, timing)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, number, round, step, config, effort, has_curve, parent, change,
-                                   result)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SearchGrid, levels, rates, pair_levels, level_sets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Journal, identity, budget, seconds, trials, retraining_epochs,
                                    retrained_epochs, finished)
 

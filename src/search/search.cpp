@@ -17,6 +17,7 @@
 #include "search/speed.h"
 #include "search/trial.h"
 #include "search/wording.h"
+#include "search/workers.h"
 #include "train/detector.h"
 #include "train/material.h"
 #include "train/snapshot.h"
@@ -140,7 +141,8 @@ class Search {
         for (Trial& trial : plan_round(setup_, trials, seconds_left())) trials.push_back(std::move(trial));
       }
       if (next == trials.size()) break;
-      if (trials[next].result.status == Status::planned) run_one(trials[next]);
+      if (trials[next].result.status == Status::planned)
+        job_.run_round ? run_on_workers() : run_one(trials[next]);
       if (trials[next].result.status == Status::stopped) break;
     }
     if (leader() != nullptr) return;
@@ -155,17 +157,44 @@ class Search {
                     setup_.budget));
   }
 
+  double reserve() const {
+    return leader() != nullptr ? Speed(setup_, journal_.trials).reserve_for(winning_config()) : 0;
+  }
+
+  /// All planned trials, which are of one round.
+  void run_on_workers() {
+    std::vector<const Trial*> planned;
+    for (const Trial& trial : journal_.trials) {
+      if (trial.result.status == Status::planned) planned.push_back(&trial);
+    }
+    job_.run_round(
+        {.count = planned.size(),
+         .order =
+             [&](std::size_t i) { return trial_order(*planned.at(i), store_, seconds_left() - reserve()); },
+         .take =
+             [&](std::string_view report) {
+               auto [number, outcome] = read_trial_report(report, store_);
+               record(journal_.trials.at(number - 1), std::move(outcome));
+               drop_unneeded_models();
+             }});
+    if (std::ranges::any_of(planned,
+                            [](const Trial* trial) { return trial->result.status == Status::planned; }))
+      throw Error("the workers left a trial undone. Repeat the search; it goes on from here.");
+  }
+
   void run_one(Trial& trial) {
     drop_unneeded_models();
-    const double reserve =
-        leader() != nullptr ? Speed(setup_, journal_.trials).reserve_for(winning_config()) : 0;
     const double start = seconds();
     TrialOutcome outcome;
-    if (!in_time(fmt::format("trial {}", trial.number), reserve, [&](const Context& context) {
+    if (!in_time(fmt::format("trial {}", trial.number), reserve(), [&](const Context& context) {
           outcome = run_trial(trial, {setup_, rows_, yardstick_, store_}, context);
         })) {
       outcome.result = {.status = Status::stopped, .seconds = seconds() - start};
     }
+    record(trial, std::move(outcome));
+  }
+
+  void record(Trial& trial, TrialOutcome outcome) {
     trial.result = std::move(outcome.result);
     if (leader() == &trial) {
       cda::save(*outcome.model, folder_.best_model());

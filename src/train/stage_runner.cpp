@@ -8,6 +8,7 @@
 
 #include "cda/error.h"
 #include "model/parameters.h"
+#include "train/placement.h"
 
 namespace cda {
 namespace {
@@ -46,9 +47,10 @@ StageRunner::StageRunner(Snapshot& snapshot, const Examples& examples, std::opti
       task_(std::move(task)),
       batch_size_(std::min(layer_.config.batch_size, examples.inputs.count())),
       batches_((examples.inputs.count() + batch_size_ - 1) / batch_size_),
-      engine_(make_engine(
+      engine_(make_training_engine(
           network_for(layer_, batch_size_, examples.inputs),
-          {part_of(layer_.parameters, stage_.part), snapshot.first_moment, snapshot.second_moment}, context)),
+          {part_of(layer_.parameters, stage_.part), snapshot.first_moment, snapshot.second_moment},
+          snapshot.steps_taken == 0, context)),
       steps_(longest_span),
       losses_(longest_span) {
   snapshot.position.ages.resize(stage_.turns.size());

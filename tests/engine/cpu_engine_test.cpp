@@ -60,7 +60,7 @@ TEST(CpuEngine, ObeysTheCapOnItsInstructionSet) {
   const std::string name = instruction_set_name();
   EXPECT_FALSE(name.empty());
   if (cap == nullptr) return;
-  EXPECT_FALSE(supports_bf16({}));
+  EXPECT_THAT(precisions_of({}), testing::ElementsAre(Precision::float32));
   EXPECT_THAT([] { require_engine(Precision::bf16, {}); }, test::ThrowsWith("float32"));
   EXPECT_TRUE(std::string(cap) == "AVX512_CORE" || name != "AVX-512");
   EXPECT_TRUE(std::string(cap) != "SSE41" || name != "AVX2");
@@ -78,16 +78,16 @@ TEST(CpuEngine, FollowsTheReferenceForEveryCombinationOnRandomShapes) {
                             i / 6 % 2 == 0,
                             1 + random() % 40,
                             3 + random() % 40};
-    expect_passed(compare_with_reference(scenario, {}));
+    expect_passed(compare_with_reference(scenario, engines_of({})));
   }
 }
 
 TEST(CpuEngine, RoundsToTheNearestEvenBf16) {
   const std::vector<std::uint32_t> bits{0x3f807fff, 0x3f808000, 0x3f818000, 0xbf808001, 0x7f800000};
-  const std::vector<cpu::Bf16> expected{0x3f80, 0x3f80, 0x3f82, 0xbf81, 0x7f80};
+  const std::vector<Bf16> expected{0x3f80, 0x3f80, 0x3f82, 0xbf81, 0x7f80};
   std::vector<float> values;
   for (std::size_t i = 0; i < 37; ++i) values.push_back(std::bit_cast<float>(bits[i % 5]));
-  std::vector<cpu::Bf16> rounded(values.size());
+  std::vector<Bf16> rounded(values.size());
   cpu::kernels().to_bf16(values.data(), rounded.data(), values.size());
   for (std::size_t i = 0; i < values.size(); ++i) EXPECT_EQ(rounded[i], expected[i % 5]) << i;
 }
@@ -106,7 +106,7 @@ TEST(Comparison, FailsOnNaN) {
   EXPECT_TRUE(std::isnan(relative_difference(bad, good)));
   EXPECT_TRUE(std::isnan(relative_difference(bad, bad)));
   const Noise poisonous{Corruption::salt_pepper, 0, bad[1], bad[1]};
-  EXPECT_FALSE(compare_with_reference({{.noise = poisonous, .batch_size = 4}}, {}).passed);
+  EXPECT_FALSE(compare_with_reference({{.noise = poisonous, .batch_size = 4}}, engines_of({})).passed);
 }
 
 TEST(CpuSteps, AllocateNothingAfterTheFirst) {

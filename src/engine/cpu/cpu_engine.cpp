@@ -6,6 +6,7 @@
 #include "base/simd.h"
 #include "engine/cpu/field_loss.h"
 #include "engine/cpu/pipeline.h"
+#include "engine/cpu/team_steps.h"
 #include "engine/cpu/thin_kernels.h"
 #include "model/parameters.h"
 
@@ -37,14 +38,14 @@ void for_each_row(std::span<float> values, std::size_t width, const Work& work) 
 
 class CpuEngine final : public Engine {
  public:
-  CpuEngine(const Network& network, EngineState state)
+  CpuEngine(const Network& network, EngineState state, Team* team)
       : network_(network),
         bf16_(network.precision == Precision::bf16 ||
               (network.precision == Precision::automatic && cpu::has_bf16_products() &&
                state.parameters.encoder.values().size() >= least_weights_for_bf16)) {
     // Thin batches are bound by the weights' trips through memory, which sparse inputs don't shorten.
-    weights_.is_by_input =
-        network.has_sparse_inputs && !state.parameters.decoder.empty() && network.batch_size > cpu::thin;
+    weights_.is_by_input = network.has_sparse_inputs && !state.parameters.decoder.empty() &&
+                           network.batch_size > cpu::thin && team == nullptr;
     if (weights_.is_by_input) transpose_encoder(state);
     for_each_tensor(
         [&](const char*, cpu::Trainable& tensor, const Matrix& value, const Matrix& first,
@@ -54,6 +55,7 @@ class CpuEngine final : public Engine {
           tensor = {Panel(value, bf16_ && is_factor), Panel(first), Panel(second)};
         },
         weights_, state.parameters, state.first_moment, state.second_moment);
+    if (team != nullptr) team_steps_.emplace(network, weights_, bf16_, *team);
   }
 
   std::string name() const override { return "cpu"; }
@@ -63,7 +65,9 @@ class CpuEngine final : public Engine {
 
   void run(const Examples& examples, const Objective& objective, std::span<const Step> steps,
            std::span<double> losses) override {
-    if (!pipeline_ || !pipeline_->fits(objective)) pipeline_.emplace(network_, weights_, objective, bf16_);
+    if (team_steps_) return team_steps_->run(examples, objective, steps, losses);
+    if (!pipeline_ || !pipeline_->fits(objective))
+      pipeline_.emplace(network_, weights_, weights_, objective, bf16_);
     pipeline_->run(examples, objective, steps, losses);
   }
 
@@ -115,12 +119,13 @@ class CpuEngine final : public Engine {
   bool bf16_;
   cpu::Weights weights_;
   std::optional<cpu::Pipeline> pipeline_;
+  std::optional<cpu::TeamSteps> team_steps_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_cpu_engine(const Network& network, EngineState state) {
-  return std::make_unique<CpuEngine>(network, std::move(state));
+std::unique_ptr<Engine> make_cpu_engine(const Network& network, EngineState state, Team* team) {
+  return std::make_unique<CpuEngine>(network, std::move(state), team);
 }
 
 }  // namespace cda

@@ -7,18 +7,7 @@
 
 namespace cda::cpu {
 
-using Bf16 = std::uint16_t;
-
-/// The constants of one update:  m ← decay · m + gain · g;  v ← β v + (1 − β) g²;
-/// θ ← θ − rate · m, or θ − rate · m / (√v + epsilon) where there is a v.
-struct Update {
-  float rate;
-  float decay;
-  float gain;
-  float epsilon;
-};
-
-/// The element-wise work of a step, over `n` values, compiled once for each instruction set.
+/// The vector twins of maths/elementwise.h, over `n` values, compiled once for each instruction set.
 struct Kernels {
   /// Noise::corrupt along a row.
   void (*corrupt)(const Noise& noise, float level, Key key, const float* clean, float* noisy, std::size_t n);

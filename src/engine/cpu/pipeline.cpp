@@ -8,6 +8,7 @@
 #include "base/threads.h"
 #include "engine/cpu/field_loss.h"
 #include "engine/cpu/thin_kernels.h"
+#include "engine/step_constants.h"
 #include "probe/link.h"
 
 namespace cda::cpu {
@@ -36,26 +37,6 @@ std::size_t sparse_capacity(const Network& network, std::size_t units, bool bf16
   return network.batch_size * units / (bf16 ? 7 : 4);
 }
 
-/// Adam's corrections for the moments' start at 0 are folded into its rate and epsilon.
-Update update_for(const Network& network, const Step& step) {
-  const auto mu = static_cast<float>(network.momentum);
-  if (network.optimizer != Optimizer::adam) return {static_cast<float>(step.rate), mu, 1, 0};
-  const auto t = static_cast<double>(step.age);
-  const double root = std::sqrt(1 - std::pow(adam_square_decay, t));
-  return {static_cast<float>(step.rate * root / (1 - std::pow(network.momentum, t))), mu,
-          static_cast<float>(1 - network.momentum), static_cast<float>(adam_epsilon * root)};
-}
-
-/// Plain SGD has its rate in the gradient, so there it is δ that takes the encoder's share.
-float delta_scale(const Network& network, const Step& step) {
-  return network.optimizer == Optimizer::sgd ? static_cast<float>(step.encoder_share) : 1;
-}
-
-Step for_encoder(Step step) {
-  step.rate *= step.encoder_share;
-  return step;
-}
-
 /// Returns −log p_label, and replaces the scores by scale · (p − 1_label), where p is their softmax.
 float class_loss_and_error(int label, float scale, std::span<float> scores) {
   const float loss = probe::softmax(scores, label);
@@ -66,9 +47,11 @@ float class_loss_and_error(int label, float scale, std::span<float> scores) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Network& network, Weights& weights, const Objective& objective, bool bf16)
+Pipeline::Pipeline(const Network& network, const Weights& weights, Weights& changed,
+                   const Objective& objective, bool bf16)
     : network_(network),
       weights_(weights),
+      changed_(changed),
       objective_(objective),
       lanes_(lane_count(weights, network.batch_size)) {
   const std::size_t rows = network.batch_size;
@@ -106,6 +89,12 @@ bool Pipeline::fits(const Objective& objective) const {
   });
 }
 
+// A team's steps vary in their rows all the time, so its products skip those that are idle.
+std::size_t Pipeline::height(const Step& step) const {
+  if (&changed_ == &weights_) return network_.batch_size;
+  return std::min(8 * divide_up(step.rows.size(), 8), network_.batch_size);
+}
+
 // X̃ = corrupt(X), once for each group.
 void Pipeline::gather(Lane& lane, const Step& step, std::size_t row, Batch& batch) const {
   if (row >= step.rows.size()) return;  // A short batch keeps stale rows, whose errors are set to 0.
@@ -128,8 +117,7 @@ void Pipeline::gather(Lane& lane, const Step& step, std::size_t row, Batch& batc
 }
 
 // Y = X̃ Wᵀ.
-void Pipeline::respond(Lane& lane, Tile& tile, const Batch& batch) const {
-  const std::size_t rows = network_.batch_size;
+void Pipeline::respond(Lane& lane, Tile& tile, std::size_t rows, const Batch& batch) const {
   const std::size_t units = tile.hidden.cols();
   const Panel& encoder = weights_.encoder.value;
   if (!weights_.is_by_input) {
@@ -149,9 +137,9 @@ void Pipeline::respond(Lane& lane, Tile& tile, const Batch& batch) const {
 
 // Y = h(X̃ Wᵀ + b), less what drops out;   decoded += Y V.
 void Pipeline::forward(Lane& lane, Tile& tile, const Step& step, const Batch& batch) const {
-  const std::size_t rows = network_.batch_size;
+  const std::size_t rows = height(step);
   const std::size_t units = tile.hidden.cols();
-  respond(lane, tile, batch);
+  respond(lane, tile, rows, batch);
   const float* bias = weights_.hidden_bias.value.row(0) + tile.first;
   for (std::size_t row = 0; row < rows; ++row) {
     kernels().activate(activation_of(tile), bias, tile.hidden.row(rows + row), units);
@@ -181,8 +169,7 @@ float Pipeline::loss_and_error(Lane& lane, const Step& step, std::size_t row, co
   const std::size_t n = weights_.outputs();
   float* target = lane.row.row(0);
   examples_->targets.read(step.rows[row], {target, examples_->targets.width()});
-  const double factor = network_.optimizer == Optimizer::sgd ? -step.rate : 1;
-  const auto scale = static_cast<float>(factor / static_cast<double>(step.rows.size()));
+  const float scale = error_scale(network_, step);
   if (network_.classifies) return class_loss_and_error(static_cast<int>(*target), scale, {a, n});
   if (network_.fields.empty()) return kernels().loss_and_error(network_.loss, target, scale, a, n);
   if (network_.scores_only_masked(objective_.groups.back().level)) {
@@ -192,8 +179,7 @@ float Pipeline::loss_and_error(Lane& lane, const Step& step, std::size_t row, co
   return field_loss_and_error(network_.fields, target, scale, a, lane.row.row(1));
 }
 
-// a = Σ decoded + b′;   E = dL/da / rows. For plain SGD, E also takes the factor −α, which makes every
-// gradient below the update itself, to be added straight to the weights.
+// a = Σ decoded + b′;   E = dL/da, scaled.
 void Pipeline::find_error(Lane& lane, const Step& step, std::size_t row, Batch& batch) {
   const std::size_t n = weights_.outputs();
   float* error = batch.errors.row(row);
@@ -207,14 +193,14 @@ void Pipeline::find_error(Lane& lane, const Step& step, std::size_t row, Batch& 
   batch.errors.publish(row, 1);
   for (std::size_t g = 0; weights_.tied() && g < objective_.groups.size(); ++g) {
     if (!objective_.groups[g].learns) continue;
-    std::copy_n(error, n, batch.noisy[g].row(network_.batch_size + row));
-    batch.noisy[g].publish(network_.batch_size + row, 1);
+    std::copy_n(error, n, batch.noisy[g].row(height(step) + row));
+    batch.noisy[g].publish(height(step) + row, 1);
   }
 }
 
 // δ = (E Vᵀ) ⊙ h′;   ∇W = δᵀ X̃;   ∇V = Yᵀ E. Tied weights get their sum as one product, [δ; Y]ᵀ [X̃; E].
 void Pipeline::backward(Lane& lane, Tile& tile, const Step& step, const Batch& batch) {
-  const std::size_t rows = network_.batch_size;
+  const std::size_t rows = height(step);
   const std::size_t units = tile.hidden.cols();
   const Operand errors = batch.errors.operand(0, rows);
   lane.multiplier.multiply(errors, weights_.decoding().operand(tile.first, units).transposed(), tile.hidden,
@@ -223,16 +209,16 @@ void Pipeline::backward(Lane& lane, Tile& tile, const Step& step, const Batch& b
                         tile.hidden.row(0), rows * tile.hidden.stride());
   tile.hidden.publish(0, rows);
 
-  const Panel& noisy = batch.noisy[tile.group];
+  const std::size_t depth = (weights_.tied() ? 2 : 1) * rows;
   if (weights_.is_by_input) {
     descend_by_input(lane, tile, for_encoder(step));
   } else {
-    descend(lane, weights_.encoder, tile.first, tile.hidden.operand(0, noisy.rows()),
-            noisy.operand(0, noisy.rows()), for_encoder(step));
+    descend(lane, changed_.encoder, tile.first, tile.hidden.operand(0, depth),
+            batch.noisy[tile.group].operand(0, depth), for_encoder(step));
   }
   if (!weights_.tied())
-    descend(lane, weights_.decoder, tile.first, tile.hidden.operand(rows, rows), errors, step);
-  descend_bias(lane, weights_.hidden_bias, tile.first, tile.hidden, 0, units, for_encoder(step));
+    descend(lane, changed_.decoder, tile.first, tile.hidden.operand(rows, rows), errors, step);
+  descend_bias(lane, changed_.hidden_bias, tile.first, tile.hidden, 0, units, for_encoder(step));
 }
 
 // The same, a unit at a time, over the rows where it is active. There h′ is 1.
@@ -254,28 +240,15 @@ void Pipeline::backward_sparsely(Lane& lane, const Tile& tile, const Step& step,
     std::fill_n(gradient, lane.row.stride(), 0.0F);
     sparse.add_rows(y, errors, gradient);
     if (!weights_.tied()) {
-      apply(weights_.decoder, unit, 0, gradient, errors.cols, update);
+      changed_.decoder.apply(unit, 0, gradient, errors.cols, update);
       std::fill_n(gradient, lane.row.stride(), 0.0F);
     }
     sparse.add_rows(delta, noisy, gradient);
-    apply(weights_.encoder, unit, 0, gradient, noisy.cols, encoder_update);
+    changed_.encoder.apply(unit, 0, gradient, noisy.cols, encoder_update);
     if (!network_.learns_biases) continue;
     const float sum = std::accumulate(delta.values, delta.values + delta.size, 0.0F);
-    apply(weights_.hidden_bias, 0, unit, &sum, 1, encoder_update);
+    changed_.hidden_bias.apply(0, unit, &sum, 1, encoder_update);
   }
-}
-
-// Takes the gradient of `n` values that lie together from (row, col) on.
-void Pipeline::apply(Trainable& tensor, std::size_t row, std::size_t col, const float* gradient,
-                     std::size_t n, const Update& update) const {
-  float* value = tensor.value.row(row) + col;
-  if (network_.optimizer == Optimizer::sgd) {
-    kernels().add(gradient, value, n);
-  } else {
-    float* second_moment = tensor.second_moment.empty() ? nullptr : tensor.second_moment.row(row) + col;
-    kernels().update(update, gradient, tensor.first_moment.row(row) + col, second_moment, value, n);
-  }
-  tensor.value.publish(row, 1);
 }
 
 // The gradient of the tensor's rows from `first` on is leftᵀ right.
@@ -289,7 +262,7 @@ void Pipeline::descend(Lane& lane, Trainable& tensor, std::size_t first, const O
   lane.multiplier.multiply(left.transposed(), right, lane.gradient, 0, Write::replace);
   const Update update = update_for(network_, step);
   for (std::size_t unit = 0; unit < left.cols; ++unit) {
-    apply(tensor, first + unit, 0, lane.gradient.row(unit), right.cols, update);
+    tensor.apply(first + unit, 0, lane.gradient.row(unit), right.cols, update);
   }
 }
 
@@ -301,7 +274,7 @@ void Pipeline::descend_by_input(Lane& lane, const Tile& tile, const Step& step) 
   for (std::size_t input = 0; input < weights_.inputs(); ++input) {
     std::fill_n(gradient, tile.hidden.stride(), 0.0F);
     sparse_kernels().add_rows(lane.inputs[tile.group].by_input()[input], deltas, gradient);
-    apply(weights_.encoder, input, tile.first, gradient, deltas.cols, update);
+    changed_.encoder.apply(input, tile.first, gradient, deltas.cols, update);
   }
 }
 
@@ -313,22 +286,24 @@ void Pipeline::descend_bias(Lane& lane, Trainable& bias, std::size_t first, cons
   std::fill_n(gradient, count, 0.0F);
   for (std::size_t row = 0; row < step.rows.size(); ++row)
     kernels().add(terms.row(row) + first_col, gradient, count);
-  apply(bias, 0, first, gradient, count, update_for(network_, step));
+  bias.apply(0, first, gradient, count, update_for(network_, step));
 }
 
 void Pipeline::work_by_rows(std::size_t index, const Step* finished, const Step* next) {
   Lane& lane = lanes_[index];
   lane.loss = 0;
-  const std::size_t end = part_start(network_.batch_size, lanes_.size(), index + 1);
-  for (std::size_t row = part_start(network_.batch_size, lanes_.size(), index); row < end; ++row) {
-    if (finished != nullptr) find_error(lane, *finished, row, batch_of(*finished));
+  const std::size_t rows =
+      std::max(finished != nullptr ? height(*finished) : 0, next != nullptr ? height(*next) : 0);
+  const std::size_t end = part_start(rows, lanes_.size(), index + 1);
+  for (std::size_t row = part_start(rows, lanes_.size(), index); row < end; ++row) {
+    if (finished != nullptr && row < height(*finished)) find_error(lane, *finished, row, batch_of(*finished));
     if (next != nullptr) gather(lane, *next, row, batch_of(*next));
   }
 }
 
 void Pipeline::work_by_tiles(std::size_t index, const Step* finished, const Step* next) {
   Lane& lane = lanes_[index];
-  std::fill_n(lane.decoded.row(0), lane.decoded.rows() * lane.decoded.stride(), 0.0F);
+  if (next != nullptr) std::fill_n(lane.decoded.row(0), height(*next) * lane.decoded.stride(), 0.0F);
   for (std::size_t g = 0; g < lane.inputs.size(); ++g) {
     if (finished != nullptr && objective_.groups[g].learns) lane.inputs[g].transpose();
     if (next != nullptr) lane.inputs[g].assign(batch_of(*next).noisy[g]);
@@ -346,8 +321,8 @@ void Pipeline::work_by_tiles(std::size_t index, const Step* finished, const Step
   if (finished == nullptr) return;
   const std::size_t first = part_start(weights_.outputs(), lanes_.size(), index);
   const std::size_t count = part_start(weights_.outputs(), lanes_.size(), index + 1) - first;
-  descend_bias(lane, weights_.visible_bias, first, batch_of(*finished).errors, first, count,
-               {.rows = finished->rows, .rate = finished->rate, .age = finished->visible_age});
+  descend_bias(lane, changed_.visible_bias, first, batch_of(*finished).errors, first, count,
+               for_visible_bias(*finished));
 }
 
 // Results depend on the lanes alone, so they hold even if OpenMP grants fewer threads.

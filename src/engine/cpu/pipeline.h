@@ -22,7 +22,9 @@ namespace cda::cpu {
 /// few inputs are set, the two products with them do.
 class Pipeline {
  public:
-  Pipeline(const Network& network, Weights& weights, const Objective& objective, bool bf16);
+  /// Updates go to `changed`: the weights themselves, or a sum of updates of the same shape.
+  Pipeline(const Network& network, const Weights& weights, Weights& changed, const Objective& objective,
+           bool bf16);
 
   /// Whether the workspace fits `objective`, which may differ in its levels and in what learns.
   bool fits(const Objective& objective) const;
@@ -56,8 +58,10 @@ class Pipeline {
     Panel errors;              ///< E = dL/da, scaled.
   };
 
+  /// The rows of the workspace that a step uses.
+  std::size_t height(const Step& step) const;
   void gather(Lane& lane, const Step& step, std::size_t row, Batch& batch) const;
-  void respond(Lane& lane, Tile& tile, const Batch& batch) const;
+  void respond(Lane& lane, Tile& tile, std::size_t rows, const Batch& batch) const;
   void forward(Lane& lane, Tile& tile, const Step& step, const Batch& batch) const;
   void find_error(Lane& lane, const Step& step, std::size_t row, Batch& batch);
   float loss_and_error(Lane& lane, const Step& step, std::size_t row, const Batch& batch, float* a) const;
@@ -66,8 +70,6 @@ class Pipeline {
   void descend(Lane& lane, Trainable& tensor, std::size_t first, const Operand& left, const Operand& right,
                const Step& step) const;
   void descend_by_input(Lane& lane, const Tile& tile, const Step& step) const;
-  void apply(Trainable& tensor, std::size_t row, std::size_t col, const float* gradient, std::size_t n,
-             const Update& update) const;
   void descend_bias(Lane& lane, Trainable& bias, std::size_t first, const Panel& terms, std::size_t first_col,
                     std::size_t count, const Step& step) const;
 
@@ -81,7 +83,8 @@ class Pipeline {
   Batch& batch_of(const Step& step) { return batches_[(&step - steps_.data()) % 2]; }
 
   Network network_;
-  Weights& weights_;
+  const Weights& weights_;
+  Weights& changed_;
   Objective objective_;
   std::vector<Lane> lanes_;
   std::array<Batch, 2> batches_;

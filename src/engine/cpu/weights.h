@@ -10,6 +10,18 @@ struct Trainable {
   Panel value;
   Panel first_moment;
   Panel second_moment;
+
+  /// Takes the gradient of `n` values that lie together from (row, col) on. Without moments it is the update
+  /// itself.
+  void apply(std::size_t row, std::size_t col, const float* gradient, std::size_t n, const Update& update) {
+    if (first_moment.empty()) {
+      kernels().add(gradient, value.row(row) + col, n);
+    } else {
+      float* v = second_moment.empty() ? nullptr : second_moment.row(row) + col;
+      kernels().update(update, gradient, first_moment.row(row) + col, v, value.row(row) + col, n);
+    }
+    value.publish(row, 1);
+  }
 };
 
 struct Weights {

@@ -1,0 +1,33 @@
+# The CUDA module, and a check of it. This folder also builds by itself, with only CUDA, CMake and a compiler.
+cmake_minimum_required(VERSION 3.25)
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)  # The driver compiles the first for any card since 2018.
+endif()
+project(cda_cuda LANGUAGES CXX CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows it only from 3.25.2 on.
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH root)
+include_directories(${root}/include ${root}/src)
+
+add_library(cda_cuda MODULE cuda_gpu.cpp launch.cu products.cpp)
+target_compile_options(cda_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+target_link_libraries(cda_cuda PRIVATE CUDA::cudart_static CUDA::cublasLt)
+set_target_properties(cda_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+
+set(engine_sources
+  base/pages.cpp base/range_scanner.cpp base/rows.cpp engine/comparison.cpp engine/cuda/cuda_engine.cpp
+  engine/cuda/feed.cpp engine/cuda/stepper.cpp engine/fields.cpp engine/reference/equations.cpp
+  engine/reference/reference_engine.cpp engine/scenarios.cpp gpu/arrays.cpp)
+list(TRANSFORM engine_sources PREPEND ${root}/src/)
+add_executable(gpu_check gpu_check.cpp)
+target_link_libraries(gpu_check PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(gpu_check PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR} BUILD_RPATH $ORIGIN)
+if(PROJECT_IS_TOP_LEVEL)
+  target_sources(gpu_check PRIVATE ${engine_sources})
+else()
+  target_link_libraries(gpu_check PRIVATE cda)
+endif()

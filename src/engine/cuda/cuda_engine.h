@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/engine.h"
+#include "gpu/gpu.h"
+
+namespace cda {
+
+std::unique_ptr<Engine> make_cuda_engine(std::unique_ptr<gpu::Gpu> gpu, const Network& network,
+                                         const EngineState& state);
+
+}  // namespace cda

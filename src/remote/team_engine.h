@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/engine.h"
+
+namespace cda {
+
+/// A CPU engine whose steps the context's team shares. Throws InputError if the context asks for another
+/// device.
+std::unique_ptr<Engine> make_team_engine(const Network& network, EngineState state, const Context& context);
+
+}  // namespace cda
