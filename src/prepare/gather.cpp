@@ -11,6 +11,14 @@ bool may_be_held(const Rows& rows, std::size_t width) {
          !(facts.is_sparse || facts.is_streamed);
 }
 
+Matrix read_in_parallel(const Rows& rows, std::size_t first, std::size_t count) {
+  Matrix matrix = Matrix::unset(count, rows.width());
+  const bool is_streamed = rows.source().facts().is_streamed;  // Reading a file can throw.
+#pragma omp parallel for schedule(static) if (matrix.values().size() > 100'000 && !is_streamed)
+  for (std::size_t i = 0; i < count; ++i) rows.read(first + i, matrix.row(i));
+  return matrix;
+}
+
 Rows gathered(const Rows& rows, const Derivation& derivation, const Context& context) {
   const auto for_each = [&](const auto& take) {
     for_each_chunk(rows.count(), std::max(rows.width(), derivation.width), derivation.task, context,

@@ -13,6 +13,9 @@ namespace cda {
 /// Whether `width` values for each of `rows` may be in memory all at once.
 bool may_be_held(const Rows& rows, std::size_t width);
 
+/// `count` rows from `first` on, read by all threads of the current ThreadLimit.
+Matrix read_in_parallel(const Rows& rows, std::size_t first, std::size_t count);
+
 /// How to derive new rows from others, a chunk at a time.
 struct Derivation {
   std::string name;       ///< Of the new rows.

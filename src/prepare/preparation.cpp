@@ -78,11 +78,8 @@ Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::s
     coded_rows(preparation.codings, scaled_rows, Clip::to_training_range).read(first, coded.inputs.values());
     return coded;
   }
-  Prepared prepared{Matrix::unset(count, preparation.width)};
+  Prepared prepared{read_in_parallel(scaled_rows, first, count)};
   Matrix& z = prepared.inputs;
-  const bool is_streamed = scaled_rows.source().facts().is_streamed;  // Reading a file can throw.
-#pragma omp parallel for schedule(static) if (z.values().size() > 100'000 && !is_streamed)
-  for (std::size_t i = 0; i < count; ++i) scaled_rows.read(first + i, z.row(i));
   for (std::size_t i = 0; preparation.typical_total > 0 && i < count; ++i) {
     prepared.contrasts.push_back(take_logs(preparation, z.row(i)));
   }

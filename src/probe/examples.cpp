@@ -42,17 +42,16 @@ Examples labelled_examples(const Matrix& features, const Labels& labels, std::st
 void check_values(const Matrix& features, std::string_view name) {
   constexpr float limit = 1e30F;
   const auto is_bad = [](float value) { return !(std::abs(value) <= limit); };
-  for (std::size_t row = 0; row < features.rows(); ++row) {
-    const auto values = features.row(row);
-    int any_bad = 0;  // With no early exit, the loop is vectorised.
-    for (const float value : values) any_bad |= is_bad(value);
-    if (any_bad == 0) continue;
-    const auto bad = std::find_if(values.begin(), values.end(), is_bad);
-    throw InputError(fmt::format(
-        "{} row {}, feature {} is {}, but the probe needs finite numbers within ±{}. Replace the value or "
-        "drop the row.",
-        name, row + 1, bad - values.begin() + 1, *bad, limit));
-  }
+  const std::span values = features.values();
+  int any_bad = 0;  // With no early exit, the loop is vectorised.
+#pragma omp parallel for simd reduction(| : any_bad) if (parallel : values.size() > 1'000'000)
+  for (std::size_t i = 0; i < values.size(); ++i) any_bad |= is_bad(values[i]);
+  if (any_bad == 0) return;
+  const std::size_t bad = std::ranges::find_if(values, is_bad) - values.begin();
+  throw InputError(fmt::format(
+      "{} row {}, feature {} is {}, but the probe needs finite numbers within ±{}. Replace the value or "
+      "drop the row.",
+      name, bad / features.cols() + 1, bad % features.cols() + 1, values[bad], limit));
 }
 
 }  // namespace cda::probe

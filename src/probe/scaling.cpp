@@ -10,6 +10,7 @@ namespace cda::probe {
 namespace {
 
 constexpr double least_spread = 1e-30;  // Below it, weights would overflow float32.
+constexpr std::size_t columns_in_a_band = 1024;
 
 struct Moments {
   std::vector<double> mean;
@@ -21,12 +22,16 @@ Moments column_moments(const Examples& examples) {
   const float* origin = examples.row(0);  // Sums about a real row don't cancel when the mean is large.
   std::vector<double> sums(cols);
   std::vector<double> squares(cols);
-  for (std::size_t i = 0; i < examples.size(); ++i) {
-    const float* row = examples.row(i);
-    for (std::size_t j = 0; j < cols; ++j) {
-      const double offset = static_cast<double>(row[j]) - origin[j];
-      sums[j] += offset;
-      squares[j] += offset * offset;
+#pragma omp parallel for schedule(static) if (examples.size() * cols > 1'000'000)
+  for (std::size_t first = 0; first < cols; first += columns_in_a_band) {
+    const std::size_t end = std::min(first + columns_in_a_band, cols);
+    for (std::size_t i = 0; i < examples.size(); ++i) {
+      const float* row = examples.row(i);
+      for (std::size_t j = first; j < end; ++j) {
+        const double offset = static_cast<double>(row[j]) - origin[j];
+        sums[j] += offset;
+        squares[j] += offset * offset;
+      }
     }
   }
   Moments moments;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "base/threads.h"
 #include "cda/error.h"
 #include "cda/features.h"
 #include "prepare/coding.h"
+#include "prepare/gather.h"
 
 namespace cda {
 namespace {
@@ -17,7 +19,7 @@ Matrix raw_inputs(const Rows& rows, const Dataset& training, const Dataset& test
       rows.matched_to(columns).aligned_to(training.rows.width(), training.rows.source().facts().first_index);
   const bool has_gaps = training.rows.range().has_gaps || test.rows.matched_to(columns).range().has_gaps;
   if (columns.empty() || (!has_gaps && std::ranges::none_of(columns, &Column::is_categorical)))
-    return matched.to_matrix();
+    return read_in_parallel(matched, 0, matched.count());
   return coded_rows(fit_codings(training.rows, columns, 1), matched, Clip::never).to_matrix();
 }
 
@@ -26,6 +28,7 @@ Matrix raw_inputs(const Rows& rows, const Dataset& training, const Dataset& test
 TestedProbe test_probe(const std::optional<Model>& model, const Dataset& training, const Dataset& test,
                        const ProbeOptions& options, const Context& context) {
   if (!training.labels || !test.labels) throw InputError("the probe needs labels for both sets of rows.");
+  const ThreadLimit limit(context.threads);
   require_aligned(training);
   require_aligned(test);
   const Labels test_labels = test.labels->recoded(training.labels->classes);
