@@ -11,8 +11,8 @@
 # Each target first installs the Debian packages that it needs and that are missing.
 
 BUILD_PACKAGES := g++ cmake ninja-build ca-certificates libarchive-dev libcli11-dev libcurl4-openssl-dev \
-                  libdnnl-dev libeigen3-dev libfmt-dev libhwy-dev libjpeg-dev libpng-dev libssl-dev \
-                  nlohmann-json3-dev zlib1g-dev
+                  libdnnl-dev libeigen3-dev libfmt-dev libhwy-dev libjpeg-dev libpng-dev libprotozero-dev \
+                  libssl-dev nlohmann-json3-dev zlib1g-dev
 DEMO_PACKAGES := dataset-fashion-mnist
 GTEST_PACKAGES := libgmock-dev libgtest-dev
 PYTHON_PACKAGES := python3-dev python3-venv

@@ -25,6 +25,7 @@
   each(search)             \
   each(finetune)           \
   each(predict)            \
+  each(export)             \
   each(report)             \
   each(reproduce)          \
   each(info)               \

@@ -35,6 +35,14 @@ cda_require(Eigen3 Eigen3::Eigen eigen-mirror/eigen 3.4.0 BUILD_TESTING EIGEN_BU
 cda_require(fmt fmt::fmt fmtlib/fmt 9.1.0)
 cda_require(nlohmann_json nlohmann_json::nlohmann_json nlohmann/json v3.11.2)
 cda_require(CLI11 CLI11::CLI11 CLIUtils/CLI11 v2.1.2)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp)
+if(NOT PROTOZERO_INCLUDE_DIR)
+  # Only its headers are wanted, so its own build is left out.
+  FetchContent_Declare(protozero GIT_REPOSITORY https://github.com/mapbox/protozero.git GIT_TAG v1.7.1
+                       GIT_SHALLOW ON SOURCE_SUBDIR include)
+  FetchContent_MakeAvailable(protozero)
+  set(PROTOZERO_INCLUDE_DIR ${protozero_SOURCE_DIR}/include)
+endif()
 if(CDA_TESTS)
   cda_require(GTest GTest::gmock_main google/googletest release-1.12.1 INSTALL_GTEST)
 endif()

@@ -1,7 +1,7 @@
 # The CUDA module, and a check of it. This folder also builds by itself, with only CUDA, CMake and a compiler.
 cmake_minimum_required(VERSION 3.25)
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)  # The driver compiles the first for any card since 2018.
+  set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)  # The driver compiles the first for any newer card.
 endif()
 project(cda_cuda LANGUAGES CXX CUDA)
 find_package(CUDAToolkit 12 REQUIRED)

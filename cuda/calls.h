@@ -12,6 +12,9 @@
 namespace cda::gpu {
 
 inline void check(cudaError_t status, const char* doing) {
+  if (status == cudaErrorUnsupportedPtxVersion)
+    throw InputError(
+        "the NVIDIA driver is too old to compile cda's kernels for this GPU. Update the driver.");
   if (status != cudaSuccess)
     throw Error(message("CUDA failed in ", doing, ": ", cudaGetErrorString(status), "."));
 }

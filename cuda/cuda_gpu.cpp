@@ -87,19 +87,19 @@ class CudaGpu final : public Gpu {
   std::function<void()> record(const std::function<void()>& work) override {
     // The relaxed mode lets cuBLAS load a kernel at its first use, and other threads allocate meanwhile.
     check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeRelaxed), "recording a step");
-    const auto end = [&] {
-      return owned(
-          +[](cudaGraph_t* graph, cudaStream_t stream) { return cudaStreamEndCapture(stream, graph); },
-          cudaGraphDestroy, stream_.get());
-    };
     try {
       work();
     } catch (...) {
-      end();
+      cudaGraph_t spoilt = nullptr;  // Its own failure would hide the cause.
+      if (cudaStreamEndCapture(stream_.get(), &spoilt) == cudaSuccess) cudaGraphDestroy(spoilt);
+      cudaGetLastError();
       throw;
     }
+    const Owned<cudaGraph_t> recorded = owned(
+        +[](cudaGraph_t* made, cudaStream_t stream) { return cudaStreamEndCapture(stream, made); },
+        cudaGraphDestroy, stream_.get());
     const Owned<cudaGraphExec_t> graph =
-        owned(cudaGraphInstantiateWithFlags, cudaGraphExecDestroy, end().get(), 0);
+        owned(cudaGraphInstantiateWithFlags, cudaGraphExecDestroy, recorded.get(), 0);
     return
         [graph, stream = stream_] { check(cudaGraphLaunch(graph.get(), stream.get()), "replaying a step"); };
   }

@@ -12,10 +12,19 @@ Owned<cublasLtMatrixLayout_t> layout_of(const Product::Side& side, cudaDataType 
   return owned(cublasLtMatrixLayoutCreate, cublasLtMatrixLayoutDestroy, type, rows, cols, side.leading);
 }
 
+/// It is never destroyed, as that would wait for the whole device and spoil another thread's recording.
+cublasLtHandle_t library() {
+  static cublasLtHandle_t handle = [] {
+    cublasLtHandle_t made = nullptr;
+    check(cublasLtCreate(&made), "setting up");
+    return made;
+  }();
+  return handle;
+}
+
 }  // namespace
 
-Products::Products(std::shared_ptr<void> workspace)
-    : handle_(owned(cublasLtCreate, cublasLtDestroy)), workspace_(std::move(workspace)) {}
+Products::Products(std::shared_ptr<void> workspace) : handle_(library()), workspace_(std::move(workspace)) {}
 
 void Products::multiply(const Product& product, cudaStream_t stream) {
   const auto& [precision, m, n, k, a, b, c, c_leading, keep] = product;
@@ -23,9 +32,9 @@ void Products::multiply(const Product& product, cudaStream_t stream) {
   if (!plans_.contains(shape)) plans_.emplace(shape, plan_for(product));
   const Plan& plan = plans_.at(shape);
   const float one = 1;
-  check(cublasLtMatmul(handle_.get(), plan.operation.get(), &one, a.data, plan.a.get(), b.data, plan.b.get(),
-                       &keep, c, plan.c.get(), c, plan.c.get(), &plan.algorithm, workspace_.get(),
-                       workspace_bytes, stream),
+  check(cublasLtMatmul(handle_, plan.operation.get(), &one, a.data, plan.a.get(), b.data, plan.b.get(), &keep,
+                       c, plan.c.get(), c, plan.c.get(), &plan.algorithm, workspace_.get(), workspace_bytes,
+                       stream),
         "a product");
 }
 
@@ -59,7 +68,7 @@ Products::Plan Products::plan_for(const Product& product) const {
   }
   cublasLtMatmulHeuristicResult_t best{};
   int found = 0;
-  check(cublasLtMatmulAlgoGetHeuristic(handle_.get(), plan.operation.get(), plan.a.get(), plan.b.get(),
+  check(cublasLtMatmulAlgoGetHeuristic(handle_, plan.operation.get(), plan.a.get(), plan.b.get(),
                                        plan.c.get(), plan.c.get(), preference.get(), 1, &best, &found),
         "planning");
   check(found > 0 ? best.state : CUBLAS_STATUS_NOT_SUPPORTED, "planning");

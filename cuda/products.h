@@ -34,7 +34,7 @@ class Products {
 
   Plan plan_for(const Product& product) const;
 
-  Owned<cublasLtHandle_t> handle_;
+  cublasLtHandle_t handle_;
   std::shared_ptr<void> workspace_;
   std::map<Shape, Plan> plans_;
 };

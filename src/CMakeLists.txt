@@ -7,6 +7,7 @@ target_include_directories(cda PUBLIC ${PROJECT_SOURCE_DIR}/include)
 # What the library's own sources, and the tests of its insides, compile against.
 add_library(cda_internals INTERFACE)
 target_include_directories(cda_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(cda_internals SYSTEM INTERFACE ${PROTOZERO_INCLUDE_DIR})
 target_compile_definitions(cda_internals INTERFACE CDA_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
 target_link_libraries(cda_internals INTERFACE
   ${CMAKE_DL_LIBS} CURL::libcurl dnnl Eigen3::Eigen fmt::fmt hwy::hwy JPEG::JPEG LibArchive::LibArchive

@@ -8,6 +8,8 @@
 
 #include "arrays.h"
 #include "cda/classifier.h"
+#include "cda/files.h"
+#include "cda/onnx.h"
 
 namespace cda::python {
 
@@ -53,6 +55,10 @@ void bind_classifier(nb::module_& m) {
           "rows"_a, "context"_a)
       .def(
           "save", [](const Classifier& self, const std::filesystem::path& path) { save(self, path); },
+          "path"_a, unlocked)
+      .def(
+          "to_onnx",
+          [](const Classifier& self, const std::filesystem::path& path) { write_file(path, to_onnx(self)); },
           "path"_a, unlocked)
       .def("__getstate__", [](const Classifier& self) { return to_bytes(serialize(self)); })
       .def("__setstate__", [](Classifier* self, const nb::bytes& bytes) {

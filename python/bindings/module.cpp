@@ -14,6 +14,8 @@
 #include "arrays.h"
 #include "cda/error.h"
 #include "cda/features.h"
+#include "cda/files.h"
+#include "cda/onnx.h"
 #include "cda/train.h"
 #include "classifier.h"
 
@@ -86,7 +88,10 @@ void bind_context(nb::module_& m) {
             };
             self.on_note = std::move(on_note);
           },
-          "on_progress"_a, "on_note"_a);
+          "on_progress"_a, "on_note"_a)
+      .def(
+          "cancel_when",
+          [](Context& self, std::function<bool()> asked) { self.cancelled = std::move(asked); }, "asked"_a);
 }
 
 template <class T>
@@ -125,11 +130,17 @@ void bind_model(nb::module_& m) {
       .def_ro("loss", &Epoch::loss)
       .def_ro("validation_loss", &Epoch::validation_loss)
       .def_ro("validation_error", &Epoch::validation_error);
+  nb::class_<ImageShape>(m, "ImageShape")
+      .def_ro("height", &ImageShape::height)
+      .def_ro("width", &ImageShape::width)
+      .def_ro("channels", &ImageShape::channels)
+      .def_ro("planar", &ImageShape::planar);
   const auto first = [](const Model& model) -> const Layer& { return model.layers.front(); };
   nb::class_<Model>(m, "Model")
       .def_prop_ro("input_width", &Model::input_width)
       .def_prop_ro("feature_count", [](const Model& self) { return feature_range(self).count; })
       .def_rw("column_names", &Model::column_names)
+      .def_ro("image", &Model::image)
       .def("configs_json", of_each_layer([](const Layer& layer) { return to_json(layer.config); }))
       .def("histories", of_each_layer([](const Layer& layer) { return layer.history; }))
       .def("kept_epochs", of_each_layer([](const Layer& layer) { return layer.kept_epochs; }))
@@ -137,6 +148,10 @@ void bind_model(nb::module_& m) {
       .def("visible_bias", [=](const Model& self) { return to_array(first(self).parameters.visible_bias); })
       .def("save", nb::overload_cast<const Model&, const std::filesystem::path&>(&save), "path"_a,
            WithoutGil())
+      .def(
+          "to_onnx",
+          [](const Model& self, const std::filesystem::path& path) { write_file(path, to_onnx(self)); },
+          "path"_a, WithoutGil())
       .def("__getstate__", [](const Model& self) { return to_bytes(serialize(self)); })
       .def("__setstate__",
            [](Model* self, const nb::bytes& bytes) { new (self) Model(deserialize_model(view(bytes))); });

@@ -8,6 +8,7 @@ from cda._datasets import fetch, load_data
 from cda._imputer import CDAImputer
 from cda._loading import load
 from cda._outliers import CDAOutlierDetector
+from cda._plots import plot_filters, plot_history
 from cda._probe import ProbeResult, probe
 from cda._report import block_statistics, report
 from cda._search import SearchResult, search
@@ -28,6 +29,8 @@ __all__ = [
     "fetch",
     "load",
     "load_data",
+    "plot_filters",
+    "plot_history",
     "probe",
     "report",
     "search",

@@ -198,6 +198,10 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         """Write the model file, whole or not at all. `cda.load` and the `cda` command read it."""
         self._fitted_model().save(path)
 
+    def to_onnx(self, path: str | os.PathLike[str]) -> None:
+        """Write the encoder, with its preparation, as an ONNX file that turns `rows` into `features`."""
+        self._fitted_model().to_onnx(path)
+
     @property
     def components_(self) -> Floats:
         return self._weights("filters", lambda model: _core.filters(model, context_of(self)))

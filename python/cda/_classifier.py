@@ -171,6 +171,11 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         self._classifier.save(path)
 
+    def to_onnx(self, path: str | os.PathLike[str]) -> None:
+        """Write an ONNX file that turns `rows` into `probabilities` and a `label`."""
+        check_is_fitted(self)
+        self._classifier.to_onnx(path)
+
     def _autoencoder_to_fit(self) -> CompositeDenoisingAutoencoder:
         """Return a clone of the parameter, or what a FrozenEstimator holds."""
         if self.autoencoder is None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from cda import _core
-from cda._progress import ProgressPrinter
+from cda._progress import show_progress
 
 
 def fetch(name: str, *, mirror: str | None = None, force: bool = False, verbose: bool = True) -> Path:
@@ -30,8 +30,7 @@ def fetch(name: str, *, mirror: str | None = None, force: bool = False, verbose:
     """
     context = _core.Context(0, _core.Device.auto)
     if verbose:
-        printer = ProgressPrinter()
-        context.listen(printer.progress, printer.note)
+        show_progress(context)
     return _core.fetch(name, mirror or "", force, context)
 
 

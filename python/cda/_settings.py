@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 
 from cda import _core
 from cda._parameters import AutoencoderParameters
-from cda._progress import ProgressPrinter
+from cda._progress import show_progress
 
 
 def layers_of(estimator: AutoencoderParameters) -> list[_core.Options]:
@@ -47,8 +47,7 @@ def context_of(estimator: AutoencoderParameters) -> _core.Context:
     """Return how the estimator's calls run: threads, device and progress."""
     context = _core.Context(threads_of(estimator.n_jobs), _device(estimator.device))
     if estimator.verbose:
-        printer = ProgressPrinter()
-        context.listen(printer.progress, printer.note)
+        show_progress(context)
     return context
 
 

@@ -1,7 +1,6 @@
 """A search's trials on joblib's workers, which may be those of a Dask cluster."""
 
 import contextlib
-import tempfile
 import threading
 import uuid
 from collections.abc import Callable, Iterator
@@ -9,41 +8,19 @@ from typing import Any
 
 import joblib
 import numpy as np
-from numpy.typing import NDArray
 
 from cda import _core
-
-_latest: dict[
-    str, _core.TrialWorker
-] = {}  # In a worker: its latest search, so that it unpacks the rows once.
+from cda._trials import PackedJob, run_trial
 
 
-def _run_trial(search: str, job: NDArray[np.uint8], order: bytes, threads: int, device: str) -> bytes:
-    context = _core.Context(threads, _core.Device[device])
-    if (worker := _latest.get(search)) is None:
-        _latest.clear()
-        worker = _latest[search] = _core.TrialWorker(_core.SearchJob.deserialize(job), context)
-    with tempfile.TemporaryDirectory(prefix="cda-") as scratch:
-        return worker.run(order, scratch, context)
-
-
-@contextlib.contextmanager
-def _dask_backend(scheduler: Any, job: NDArray[np.uint8]) -> Iterator[None]:
+def _backend(scheduler: Any, search: str, job: PackedJob) -> contextlib.AbstractContextManager[None]:
+    if scheduler is None:
+        return contextlib.nullcontext()
     try:
-        from distributed import Client
-        from distributed.comm import resolve_address
+        from cda import _dask
     except ImportError as error:
         raise _core.InputError("a scheduler needs Dask: pip install 'composite-dae[dask]'.") from error
-    with contextlib.ExitStack() as stack:
-        if not isinstance(scheduler, Client):
-            try:
-                resolve_address(scheduler)  # The client would wait out its timeout on a misspelt one.
-                scheduler = stack.enter_context(Client(scheduler, timeout=10, set_as_default=False))
-            except (OSError, ValueError) as error:
-                raise _core.InputError(f"no Dask scheduler answers at '{scheduler}': {error}") from error
-        # Every worker gets the rows now, and one that joins later takes them from the others.
-        stack.enter_context(joblib.parallel_config("dask", client=scheduler, scatter=[job]))
-        yield
+    return _dask.backend(scheduler, search, job)
 
 
 @contextlib.contextmanager
@@ -53,9 +30,9 @@ def round_runner(
     """Yield what `_core.search` needs to run its trials elsewhere."""
     search = uuid.uuid4().hex
     packed = np.frombuffer(job.serialize(), np.uint8)
-    backend = contextlib.nullcontext() if scheduler is None else _dask_backend(scheduler, packed)
+    sent = packed if scheduler is None else None
     with (
-        backend,
+        _backend(scheduler, search, packed),
         joblib.Parallel(
             workers or -1, batch_size=1, pre_dispatch="n_jobs", return_as="generator_unordered"
         ) as run,
@@ -71,7 +48,7 @@ def round_runner(
                         if ended:
                             return
                         order = trials.order(index)
-                    yield joblib.delayed(_run_trial)(search, packed, order, threads, device)
+                    yield joblib.delayed(run_trial)(search, sent, order, threads, device)
 
             try:
                 for report in run(tasks()):

@@ -22,8 +22,7 @@ Strided strided(const Factor& factor) {
 }
 
 // Each value is summed whole by one thread, so threads may take the tasks in any order.
-void multiply_long(const Factor& a, const Factor& b, float* out, bool adds) {
-  const std::size_t threads = omp_get_max_threads();
+void multiply_long(const Factor& a, const Factor& b, float* out, bool adds, std::size_t threads) {
   const std::size_t bands = divide_up(a.rows, LongProduct::most_rows);
   // Wide tasks pack `a` less often, but each thread should get a few.
   const std::size_t cols_in_a_task =
@@ -66,13 +65,19 @@ Factor columns(const Matrix& matrix, std::size_t first, std::size_t count) {
 void multiply(Factor a, Factor b, float* out, float keep) {
   const SignalsDeferred deferred;
   if (a.cols == b.rows && (keep == 0 || keep == 1) && LongProduct::pays(a.rows, a.cols, b.cols))
-    return multiply_long(a, b, out, keep == 1);
+    return multiply_long(a, b, out, keep == 1, omp_get_max_threads());
   const auto dim = [](std::size_t size) { return static_cast<dnnl_dim_t>(size); };
   if (a.cols != b.rows || dnnl_sgemm(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', dim(a.rows),
                                      dim(b.cols), dim(a.cols), 1, a.data, dim(a.stride), b.data,
                                      dim(b.stride), keep, out, dim(b.cols)) != dnnl_success) {
     throw Error("a matrix product failed: its shapes disagree or memory ran out");
   }
+}
+
+void multiply_rows(Factor a, Factor b, float* out) {
+  const std::size_t work = a.rows * a.cols * b.cols;
+  if (a.cols == b.rows && work > 0 && work < 500'000) return multiply_long(a, b, out, false, 1);
+  multiply(a, b, out);
 }
 
 Matrix multiply(Factor a, Factor b) {

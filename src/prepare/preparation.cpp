@@ -17,7 +17,6 @@
 namespace cda {
 namespace {
 
-constexpr double contrast_floor = 0.1;
 constexpr double largest_mean_square = 1e60;  // Past it, a network's sums overflow float32.
 
 double mean_square(std::span<const float> row) {
@@ -85,7 +84,11 @@ Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::s
   }
   by_column(z, preparation.mean, std::minus());
   by_column(z, preparation.spread, std::divides());
-  if (!preparation.basis.empty()) z = multiply(z, transposed(preparation.basis));
+  if (!preparation.basis.empty()) {
+    Matrix projected = Matrix::unset(count, preparation.basis.rows());
+    multiply_rows(z, transposed(preparation.basis), projected.data());
+    z = std::move(projected);
+  }
   by_column(z, preparation.gain, std::multiplies());
   if (!noise_variances.empty() && !preparation.basis.empty()) damp(z, preparation.gain, noise_variances);
   const bool is_rescaled = !preparation.gain.empty() || !preparation.spread.empty();

@@ -10,6 +10,9 @@
 
 namespace cda {
 
+/// Added to a row's mean square, so that evening its contrast doesn't blow up a flat row.
+constexpr double contrast_floor = 0.1;
+
 /// Fits the steps that `config` asks for to `rows` as they were given.
 Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config, const Context& context);
 

@@ -20,6 +20,9 @@ void run_figure5(Lab& lab, Reproduction& result);
 void run_figure6(Lab& lab, Reproduction& result);
 void run_figure7(Lab& lab, Reproduction& result);
 
+/// Added to a seed for the second of two autoencoders, so that no two repeats share a model.
+constexpr std::uint64_t partner_seed = 1000;
+
 inline Config seeded(Config config, std::uint64_t seed) {
   config.seed = seed;
   return config;

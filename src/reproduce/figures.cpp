@@ -49,6 +49,12 @@ Quantity of_runs(Lab& lab, std::string name, std::string unit, const Config& con
           })};
 }
 
+Quantity test_errors(Lab& lab, const std::string& name, const Config& config) {
+  return {"Test error, " + name, "%", over_seeds(lab.seeds(), [&](std::uint64_t seed) {
+            return 100 * lab.probed({seeded(config, seed)}, with_curve).test_error;
+          })};
+}
+
 /// `of` takes the statistics of the noisiest block. The first seed's model goes on show.
 template <class Measure>
 Quantity of_filters(Lab& lab, const std::string& name, const Config& config, const Measure& of,
@@ -73,16 +79,16 @@ void add_comparison(std::string claim, const std::array<Quantity, 2>& both, Repr
   result.findings.push_back(is_lower(std::move(claim), both[0], both[1]));
 }
 
-/// The validation errors of cascade, joint and alternating, in that order.
+/// The test errors of cascade, joint and alternating, in that order. The least of a validation curve would
+/// favour the schedule with the most points.
 std::vector<Quantity> compare_schedules(Lab& lab, const NoiseLevels& levels, Reproduction& result) {
   CurveSet& set = result.curve_sets.emplace_back(CurveSet{fmt::format("Noise {}", fmt::join(levels, ", "))});
   std::vector<Quantity> errors;
   for (const Schedule schedule : {Schedule::cascade, Schedule::joint, Schedule::alternating}) {
     const Config config = trained_by(lab, schedule, levels);
     set.curves.push_back(mean_curve(lab, std::string(name_of(schedule)), config));
-    errors.push_back(of_runs(lab,
-                             fmt::format("Validation error, {} levels, {}", levels.size(), name_of(schedule)),
-                             "%", config, [](const Measurement& run) { return 100 * run.validation_error; }));
+    errors.push_back(
+        test_errors(lab, fmt::format("{} levels, {}", levels.size(), name_of(schedule)), config));
   }
   result.quantities.insert(result.quantities.end(), errors.begin(), errors.end());
   return errors;
@@ -90,7 +96,7 @@ std::vector<Quantity> compare_schedules(Lab& lab, const NoiseLevels& levels, Rep
 
 /// Two autoencoders of different seeds, with the levels either way round.
 std::vector<Parts> pairs_at(const Lab& lab, double a, double b, std::uint64_t seed) {
-  const std::uint64_t other = (seed + 1) % std::max<std::size_t>(lab.seeds(), 2);
+  const std::uint64_t other = seed + partner_seed;
   const auto half = [&](double level, std::uint64_t own) {
     return seeded(lab.config(lab.protocol().units / 2, {level}), own);
   };
@@ -134,13 +140,9 @@ void run_figure3(Lab& lab, Reproduction& result) {
   }
   CurveSet& set = result.curve_sets.emplace_back(CurveSet{"Plain autoencoders"});
   for (const double level : {high_noise, low_noise}) {
-    const Config config = plain_at(lab, level);
-    set.curves.push_back(mean_curve(lab, fmt::format("noise {:g}", level), config));
-    const auto error = [&](std::uint64_t seed) {
-      return 100 * lab.probed({seeded(config, seed)}, with_curve).test_error;
-    };
-    result.quantities.push_back(
-        {fmt::format("Test error, noise {:g}", level), "%", over_seeds(lab.seeds(), error)});
+    const std::string name = fmt::format("noise {:g}", level);
+    set.curves.push_back(mean_curve(lab, name, plain_at(lab, level)));
+    result.quantities.push_back(test_errors(lab, name, plain_at(lab, level)));
   }
 }
 

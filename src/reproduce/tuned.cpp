@@ -55,7 +55,7 @@ Quantity tested(Lab& lab, std::string name, const Parts& parts, std::optional<do
   for (const Config& part : parts) details.push_back(description(part));
   const auto error = [&](std::uint64_t seed) {
     Parts reseeded;
-    for (const Config& part : parts) reseeded.push_back(seeded(part, seed + 1000 * reseeded.size()));
+    for (const Config& part : parts) reseeded.push_back(seeded(part, seed + partner_seed * reseeded.size()));
     return 100 * lab.test_error(reseeded);
   };
   return {std::move(name), "%", over_seeds(lab.seeds(), error), paper,

@@ -40,11 +40,17 @@ std::unique_ptr<Engine> make_training_engine(const Network& network, EngineState
                                              const Context& context) {
   if (context.team != nullptr) return make_team_engine(network, std::move(state), context);
   if (context.device != Device::automatic) return make_engine(network, std::move(state), context);
-  const std::optional<std::string> reason = reason_for_cpu(network, state.parameters);
+  std::optional<std::string> reason = reason_for_cpu(network, state.parameters);
+  std::unique_ptr<Engine> engine;
+  try {
+    if (!reason) engine = make_engine(network, state, {.device = Device::cuda});
+  } catch (const Error& error) {
+    reason = error.what();  // The GPU lacks the memory or the precision.
+  }
   if (says_where)
     context.note(reason ? "training on the CPU: " + *reason
                         : "training on the GPU, which passed its self-check");
-  return make_engine(network, std::move(state), {.device = reason ? Device::cpu : Device::cuda});
+  return engine ? std::move(engine) : make_engine(network, std::move(state), {.device = Device::cpu});
 }
 
 }  // namespace cda

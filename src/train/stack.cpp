@@ -13,7 +13,6 @@
 namespace cda {
 namespace {
 
-constexpr float response_floor = 0.3F;
 constexpr std::size_t rows_for_spreads = 8000;
 constexpr auto name_above = "the features of the layer below";
 

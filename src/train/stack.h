@@ -11,6 +11,8 @@
 
 namespace cda {
 
+constexpr float response_floor = 0.3F;
+
 /// `count` of the layers' features side by side, from `first` on, for the lowest layer's `rows` as given.
 Matrix encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
                     const Context& context);

@@ -108,6 +108,11 @@ def test_too_little_memory_is_named(cda, wide, stand_in, monkeypatch):
     cda.refuses(f"{LARGE} --device cuda", "too little memory", status=1)
 
 
+def test_auto_leaves_a_gpu_with_too_little_memory(cda, wide, stand_in, monkeypatch):
+    monkeypatch.setenv("STAND_IN_BYTES", "500000")
+    assert "on the CPU: the GPU has too little memory" in cda(LARGE).stderr
+
+
 def test_tf32_needs_a_gpu(cda, images):
     cda.refuses(f"train images.npy -o model {PAPER} --precision tf32", "no tf32 products", "device cuda")
 

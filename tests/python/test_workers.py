@@ -65,7 +65,7 @@ def test_joblib_gives_them_too(tmp_path):
     assert_same(tmp_path, PICTURES, LABELS, {"workers": 2}, **GRID)
 
 
-def test_the_rows_are_sent_once_and_a_lost_worker_costs_only_its_trial(tmp_path, cluster):
+def test_a_lost_worker_costs_only_its_trial(tmp_path, cluster):
     options = GRID | {"epochs": 300}
     with Client(cluster) as client:
 
@@ -80,7 +80,18 @@ def test_the_rows_are_sent_once_and_a_lost_worker_costs_only_its_trial(tmp_path,
         assert_same(tmp_path, PICTURES, LABELS, {"scheduler": client}, **options)
         killer.join()
         actions = [event["action"] for _, event in cluster.scheduler.get_events("all")[before:]]
-    assert (actions.count("scatter"), actions.count("remove-worker")) == (1, 1)
+        client.wait_for_workers(2)
+        assert not any(client.run(lambda: list(cda._trials.kept_jobs)).values())
+    assert actions.count("remove-worker") == 1
+
+
+def test_a_cluster_without_workers_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("cda._dask.PATIENCE_SECONDS", 1)
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty,
+        pytest.raises(cda.InputError, match="has no workers"),
+    ):
+        cda.search(PICTURES, folder=tmp_path, scheduler=empty.scheduler_address, **GRID)
 
 
 def test_workers_keep_to_the_budget(tmp_path, cluster):
@@ -115,6 +126,26 @@ def test_the_command_takes_a_scheduler(tmp_path, cluster):
     assert (tmp_path / "there/best.safetensors").read_bytes() == (
         tmp_path / "here/best.safetensors"
     ).read_bytes()
+
+
+def test_a_stopped_command_frees_the_workers(tmp_path, cluster):
+    np.save(tmp_path / "rows.npy", PICTURES)
+    line = "search rows.npy -o out --strategy paper --units 8 --epochs 1000000 --scheduler "
+    line += cluster.scheduler_address
+    environment = os.environ | {"CDA_PYTHON": sys.executable}
+    with Client(cluster) as client:
+
+        def running():
+            return sum(client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
+
+        with subprocess.Popen([COMMAND, *line.split()], cwd=tmp_path, env=environment) as process:
+            while not running():
+                assert process.poll() is None
+            process.terminate()
+        assert process.returncode == 130
+        assert client.gather(
+            [client.submit(abs, -1, workers=[name], pure=False) for name in client.nthreads()],
+        ) == [1, 1]
 
 
 def test_a_bad_address_is_named(tmp_path):

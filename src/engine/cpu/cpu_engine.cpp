@@ -87,8 +87,8 @@ class CpuEngine final : public Engine {
   void encode(std::span<const float> inputs, Use use, std::span<float> hidden) const override {
     const bool rectified = network_.activation == Activation::thresholded && use == Use::feature;
     const Factor encoder = factor_of(weights_.encoder.value);
-    multiply({inputs.data(), inputs.size() / weights_.inputs(), weights_.inputs()},
-             weights_.is_by_input ? encoder : transposed(encoder), hidden.data());
+    multiply_rows({inputs.data(), inputs.size() / weights_.inputs(), weights_.inputs()},
+                  weights_.is_by_input ? encoder : transposed(encoder), hidden.data());
     for_each_row(hidden, weights_.units(), [&](float* row) {
       const float* bias = weights_.hidden_bias.value.row(0);
       if (use == Use::response) return kernels().add(bias, row, weights_.units());
@@ -98,8 +98,8 @@ class CpuEngine final : public Engine {
   }
 
   void decode(std::span<const float> hidden, std::span<float> outputs) const override {
-    multiply({hidden.data(), hidden.size() / weights_.units(), weights_.units()},
-             factor_of(weights_.decoding()), outputs.data());
+    multiply_rows({hidden.data(), hidden.size() / weights_.units(), weights_.units()},
+                  factor_of(weights_.decoding()), outputs.data());
     const float* bias = weights_.visible_bias.value.row(0);
     for_each_row(outputs, weights_.outputs(), [&](float* row) {
       if (network_.loss == Loss::cross_entropy && !network_.classifies) {

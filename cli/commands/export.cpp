@@ -1,0 +1,34 @@
+#include "cda/error.h"
+#include "cda/files.h"
+#include "cda/onnx.h"
+#include "command.h"
+
+namespace cda::cli {
+namespace {
+
+Outcome run_export(Arguments& arguments) {
+  std::string source;
+  std::filesystem::path output;
+  arguments.input({"MODEL", "", "A model from 'cda train', or a classifier from 'cda finetune'."}, source);
+  arguments.output("FILE", "The ONNX file to write.", output);
+  arguments.parse();
+  if (output == "-") throw InputError("an ONNX file cannot go to standard output. Give -o a file's name.");
+
+  const bool classifies = holds_classifier(source);
+  const std::string bytes = classifies ? to_onnx(load_classifier(source)) : to_onnx(load_model(source));
+  write_file(output, bytes);
+  return {fmt::format("Wrote {}, which turns rows into {}\n", output.string(),
+                      classifies ? "probabilities and a label" : "features"),
+          Json::object({{"output", output.string()}, {"bytes", bytes.size()}})};
+}
+
+}  // namespace
+
+Command export_command() {
+  return {"Write a model's encoder, or a classifier, as an ONNX file",
+          "cda export model.safetensors -o encoder.onnx\n"
+          "cda export classifier.safetensors -o classifier.onnx",
+          run_export};
+}
+
+}  // namespace cda::cli
