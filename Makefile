@@ -3,6 +3,9 @@
 # make test       run the C++ and Python tests
 # make lint       check format, lints, types and generated files
 # make sanitize   run the C++ tests under AddressSanitizer and UBSan
+# make threads    run them under ThreadSanitizer
+# make fuzz       fuzz each parser for ten minutes; FUZZ="csv --seconds 60" picks
+# make wheel      write a wheel that holds its libraries, and the source archive, into dist/
 # make generate   rewrite the files that follow from the C++ declarations
 # make bench      compare speed with PyTorch; BENCH="step" picks sections
 # make gpu-check  hold the CUDA engine against the reference, sanitize it and time it
@@ -18,24 +21,26 @@ GTEST_PACKAGES := libgmock-dev libgtest-dev
 PYTHON_PACKAGES := python3-dev python3-venv
 MPI_PACKAGES := libopenmpi-dev openmpi-bin
 LINT_PACKAGES := clang-format clang-tidy libomp-dev
+CLANG_PACKAGES := clang libclang-rt-dev libomp-dev
 
 PYTHON ?= python3
 VENV := build/venv
 BENCH_VENV := build/venv-bench
+WHEEL_VENV := build/venv-wheel
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 REQUIRE := sh scripts/require-packages.sh
 BUILD := cmake --build build --parallel $(JOBS)
 # Tests run side by side, so a waiting thread must sleep rather than spin.
 CTEST := OMP_WAIT_POLICY=passive ctest --parallel $(JOBS) --no-tests=error
-CXX_FILES = $(shell find include src cli cuda mpi python tests bench -name '*.h' -o -name '*.cpp' -o -name '*.cu')
+CXX_FILES = $(shell find include src cli cuda examples fuzz mpi python tests bench -name '*.h' -o -name '*.cpp' -o -name '*.cu')
 
-.PHONY: all demo test lint sanitize generate bench gpu-check clean configure module
+.PHONY: all demo test lint sanitize threads fuzz wheel generate bench gpu-check clean configure module
 .NOTPARALLEL:
 
 all:
 	@$(REQUIRE) $(BUILD_PACKAGES)
 	@test -f build/build.ninja || cmake --preset release -DCDA_TESTS=OFF
-	$(BUILD) --target cda_command
+	$(BUILD) --target cda_command cda_shared
 
 demo:
 	@$(REQUIRE) $(BUILD_PACKAGES) $(DEMO_PACKAGES)
@@ -62,6 +67,26 @@ sanitize:
 	cmake --preset sanitize
 	cmake --build --preset sanitize --parallel $(JOBS)
 	$(CTEST) --preset sanitize
+
+threads:
+	@$(REQUIRE) $(BUILD_PACKAGES) $(GTEST_PACKAGES) $(CLANG_PACKAGES)
+	cmake --preset threads
+	cmake --build --preset threads --parallel $(JOBS)
+	$(CTEST) --preset threads
+
+fuzz: $(VENV)/installed
+	@$(REQUIRE) $(BUILD_PACKAGES) $(CLANG_PACKAGES)
+	cmake --preset fuzz
+	cmake --build --preset fuzz --parallel $(JOBS)
+	$(VENV)/bin/python fuzz/run.py $(FUZZ)
+
+# CUDA and MPI must be the machine's own, so the wheel leaves their modules out.
+wheel: $(WHEEL_VENV)/installed
+	@$(REQUIRE) $(BUILD_PACKAGES)
+	rm -rf build/dist
+	$(WHEEL_VENV)/bin/python -m build --outdir build/dist -C cmake.define.CDA_CUDA=OFF -C cmake.define.CDA_MPI=OFF
+	PATH="$(CURDIR)/$(WHEEL_VENV)/bin:$$PATH" auditwheel repair --wheel-dir dist build/dist/*.whl
+	cp build/dist/*.tar.gz dist/
 
 generate: module
 	$(VENV)/bin/python scripts/generate.py
@@ -93,6 +118,7 @@ module: configure
 # An environment holds a dependency group of pyproject.toml, and imports `cda` from build/python.
 $(VENV)/installed: GROUP := dev
 $(BENCH_VENV)/installed: GROUP := bench
+$(WHEEL_VENV)/installed: GROUP := wheel
 %/installed: pyproject.toml
 	@$(REQUIRE) $(PYTHON_PACKAGES)
 	$(PYTHON) -m venv $*

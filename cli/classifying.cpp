@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "report/summary.h"
+#include "base/phrases.h"
 
 namespace cda::cli {
 

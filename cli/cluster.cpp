@@ -58,9 +58,9 @@ void search_on_cluster(const SearchJob& job, const std::string& scheduler, const
   const int status = run_python(settings + "\n" + serialize(job));
   if (status == 0) return;
   if (interrupted()) throw Cancelled("interrupted");
-  // The statuses are those of python/cda/_cluster.py.
+  // Python ends with 1 if it lacks the package, and the shell with 127 if it lacks Python.
   if (status == 2) throw InputError("the search on the cluster was refused.");
-  if (status == 3) throw Error("the search on the cluster failed.");
+  if (status != 1 && status != 127) throw Error("the search on the cluster failed.");
   throw Error(
       "a search on a cluster needs 'composite-dae[dask]' in python3, or in the Python that CDA_PYTHON "
       "names.");

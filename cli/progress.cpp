@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "report/summary.h"
+#include "base/phrases.h"
 
 namespace cda::cli {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <iostream>
 
+#include "base/phrases.h"
 #include "cda/data.h"
 #include "cda/error.h"
 #include "data/table/compose.h"
 #include "data/text.h"
-#include "report/summary.h"
 
 namespace cda::cli {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "report/summary.h"
+#include "base/phrases.h"
 
 namespace cda::cli {
 namespace {

@@ -1,3 +1,4 @@
+#include "base/phrases.h"
 #include "cda/error.h"
 #include "cda/evaluation.h"
 #include "cda/fetch.h"
@@ -6,7 +7,6 @@
 #include "cda/train.h"
 #include "command.h"
 #include "progress.h"
-#include "report/summary.h"
 
 namespace cda::cli {
 namespace {

@@ -1,6 +1,7 @@
 #include "cda/features.h"
 #include "command.h"
 #include "data_flags.h"
+#include "matrix_output.h"
 
 namespace cda::cli {
 namespace {

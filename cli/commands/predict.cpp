@@ -4,6 +4,7 @@
 #include "cda/error.h"
 #include "command.h"
 #include "data_flags.h"
+#include "matrix_output.h"
 
 namespace cda::cli {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "cda/error.h"
 #include "cda/files.h"
+#include "cda/report.h"
 #include "command.h"
 #include "data_flags.h"
 #include "progress.h"

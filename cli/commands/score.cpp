@@ -2,9 +2,10 @@
 
 #include <iostream>
 
+#include "base/phrases.h"
 #include "command.h"
 #include "data_flags.h"
-#include "report/summary.h"
+#include "matrix_output.h"
 
 namespace cda::cli {
 namespace {

@@ -1,12 +1,13 @@
 #include "cda/search.h"
 
+#include "base/phrases.h"
 #include "cda/error.h"
 #include "cda/files.h"
+#include "cda/report.h"
 #include "cluster.h"
 #include "command.h"
 #include "data_flags.h"
 #include "progress.h"
-#include "report/summary.h"
 #include "search/wording.h"
 #include "training_flags.h"
 

@@ -1,5 +1,6 @@
 #include "cda/train.h"
 
+#include "base/phrases.h"
 #include "cda/error.h"
 #include "cda/files.h"
 #include "command.h"

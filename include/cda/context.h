@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace cda {
@@ -32,7 +33,14 @@ struct Context {
 
   /// Passes on progress, then throws Cancelled if the caller wants to stop.
   void report(const Progress& progress) const;
+  /// Throws Cancelled if the caller wants to stop.
+  void poll() const;
   void note(std::string_view text) const;
+
+  /// For a part of the work that reports nothing, and runs in this process.
+  Context silent() const;
+  /// The same, but its unfinished progress is passed on under the name of `task`.
+  Context within(std::string task) const;
 };
 
 }  // namespace cda

@@ -18,6 +18,9 @@ struct Labels {
   /// An empty text is a missing label.
   static Labels from_text(std::span<const std::string> texts);
 
+  /// Throws InputError if a code is none of the classes'.
+  void validate() const;
+
   Labels select(std::span<const std::size_t> rows) const;
   /// With each class that is the first of a pair called by the second. Classes may merge or become missing.
   Labels renamed(const std::vector<std::pair<std::string, std::string>>& new_names) const;

@@ -8,7 +8,9 @@
 #include "cda/context.h"
 #include "cda/diagnostics.h"
 #include "cda/model.h"
+#include "cda/reproduce.h"
 #include "cda/rows.h"
+#include "cda/search.h"
 
 namespace cda {
 
@@ -32,5 +34,10 @@ Report make_report(std::span<const Model> models, const ReportOptions& options =
 
 /// The page alone, for one model.
 std::string report_html(const Model& model, const ReportOptions& options = {}, const Context& context = {});
+
+/// One HTML page with the leading trials' curves and a table of all. It has no scripts and loads nothing.
+std::string search_report_html(const SearchResult& result);
+/// One HTML page with the paper's figures beside ours. It has no scripts and loads nothing.
+std::string reproduction_report_html(const Reproduction& reproduction, const Context& context = {});
 
 }  // namespace cda

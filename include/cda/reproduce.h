@@ -109,7 +109,5 @@ Reproduction reproduce(const ReproductionJob& job, const Context& context = {});
 
 /// The setting, quantities, findings and curves.
 std::string to_json(const Reproduction& reproduction);
-/// One HTML page with the paper's figures beside ours. It has no scripts and loads nothing.
-std::string reproduction_report_html(const Reproduction& reproduction, const Context& context = {});
 
 }  // namespace cda

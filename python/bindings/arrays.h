@@ -45,6 +45,18 @@ inline OutputArray to_array(Matrix matrix) {
   return OutputArray(values.data(), {values.rows(), values.cols()}, owner);
 }
 
+template <class T>
+using OutputVector = nb::ndarray<nb::numpy, T, nb::ndim<1>>;
+
+template <class T>
+OutputVector<T> to_vector(std::vector<T> values) {
+  auto held = std::make_unique<std::vector<T>>(std::move(values));
+  const nb::capsule owner(held.get(),
+                          [](void* pointer) noexcept { delete static_cast<std::vector<T>*>(pointer); });
+  std::vector<T>& kept = *held.release();
+  return OutputVector<T>(kept.data(), {kept.size()}, owner);
+}
+
 inline nb::bytes to_bytes(const std::string& bytes) {
   return nb::bytes(bytes.data(), bytes.size());
 }

@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "arrays.h"
+#include "cda/error.h"
 #include "cda/fetch.h"
 
 namespace cda::python {
@@ -58,7 +59,13 @@ void bind_data(nb::module_& m) {
             .label_column = label, .labels_file = labels.value_or(""), .first_index = first_index};
         if (!resize.empty()) options.resize = {resize.at(0), resize.at(1)};
         if (resize.size() > 2) options.resize->channels = resize[2];
-        return read_dataset(source, options);
+        Dataset data = read_dataset(source, options);
+        if (!are_plain_numbers(data.rows.source().columns())) {
+          throw InputError(data.rows.name() +
+                           " has categories, dates or long numbers, which a float32 array "
+                           "cannot hold. Read it with pandas, and pass the frame.");
+        }
+        return data;
       },
       "source"_a, "label"_a, "labels"_a, "resize"_a, "first_index"_a,
       nb::call_guard<nb::gil_scoped_release>());

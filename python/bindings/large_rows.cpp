@@ -63,18 +63,6 @@ Rows view_mapped(const InputArray<std::uint8_t>& bytes, const std::string& type,
                        type, shape, name);
 }
 
-template <class T>
-using OutputVector = nb::ndarray<nb::numpy, T, nb::ndim<1>>;
-
-template <class T>
-OutputVector<T> to_vector(std::vector<T> values) {
-  auto held = std::make_unique<std::vector<T>>(std::move(values));
-  const nb::capsule owner(held.get(),
-                          [](void* pointer) noexcept { delete static_cast<std::vector<T>*>(pointer); });
-  std::vector<T>& kept = *held.release();
-  return OutputVector<T>(kept.data(), {kept.size()}, owner);
-}
-
 /// In the order that SciPy's csr_array takes them.
 auto sparse_parts(const Dataset& data) {
   std::vector<float> values;

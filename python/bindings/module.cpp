@@ -59,7 +59,7 @@ void bind_options(nb::module_& m) {
       .def_ro("choices", &OptionInfo::choices);
   m.def("describe_options", &describe_options);
 
-  nb::class_<Options>(m, "Options").def_static("from_json", &options_from_json, "json"_a);
+  const nb::class_<Options> options(m, "Options");
   m.def(
       "layers_from_json", [](std::string_view json) { return layers_from_json(json); }, "json"_a);
 }
@@ -137,7 +137,6 @@ void bind_model(nb::module_& m) {
       .def_ro("planar", &ImageShape::planar);
   const auto first = [](const Model& model) -> const Layer& { return model.layers.front(); };
   nb::class_<Model>(m, "Model")
-      .def_prop_ro("input_width", &Model::input_width)
       .def_prop_ro("feature_count", [](const Model& self) { return feature_range(self).count; })
       .def_rw("column_names", &Model::column_names)
       .def_ro("image", &Model::image)

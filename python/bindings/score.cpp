@@ -8,15 +8,6 @@
 namespace cda::python {
 using namespace nb::literals;
 
-namespace {
-
-template <class T>
-auto copied_array(const std::vector<T>& values) {
-  return nb::ndarray<nb::numpy, const T, nb::ndim<1>>(values.data(), {values.size()}).cast();
-}
-
-}  // namespace
-
 void bind_score(nb::module_& m) {
   m.def(
       "compared_scores", [](const Model& model) { return to_array(model.detector.value().scores); },
@@ -25,7 +16,7 @@ void bind_score(nb::module_& m) {
       "score",
       [](const Model& model, const Rows& rows, const Context& context) {
         const Scores result = without_gil([&] { return score(model, rows, context); });
-        return std::pair(copied_array(result.scores), to_vector(result.p_values));
+        return std::pair(to_vector(result.scores), to_vector(result.p_values));
       },
       "model"_a, "rows"_a, "context"_a);
   m.def(

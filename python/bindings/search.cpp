@@ -11,6 +11,7 @@
 
 #include "arrays.h"
 #include "cda/files.h"
+#include "cda/report.h"
 
 namespace cda::python {
 
@@ -25,17 +26,13 @@ std::string_view view_of(const Buffer& buffer) {
   return {reinterpret_cast<const char*>(buffer.data()), buffer.size()};
 }
 
-nb::bytes as_bytes(const std::string& text) {
-  return nb::bytes(text.data(), text.size());
-}
-
 void bind_workers(nb::module_& m) {
   using namespace nb::literals;
   // These keep the GIL, which makes joblib's threads take turns.
   nb::class_<TrialRound>(m, "TrialRound")
       .def_ro("count", &TrialRound::count)
       .def(
-          "order", [](const TrialRound& self, std::size_t index) { return as_bytes(self.order(index)); },
+          "order", [](const TrialRound& self, std::size_t index) { return to_bytes(self.order(index)); },
           "index"_a)
       .def(
           "take",
@@ -50,7 +47,7 @@ void bind_workers(nb::module_& m) {
           [](const TrialWorker& self, const nb::bytes& order, const std::filesystem::path& scratch,
              const Context& context) {
             const std::string_view bytes(order.c_str(), order.size());
-            return as_bytes(without_gil([&] { return self.run(bytes, scratch, context); }));
+            return to_bytes(without_gil([&] { return self.run(bytes, scratch, context); }));
           },
           "order"_a, "scratch"_a, "context"_a);
 }
@@ -62,7 +59,7 @@ void bind_search(nb::module_& m) {
   nb::class_<SearchJob>(m, "SearchJob")
       .def(nb::init<Dataset, std::filesystem::path, Options>(), "data"_a, "folder"_a, "fixed"_a)
       .def_rw("validation", &SearchJob::validation)
-      .def("serialize", [](const SearchJob& self) { return as_bytes(serialize(self)); })
+      .def("serialize", [](const SearchJob& self) { return to_bytes(serialize(self)); })
       .def_static(
           "deserialize", [](const Buffer& bytes) { return deserialize_search_job(view_of(bytes)); },
           "bytes"_a)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -31,6 +32,14 @@ bool is_device_or_pipe(const fs::path& path) {
   return fs::is_other(path, ignored);
 }
 
+/// Another writer may commit the file between its opening and its locking.
+bool was_moved(std::FILE* file, const fs::path& path) {
+  struct stat opened {};
+  struct stat named {};
+  return fstat(fileno(file), &opened) != 0 || stat(path.c_str(), &named) != 0 ||
+         opened.st_ino != named.st_ino;
+}
+
 }  // namespace
 
 AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
@@ -44,7 +53,8 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
   file_ = std::fopen((partial_.empty() ? path_ : partial_).c_str(), "abe");
   if (file_ == nullptr) refuse(path, last_error());
   if (partial_.empty()) return;
-  const bool busy = flock(fileno(file_), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  const bool busy =
+      flock(fileno(file_), LOCK_EX | LOCK_NB) != 0 ? errno == EWOULDBLOCK : was_moved(file_, partial_);
   if (busy || ftruncate(fileno(file_), 0) != 0) {
     const std::string reason = busy ? "another process is writing it" : last_error();
     std::fclose(file_);

@@ -54,6 +54,14 @@ Labels Labels::from_text(std::span<const std::string> texts) {
   return labels;
 }
 
+void Labels::validate() const {
+  for (std::size_t row = 0; row < codes.size(); ++row) {
+    if (codes[row] >= missing && std::cmp_less(codes[row], classes.size())) continue;
+    throw InputError(fmt::format("row {} has class code {}, but there are {} classes. Count them from 0.",
+                                 row + 1, codes[row], classes.size()));
+  }
+}
+
 Labels Labels::select(std::span<const std::size_t> rows) const {
   Labels selected{.classes = classes};
   for (const std::size_t row : rows) selected.codes.push_back(codes.at(row));
@@ -61,6 +69,7 @@ Labels Labels::select(std::span<const std::size_t> rows) const {
 }
 
 Labels Labels::renamed(const std::vector<std::pair<std::string, std::string>>& new_names) const {
+  validate();
   std::vector<std::string> names = classes;
   for (const auto& [old_name, new_name] : new_names) {
     if (const auto code = find_class(classes, old_name)) names[*code] = new_name;
@@ -72,6 +81,7 @@ Labels Labels::renamed(const std::vector<std::pair<std::string, std::string>>& n
 }
 
 Labels Labels::recoded(const std::vector<std::string>& known_classes) const {
+  validate();
   const auto known = code_of_each(known_classes);
   Labels result{codes, known_classes};
   std::set<std::string> unknown;

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "data/table/numbers.h"
 #include "data/text.h"
 
 namespace cda {
@@ -13,10 +14,8 @@ constexpr std::size_t piece_size = 1 << 16;
 constexpr std::size_t max_cell_size = 32;
 
 bool could_run_as_formula(std::string_view text) {
-  // A sign may also start a plain number, such as the classes -1 and +1.
-  const std::string_view digits = text.substr(text.find_first_of("+-") == 0 ? 1 : 0);
-  if (digits.find_first_of("0123456789") == 0 && parse_number<double>(digits)) return false;
-  return text.find_first_of("\t\r") == 0 || trimmed(text).find_first_of("=+-@") == 0;
+  if (text.find_first_of("\t\r") == 0) return true;
+  return trimmed(text).find_first_of("=+-@") == 0 && !is_number(text);  // Such as the class -1.
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -30,15 +31,8 @@ int value_of(Boolean stored) {
   return stored == Boolean{0} ? 0 : 1;
 }
 
-/// IEEE binary16: a sign, 5 bits of exponent biased by 15 (float32: 127), and 10 bits of fraction (23).
 float value_of(Float16 stored) {
-  const auto bits = static_cast<std::uint32_t>(stored);
-  const std::uint32_t exponent = bits >> 10 & 0x1F;
-  const std::uint32_t fraction = bits & 0x3FF;
-  const std::uint32_t wide_exponent = exponent == 0x1F ? 0xFF : exponent + 127 - 15;
-  const float magnitude = exponent == 0 ? static_cast<float>(fraction) * 0x1p-24F
-                                        : std::bit_cast<float>(wide_exponent << 23 | fraction << 13);
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+  return static_cast<float>(std::bit_cast<Eigen::half>(stored));
 }
 
 /// Reads on from an offset, as an InputStream does.
@@ -133,7 +127,7 @@ void read_texts(InputStream& stream, const ElementType& type, std::size_t count,
     return;
   }
   const char* utf32 = type.order == std::endian::little ? "UTF-32LE" : "UTF-32BE";
-  TextDecoder decoder(type.kind == Kind::utf32 ? utf32 : "UTF-8");
+  Transcoder decoder(type.kind == Kind::utf32 ? utf32 : "UTF-8");
   for (std::size_t i = 0; i < count; ++i) {
     const auto text = decoder.decode(stream.read(type.size));
     if (!text) {

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <clocale>
-#include <fstream>
 #include <system_error>
 
 #include "cda/error.h"
@@ -49,39 +48,32 @@ void require_readable(const fs::path& path) {
 }  // namespace
 
 InputStream::InputStream(const fs::path& path, Container container)
-    : archive_(archive_read_new(), archive_read_free),
+    : zip_(nullptr, archive_read_free),
+      file_(nullptr, gzclose),
       path_(path),
       name_(path == "-" ? "standard input" : in_quotes(path.string())) {
   const bool is_standard_input = path == "-";
   if (!is_standard_input) require_readable(path);
-  archive* reader = archive_.get();
   if (container == Container::zip) {
-    archive_read_support_format_zip_seekable(reader);
-    if (archive_read_open_filename(reader, path.c_str(), block_size) != ARCHIVE_OK) fail();
+    zip_.reset(archive_read_new());
+    archive_read_support_format_zip_seekable(zip_.get());
+    if (archive_read_open_filename(zip_.get(), path.c_str(), block_size) != ARCHIVE_OK) fail();
     return;
   }
-  archive_read_support_filter_gzip(reader);
-  archive_read_support_format_raw(reader);
-  archive_read_support_format_empty(reader);
-  if (archive_read_open_filename(reader, is_standard_input ? nullptr : path.c_str(), block_size) !=
-      ARCHIVE_OK)
-    fail();
-  archive_entry* entry = nullptr;
-  const int status = archive_read_next_header(reader, &entry);
-  if (status == ARCHIVE_EOF) throw InputError(fmt::format("{} is empty. Copy or save it again.", name_));
-  if (status < ARCHIVE_WARN) fail();
-  if (!is_standard_input && fs::is_regular_file(path)) {
-    const bool gzipped = archive_filter_count(reader) > 1;
-    max_size_ = fs::file_size(path) * (gzipped ? max_deflate_ratio : 1);
-    if (gzipped) gzip_checksum_ = 0;
-  }
+  // zlib passes plain bytes through.
+  file_.reset(is_standard_input ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"));
+  if (!file_) throw InputError(fmt::format("cannot open {}. Check the path.", name_));
+  gzbuffer(file_.get(), block_size);
+  if (peek(1).empty()) throw InputError(fmt::format("{} is empty. Copy or save it again.", name_));
+  if (!is_standard_input && fs::is_regular_file(path))
+    max_size_ = fs::file_size(path) * (gzdirect(file_.get()) != 0 ? 1 : max_deflate_ratio);
 }
 
 std::optional<std::string> InputStream::next_member(std::string_view extension) {
   const Utf8Locale locale;
   while (true) {
     archive_entry* entry = nullptr;
-    const int status = archive_read_next_header(archive_.get(), &entry);
+    const int status = archive_read_next_header(zip_.get(), &entry);
     if (status == ARCHIVE_EOF) return std::nullopt;
     if (status < ARCHIVE_WARN || archive_entry_pathname(entry) == nullptr) fail();
     std::string member = archive_entry_pathname(entry);
@@ -133,42 +125,39 @@ void InputStream::require(std::uint64_t count) const {
 }
 
 void InputStream::require_end() {
-  if (peek(1).empty()) return verify_gzip_checksum();
+  if (peek(1).empty()) return;
   throw InputError(fmt::format(
       "{} goes on past the {} bytes that its header describes. Save one array to a file, or copy it again.",
       name_, position_));
 }
 
 std::size_t InputStream::unpack(std::span<char> out) {
+  if (file_) {
+    const std::size_t count = gzfread(out.data(), 1, out.size(), file_.get());
+    int status = Z_OK;
+    gzerror(file_.get(), &status);
+    if (status == Z_BUF_ERROR && count < out.size()) fail("it ends too soon");
+    if (status == Z_DATA_ERROR) fail("its checksum or its packing is wrong");
+    if (status == Z_ERRNO) fail(std::generic_category().message(errno));
+    return count;
+  }
   std::size_t filled = 0;
   while (filled < out.size()) {
-    const la_ssize_t count = archive_read_data(archive_.get(), &out[filled], out.size() - filled);
+    const la_ssize_t count = archive_read_data(zip_.get(), &out[filled], out.size() - filled);
     if (count < 0) fail();
     if (count == 0) break;
-    if (gzip_checksum_)
-      gzip_checksum_ = crc32_z(*gzip_checksum_, reinterpret_cast<Bytef*>(&out[filled]), count);
     filled += count;
   }
   return filled;
 }
 
-/// libarchive skips gzip's trailer: the CRC-32 and the size of the last member, both little-endian.
-void InputStream::verify_gzip_checksum() const {
-  if (!gzip_checksum_) return;
-  std::ifstream file(path_, std::ios::binary);
-  file.seekg(-8, std::ios::end);
-  std::uint64_t trailer = 0;
-  for (int byte = 0; byte < 8; ++byte) trailer |= static_cast<std::uint64_t>(file.get()) << 8 * byte;
-  const bool covers_all = trailer >> 32 == static_cast<std::uint32_t>(position_);
-  if (covers_all && static_cast<std::uint32_t>(trailer) != *gzip_checksum_) {
-    throw InputError(fmt::format("{} is damaged: its checksum is wrong. Copy or download it again.", name_));
-  }
+void InputStream::fail() const {
+  const char* reason = archive_error_string(zip_.get());
+  fail(trimmed(reason == nullptr ? "it cannot be unpacked" : reason));
 }
 
-void InputStream::fail() const {
-  const char* reason = archive_error_string(archive_.get());
-  throw InputError(fmt::format("{} is cut off or damaged ({}). Copy or download it again.", name_,
-                               trimmed(reason == nullptr ? "it cannot be unpacked" : reason)));
+void InputStream::fail(std::string_view reason) const {
+  throw InputError(fmt::format("{} is cut off or damaged ({}). Copy or download it again.", name_, reason));
 }
 
 }  // namespace cda

@@ -10,6 +10,7 @@
 #include <string_view>
 
 struct archive;
+struct gzFile_s;
 
 namespace cda {
 
@@ -44,16 +45,16 @@ class InputStream {
 
  private:
   [[noreturn]] void fail() const;
+  [[noreturn]] void fail(std::string_view reason) const;
   std::size_t unpack(std::span<char> out);
-  void verify_gzip_checksum() const;
 
-  std::unique_ptr<archive, int (*)(archive*)> archive_;
+  std::unique_ptr<archive, int (*)(archive*)> zip_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::filesystem::path path_;
   std::string name_;
   std::string peeked_;
   std::uint64_t position_ = 0;
   std::uint64_t max_size_ = UINT64_MAX;
-  std::optional<std::uint32_t> gzip_checksum_;  // Of the bytes unpacked so far.
 };
 
 }  // namespace cda

@@ -1,4 +1,5 @@
 #include "data/sheet.h"
+#include "base/parts.h"
 
 #include <algorithm>
 #include <cmath>
@@ -41,7 +42,7 @@ Pixel tile_pixel(std::span<const float> values, const ImageShape& shape, Shades 
 Picture image_sheet(const Matrix& rows, const ImageShape& shape, std::size_t across,
                     std::optional<Shades> shades) {
   const std::size_t width = tile_width(shape);
-  const std::size_t lines = (rows.rows() + across - 1) / across;
+  const std::size_t lines = divide_up(rows.rows(), across);
   Picture sheet(lines * (shape.height + gap) - gap, across * (width + gap) - gap);
   for (std::size_t i = 0; i < rows.rows(); ++i) {
     const Shades tile_shades = shades ? *shades : symmetric_shades(rows.row(i));

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <omp.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -72,29 +71,19 @@ class StreamedSource final : public RowSource {
     RangeScanner scanner(facts_.width, name);
     std::vector<float> row(facts_.width);
     for (std::size_t i = 0; i < facts_.count; ++i) {
-      fetch(i, row);
+      StreamedSource::read(i, row);
       scanner.add(row);
     }
     facts_.range = scanner.range();
   }
 
   void read(std::size_t row, std::span<float> out) const override {
-    try {
-      fetch(row, out);
-    } catch (const IoError&) {
-      if (omp_get_level() == 0) throw;
-      // No exception may leave a parallel region. This row stops training as a loss that isn't finite.
-      std::ranges::fill(out, std::numeric_limits<float>::infinity());
-    }
-  }
-
- private:
-  void fetch(std::size_t row, std::span<float> out) const {
     const std::uint64_t first = row * stored_width_;
     read_numbers(bytes_, type_, first, out.first(skipped_column_));
     read_numbers(bytes_, type_, first + skipped_column_ + 1, out.subspan(skipped_column_));
   }
 
+ private:
   ReadBytes bytes_;
   ElementType type_;
   std::size_t stored_width_;

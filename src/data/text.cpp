@@ -28,23 +28,22 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("'{}'", text);
 }
 
-TextDecoder::TextDecoder(const char* encoding, const char* target)
-    : converter_(iconv_open(target, encoding)) {
+Transcoder::Transcoder(const char* encoding, const char* target) : converter_(iconv_open(target, encoding)) {
   if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
     throw InputError(fmt::format("this system cannot decode '{}'. `iconv -l` lists what it can.", encoding));
   }
 }
 
-TextDecoder::~TextDecoder() {
+Transcoder::~Transcoder() {
   iconv_close(converter_);
 }
 
-std::optional<std::string> TextDecoder::decode(std::string bytes) {
+std::optional<std::string> Transcoder::decode(std::string bytes) {
   std::string text;
   return convert(bytes, text) && bytes.empty() ? std::optional(std::move(text)) : std::nullopt;
 }
 
-bool TextDecoder::convert(std::string& bytes, std::string& text) {
+bool Transcoder::convert(std::string& bytes, std::string& text) {
   constexpr std::size_t max_growth = 4;
   std::string converted(max_growth * (bytes.size() + 1), '\0');
   char* in = bytes.data();

@@ -9,6 +9,8 @@
 
 namespace cda {
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 /// Changes only ASCII letters.
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
@@ -22,13 +24,18 @@ std::optional<T> parse_number(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
+/// The same, with a plus sign allowed.
+inline std::optional<double> parse_signed(std::string_view word) {
+  return parse_number<double>(word.substr(word.starts_with('+') ? 1 : 0));
+}
+
 /// Turns bytes in one of iconv's encodings into UTF-8, or into another of them.
-class TextDecoder {
+class Transcoder {
  public:
-  explicit TextDecoder(const char* encoding, const char* target = "UTF-8");
-  TextDecoder(const TextDecoder&) = delete;
-  TextDecoder& operator=(const TextDecoder&) = delete;
-  ~TextDecoder();
+  explicit Transcoder(const char* encoding, const char* target = "UTF-8");
+  Transcoder(const Transcoder&) = delete;
+  Transcoder& operator=(const Transcoder&) = delete;
+  ~Transcoder();
 
   /// Nothing if the bytes are not valid in that encoding.
   std::optional<std::string> decode(std::string bytes);

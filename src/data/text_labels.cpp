@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "cda/error.h"
+#include "data/table/words.h"
 #include "data/text.h"
 
 namespace cda {
@@ -15,7 +16,6 @@ using Lines = std::vector<std::string>;
 
 constexpr std::size_t max_bytes_per_row = 1024;
 constexpr std::size_t spare_bytes = 1 << 20;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 std::string read_text(InputStream& stream, const Rows& rows) {
   std::string bytes;
@@ -28,7 +28,7 @@ std::string read_text(InputStream& stream, const Rows& rows) {
     }
   }
   stream.require_end();
-  auto text = TextDecoder("UTF-8").decode(std::move(bytes));
+  auto text = Transcoder("UTF-8").decode(std::move(bytes));
   if (!text || text->find('\0') != std::string_view::npos) {
     throw InputError(fmt::format(
         "{} is not UTF-8 text, .npy or IDX. Save it as UTF-8, with one label a line.", stream.name()));
@@ -81,17 +81,12 @@ void unquote(std::string& line) {
 }
 
 std::optional<double> as_number(std::string_view label) {
-  const auto number = parse_number<double>(label.substr(label.starts_with('+') ? 1 : 0));
+  const auto number = parse_signed(label);
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
-bool is_gap(const std::string& label) {
-  const std::string word = lower_case(label);
-  return word.empty() || word == "?" || word == "na" || word == "n/a" || word == "nan";
-}
-
 bool is_number_or_gap(const std::string& label) {
-  return as_number(label) || is_gap(label);
+  return as_number(label) || is_gap_word(label);
 }
 
 /// Spells a number as the array readers do, so that numpy.savetxt's "3.000e+00" is the class "3".

@@ -38,7 +38,7 @@ inline MakeEngine engines_of(const Context& context) {
   };
 }
 
-/// Holds an engine against the reference over ten steps, then in encoding and decoding.
+/// Holds an engine against the reference over encoding, decoding and ten steps.
 CheckCase compare_with_reference(const Scenario& scenario, const MakeEngine& make);
 
 }  // namespace cda

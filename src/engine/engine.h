@@ -20,6 +20,8 @@
 
 namespace cda {
 
+constexpr std::size_t least_weights_for_bf16 = 100'000;  // Below this, rounding costs more than it saves.
+
 /// What stays the same through an engine's life. The sizes are those of its parameters.
 struct Network {
   Noise noise;

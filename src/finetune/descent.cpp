@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/moments.h"
+#include "base/parts.h"
 #include "base/product.h"
 #include "cda/error.h"
 #include "finetune/encoder.h"
@@ -81,7 +82,7 @@ Descent::Descent(const Classifier& start, const Rows& inputs, const Labels& labe
       task_(std::move(task)),
       context_(context),
       examples_{inputs, class_indices(labels)},
-      batches_((inputs.count() + run_.batch_size - 1) / run_.batch_size) {
+      batches_(divide_up(inputs.count(), run_.batch_size)) {
   const bool is_modern = run_.method == FinetuneMethod::modern;
   double level = run_.noise;
   if (is_modern) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/blocks.h"
 #include "base/chunks.h"
 #include "model/parameters.h"
 #include "prepare/preparation.h"
@@ -10,14 +11,6 @@
 #include "train/stack.h"
 
 namespace cda::finetuning {
-namespace {
-
-/// Copies `block` into `whole`, with its corner at (row, col).
-void place(const Matrix& block, Matrix& whole, std::size_t row, std::size_t col) {
-  for (std::size_t i = 0; i < block.rows(); ++i) std::ranges::copy(block.row(i), &whole(row + i, col));
-}
-
-}  // namespace
 
 EncoderShape::EncoderShape(const Model& model) {
   for (const Layer& layer : model.layers) {

@@ -66,16 +66,11 @@ bool beats(const Candidate& run, const Candidate& rival) {
 Dataset with_labels_only(const Dataset& data) {
   const std::string& name = data.rows.name();
   if (!data.labels) throw InputError(fmt::format("{} has no labels. Give some labelled rows.", name));
+  data.labels->validate();
   const auto& [codes, classes] = *data.labels;
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < codes.size(); ++row) {
-    if (codes[row] == Labels::missing) continue;
-    if (codes[row] < 0 || std::cmp_greater_equal(codes[row], classes.size())) {
-      throw InputError(
-          fmt::format("row {} of {} has class code {}, but there are {} classes. Count them from 0.", row + 1,
-                      name, codes[row], classes.size()));
-    }
-    rows.push_back(row);
+    if (codes[row] != Labels::missing) rows.push_back(row);
   }
   if (rows.empty()) throw InputError(fmt::format("no row of {} has a label. Give some labelled rows.", name));
   Dataset labelled = data.select(rows);  // It checks that there is a label for each row.
@@ -173,7 +168,7 @@ class Finetuner {
         descent.run_epoch();
         if (!is_paper && epoch < run.epochs) continue;
         descent.store(current);
-        const Context quiet{.device = context_.device, .cancelled = context_.cancelled};
+        const Context quiet = context_.silent();
         Candidate candidate = judged(current, probabilities_from_inputs(current, validation.inputs, quiet),
                                      validation.labels());
         if (!best || beats(candidate, *best)) best = std::move(candidate);

@@ -1,26 +1,21 @@
 #include "finetune/plan.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "cda/error.h"
+#include "base/parts.h"
 #include "finetune/encoder.h"
 
 namespace cda {
 namespace {
 
-constexpr std::array<std::string_view, 4> method_names{"auto", "modern", "paper", "probe"};
-constexpr std::size_t most_finetuning_epochs = 1'000'000;
 constexpr double largest_paper_rate = 0.00125;
 constexpr int paper_rates = 5;
 
 /// The epochs that make about `steps` steps.
 std::size_t epochs_for(std::size_t steps, std::size_t rows, std::size_t batch_size, std::size_t least,
                        std::size_t most) {
-  return std::clamp(steps / ((rows + batch_size - 1) / batch_size), least, most);
+  return std::clamp(steps / divide_up(rows, batch_size), least, most);
 }
 
 // Section 4.1: the rates 0.00125 · 2⁻ᵏ for k from 0 to 4, the same for all parameters.
@@ -61,47 +56,7 @@ FinetuneRun modern_run(const FinetuneOptions& options, const Model& model, std::
           .noise = options.noise.value_or(std::min(is_table ? 0.2 : 0.5, 0.1 * std::cbrt(inputs)))};
 }
 
-template <class T>
-void require_option(std::string_view name, const std::optional<T>& value, bool is_valid,
-                    std::string_view advice) {
-  if (value && !is_valid)
-    throw InputError(fmt::format("fine-tuning's {} is {}. Give {}.", name, *value, advice));
-}
-
 }  // namespace
-
-std::string_view to_string(FinetuneMethod method) {
-  return method_names.at(static_cast<std::size_t>(method));
-}
-
-FinetuneMethod finetune_method(std::string_view name) {
-  const auto found = std::ranges::find(method_names, name);
-  if (found == method_names.end()) {
-    throw InputError(fmt::format("fine-tuning has no method '{}'. Choose one of: {}.", name,
-                                 fmt::join(method_names, ", ")));
-  }
-  return static_cast<FinetuneMethod>(found - method_names.begin());
-}
-
-void validate(const FinetuneOptions& options) {
-  const auto& [method, epochs, batch_size, rate, encoder_rate, dropout, noise, validation, retrain, seed] =
-      options;
-  require_option("number of epochs", epochs, epochs >= 1U && epochs <= most_finetuning_epochs,
-                 "1 to 1,000,000");
-  require_option("batch size", batch_size, batch_size >= 1U, "1 or more");
-  require_option("learning rate", rate, rate > 0 && rate < HUGE_VAL, "a finite number above 0");
-  require_option("encoder rate", encoder_rate, encoder_rate >= 0 && encoder_rate < HUGE_VAL,
-                 "a finite number, 0 or more");
-  require_option("dropout", dropout, dropout >= 0 && dropout < 1, "a share from 0 to below 1");
-  require_option("noise", noise, noise >= 0 && noise < HUGE_VAL, "a finite number, 0 or more");
-  require_option("validation", validation, validation >= 0 && validation < 1, "a share from 0 to below 1");
-  if (method == FinetuneMethod::probe &&
-      (epochs || batch_size || rate || encoder_rate || dropout || noise || validation)) {
-    throw InputError(
-        "the probe has no epochs, batch size, rates, dropout, noise or validation share. Leave them out, or "
-        "fine-tune.");
-  }
-}
 
 finetuning::Plan finetuning::make_plan(const FinetuneOptions& options, const Model& model, std::size_t rows) {
   const bool is_paper = options.method == FinetuneMethod::automatic

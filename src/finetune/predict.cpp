@@ -4,7 +4,7 @@
 #include "cda/error.h"
 #include "cda/features.h"
 #include "finetune/encoder.h"
-#include "probe/link.h"
+#include "maths/link.h"
 
 namespace cda {
 
@@ -23,7 +23,7 @@ Labels predict(const Classifier& classifier, const Rows& rows, const Context& co
 Labels likeliest_classes(const Matrix& probabilities, const std::vector<std::string>& classes) {
   Labels labels{.classes = classes};
   for (std::size_t i = 0; i < probabilities.rows(); ++i)
-    labels.codes.push_back(probe::best_class(probabilities.row(i)));
+    labels.codes.push_back(best_class(probabilities.row(i)));
   return labels;
 }
 

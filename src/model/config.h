@@ -51,6 +51,9 @@ inline std::size_t decoder_count(const Config& config) {
 /// `config` with every option that `options` give.
 Config overridden(Config config, const Options& options);
 
+/// Options that leave nothing to the preset.
+Options as_options(const Config& config);
+
 inline std::size_t total_units(const Config& config) {
   return std::accumulate(config.units.begin(), config.units.end(), std::size_t{0});
 }

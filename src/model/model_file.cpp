@@ -132,11 +132,17 @@ Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) 
     preparation.first_index = json["first_index"].get<std::size_t>();
   if (preparation.first_index > 1) throw Damage("its columns count from neither 0 nor 1");
   if (!json.at("table").is_null()) share_layout(json["table"], preparation.columns);
-  preparation.mean = file.take_if_present(prefix + "mean", 1, width);
-  preparation.spread = file.take_if_present(prefix + "spread", 1, width);
-  preparation.basis = file.take(prefix + "basis", layer.config.components, width);
+  const Config& config = layer.config;
+  const bool has_gain = config.components > 0 || config.even_contrast;
+  if (config.components > width || (preparation.typical_total > 0) != (config.loss == Loss::multinomial) ||
+      (preparation.contrast_gain != 0 && !config.even_contrast)) {
+    throw Damage("its preparation does not fit its options");
+  }
+  preparation.mean = file.take(prefix + "mean", has_gain || config.standardize ? 1 : 0, width);
+  preparation.spread = file.take(prefix + "spread", config.standardize ? 1 : 0, width);
+  preparation.basis = file.take(prefix + "basis", config.components, width);
   const std::size_t inputs = preparation.output_width();
-  preparation.gain = file.take_if_present(prefix + "gain", 1, inputs);
+  preparation.gain = file.take(prefix + "gain", has_gain ? 1 : 0, inputs);
 
   const std::size_t units = total_units(layer.config);
   layer.parameters = {
@@ -144,6 +150,7 @@ Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) 
       .decoder = file.take(prefix + "decoder", layer.config.tied ? 0 : units, inputs),
       .hidden_bias = file.take(prefix + "hidden_bias", 1, units),
       .visible_bias = file.take(prefix + "visible_bias", decoder_count(layer.config), inputs)};
+  if (!all_finite(layer.parameters)) throw Damage("its weights are not finite");
   layer.response_spread = file.take_if_present(prefix + "response_spread", 1, units);
   if (const Json& outline = json.at("outline"); !outline.is_null())
     layer.outline = take_outline(file, prefix + "outline.", outline, width);
@@ -207,8 +214,10 @@ Model take_model(TensorFile& file) {
   }
   for (std::size_t i = 1; i < model.layers.size(); ++i) {
     const Layer& below = model.layers[i - 1];
-    if (model.layers[i].preparation.width != handed_up_width(below.config, below.preparation.width))
+    if (model.layers[i].preparation.width != handed_up_width(below.config, below.preparation.width) ||
+        (below.config.activation == Activation::thresholded && below.response_spread.empty())) {
       throw Damage("its layers do not fit");
+    }
   }
   if (model.layers.empty()) throw Damage("it has no layers");
   const std::size_t width = model.input_width();

@@ -76,7 +76,9 @@ TensorFile parse(std::string_view bytes, std::string_view name, std::string_view
     if (key != "__metadata__") file.tensors[key] = read_tensor(key, entry, data, bytes_left);
   }
   const std::string description = metadata.at("description");
+#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION  // It would stop nearly all of a fuzzer's inputs.
   if (metadata.at("checksum") != checksum(description, file.tensors)) throw Damage("its checksum is wrong");
+#endif
   file.description = Json::parse(description);
   return file;
 }

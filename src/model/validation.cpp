@@ -103,6 +103,9 @@ void validate(const Config& config, const Circumstances& data) {
             "epochs.",
             config.epochs.front(), config.switch_every, config.units.size());
   }
+  for (const std::size_t epochs : config.epochs) {
+    require(epochs <= max_epochs, "a stage has {} epochs. Give at most {}.", epochs, max_epochs);
+  }
   require(config.validate_every >= 1, "validate_every is 0. Give 1 or more.");
   require(config.validation == 0 || !data.have_validation_rows,
           "there are validation rows and also a share of rows to hold out. Give one or the other.");
@@ -122,9 +125,6 @@ void validate(const Config& config, std::size_t width) {
   require(config.epochs.size() == stages,
           "epochs has {} figures for {} stage(s). Give one for all stages, or one for each.",
           config.epochs.size(), stages);
-  for (const std::size_t epochs : config.epochs) {
-    require(epochs <= max_epochs, "a stage has {} epochs. Give at most {}.", epochs, max_epochs);
-  }
   require(config.validation >= 0 && config.validation < 1,
           "validation is {}, but it is the share of rows to hold out. Give at least 0 and less than 1.",
           config.validation);

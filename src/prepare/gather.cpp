@@ -13,8 +13,11 @@ bool may_be_held(const Rows& rows, std::size_t width) {
 
 Matrix read_in_parallel(const Rows& rows, std::size_t first, std::size_t count) {
   Matrix matrix = Matrix::unset(count, rows.width());
-  const bool is_streamed = rows.source().facts().is_streamed;  // Reading a file can throw.
-#pragma omp parallel for schedule(static) if (matrix.values().size() > 100'000 && !is_streamed)
+  if (rows.source().facts().is_streamed) {  // Reading a file can throw, which no parallel region may.
+    rows.read(first, matrix.values());
+    return matrix;
+  }
+#pragma omp parallel for schedule(static) if (matrix.values().size() > 100'000)
   for (std::size_t i = 0; i < count; ++i) rows.read(first + i, matrix.row(i));
   return matrix;
 }

@@ -1,5 +1,6 @@
 #include "prepare/mixture.h"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -45,25 +46,19 @@ std::vector<Cluster> assign(const Matrix& points, const Matrix& centres) {
   return clusters;
 }
 
-/// The lower L with L Lᵀ = the covariance. A direction without variance gets a column of zeros.
+/// The lower L with L Lᵀ = the covariance + ε I, where ε lets a direction have no variance.
 Matrix factor_of(const Matrix& points, const Cluster& cluster, std::span<const float> centre) {
-  const std::size_t size = points.cols();
-  BasicMatrix<double> rest(size, size);
+  const auto size = static_cast<Eigen::Index>(points.cols());
+  const auto vector_of = [&](std::span<const float> row) { return Eigen::VectorXf::Map(row.data(), size); };
+  Eigen::MatrixXd covariance = Eigen::MatrixXd::Zero(size, size);
   for (const std::size_t i : cluster) {
-    for (std::size_t a = 0; a < size; ++a) {
-      const double weighted = (points(i, a) - centre[a]) / static_cast<double>(cluster.size());
-      for (std::size_t b = 0; b <= a; ++b) rest(a, b) += weighted * (points(i, b) - centre[b]);
-    }
+    const Eigen::VectorXd deviation = (vector_of(points.row(i)) - vector_of(centre)).cast<double>();
+    covariance.noalias() += deviation * deviation.transpose() / static_cast<double>(cluster.size());
   }
-  Matrix factor(size, size);
-  for (std::size_t j = 0; j < size; ++j) {
-    if (rest(j, j) < 1e-8) continue;
-    for (std::size_t a = j; a < size; ++a)
-      factor(a, j) = static_cast<float>(rest(a, j) / std::sqrt(rest(j, j)));
-    for (std::size_t a = j + 1; a < size; ++a) {
-      for (std::size_t b = j + 1; b <= a; ++b) rest(a, b) -= rest(a, j) * rest(b, j) / rest(j, j);
-    }
-  }
+  covariance.diagonal().array() += 1e-12 * (1 + covariance.trace());
+  const Eigen::MatrixXd lower = covariance.llt().matrixL();
+  Matrix factor(points.cols(), points.cols());
+  Eigen::MatrixXf::Map(factor.data(), size, size) = lower.transpose().cast<float>();  // Eigen goes by column.
   return factor;
 }
 

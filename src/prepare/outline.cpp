@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/blocks.h"
 #include "base/chunks.h"
 #include "base/product.h"
 #include "prepare/mixture.h"
@@ -16,12 +17,6 @@ namespace {
 constexpr std::size_t most_rows = 4000;
 constexpr std::size_t most_axes = 24;
 
-Matrix top_left(const Matrix& matrix, std::size_t rows, std::size_t cols) {
-  Matrix corner(rows, cols);
-  for (std::size_t i = 0; i < rows; ++i) std::copy_n(matrix.row(i).begin(), cols, corner.row(i).begin());
-  return corner;
-}
-
 /// The way to the leading principal components: the layer's own, if it has enough.
 Preparation projection_for(const Rows& scaled_rows, const Layer& layer, const Context& context) {
   const Preparation& own = layer.preparation;
@@ -30,8 +25,8 @@ Preparation projection_for(const Rows& scaled_rows, const Layer& layer, const Co
     return {.width = own.width,
             .mean = own.mean,
             .spread = own.spread,
-            .basis = top_left(own.basis, count, own.width),
-            .gain = top_left(own.gain, 1, count)};
+            .basis = block_of(own.basis, count, 0, own.width),
+            .gain = block_of(own.gain, 1, 0, count)};
   }
   const Config config{
       .seed = layer.config.seed, .standardize = layer.config.standardize, .components = count};

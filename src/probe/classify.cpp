@@ -6,8 +6,8 @@
 #include "base/threads.h"
 #include "cda/error.h"
 #include "cda/probe.h"
+#include "maths/link.h"
 #include "probe/examples.h"
-#include "probe/link.h"
 
 namespace cda {
 namespace {
@@ -38,7 +38,7 @@ Matrix class_scores(const LinearClassifier& classifier, const Matrix& features, 
   Matrix scores(features.rows(), classifier.bias.size());
   for (std::size_t i = 0; i < scores.rows(); ++i) std::ranges::copy(classifier.bias, &scores(i, 0));
   for (std::size_t first = 0; first < scores.rows(); first += rows_between_polls) {
-    if (context.cancelled && context.cancelled()) throw Cancelled("interrupted");
+    context.poll();
     const Factor rows(&features(first, 0), std::min(rows_between_polls, scores.rows() - first),
                       features.cols());
     multiply(rows, transposed(classifier.weights), &scores(first, 0), 1);
@@ -51,8 +51,7 @@ Matrix class_scores(const LinearClassifier& classifier, const Matrix& features, 
 Matrix class_probabilities(const LinearClassifier& classifier, const Matrix& features,
                            const Context& context) {
   Matrix scores = class_scores(classifier, features, context);
-  for (std::size_t i = 0; i < scores.rows(); ++i)
-    probe::to_probabilities(scores.row(i), classifier.one_vs_rest);
+  for (std::size_t i = 0; i < scores.rows(); ++i) to_probabilities(scores.row(i), classifier.one_vs_rest);
   return scores;
 }
 
@@ -62,7 +61,7 @@ double error_rate(const LinearClassifier& classifier, const Matrix& features, co
   const auto examples = probe::labelled_examples(features, labels, "test", classifier.classes);
   double wrong = 0;
   for (std::size_t i = 0; i < examples.size(); ++i) {
-    wrong += probe::best_class(scores.row(examples.rows[i])) != examples.codes[i];
+    wrong += best_class(scores.row(examples.rows[i])) != examples.codes[i];
   }
   return wrong / examples.size();
 }

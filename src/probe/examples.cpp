@@ -15,16 +15,10 @@ Examples labelled_examples(const Matrix& features, const Labels& labels, std::st
     throw InputError(fmt::format("there are {} labels for {} {} rows. Give one label for each row.",
                                  labels.codes.size(), features.rows(), name));
   }
+  labels.validate();
   Examples examples{&features};
   for (std::size_t row = 0; row < features.rows(); ++row) {
-    const int code = labels.codes[row];
-    if (code == Labels::missing) continue;
-    if (code < 0 || std::cmp_greater_equal(code, labels.classes.size())) {
-      throw InputError(
-          fmt::format("{} row {} has class code {}, but there are {} classes. Count them from 0.", name,
-                      row + 1, code, labels.classes.size()));
-    }
-    examples.add(row, code);
+    if (labels.codes[row] != Labels::missing) examples.add(row, labels.codes[row]);
   }
   if (examples.rows.empty()) {
     throw InputError(fmt::format("none of the {} rows has a label. Give some labelled rows.", name));

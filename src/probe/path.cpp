@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/random.h"
-#include "probe/link.h"
+#include "maths/link.h"
 
 namespace cda::probe {
 namespace {

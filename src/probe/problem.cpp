@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "maths/link.h"
 #include "probe/gpu_loss.h"
-#include "probe/link.h"
 #include "probe/sweep.h"
 
 namespace cda::probe {

@@ -6,6 +6,7 @@
 #include <exception>
 #include <new>
 
+#include "base/parts.h"
 #include "base/product.h"
 
 namespace cda::probe {
@@ -21,7 +22,7 @@ constexpr std::size_t least_work_for_a_lane = 2'000'000;
 constexpr std::size_t work_between_polls = 4'000'000'000;
 
 std::size_t round_up(std::size_t size, std::size_t tile) {
-  return (size + tile - 1) / tile * tile;
+  return divide_up(size, tile) * tile;
 }
 
 hwy::AlignedFreeUniquePtr<float[]> zeros(std::size_t count) {

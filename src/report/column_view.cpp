@@ -3,6 +3,7 @@
 #include <numeric>
 #include <vector>
 
+#include "base/phrases.h"
 #include "data/sheet.h"
 #include "prepare/preparation.h"
 #include "report/page.h"

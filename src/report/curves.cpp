@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/phrases.h"
 #include "report/exhibit.h"
 #include "report/page.h"
 #include "report/summary.h"

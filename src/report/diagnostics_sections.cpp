@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "base/phrases.h"
 #include "report/exhibit.h"
 #include "report/page.h"
 #include "report/summary.h"

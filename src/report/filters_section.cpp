@@ -1,6 +1,7 @@
 #include <functional>
 #include <map>
 
+#include "base/phrases.h"
 #include "report/exhibit.h"
 #include "report/page.h"
 #include "report/summary.h"

@@ -1,23 +1,18 @@
 #include "report/page.h"
 
-#include <cstdint>
+#include <openssl/evp.h>
 
+#include "base/parts.h"
 #include "report/style.h"
 
 namespace cda {
 namespace {
 
-/// Three bytes become four digits of six bits each.
 std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t first = 0; first < bytes.size(); first += 3) {
-    const std::string_view group = bytes.substr(first, 3);
-    unsigned bits = 0;
-    for (std::size_t i = 0; i < group.size(); ++i)
-      bits |= static_cast<std::uint8_t>(group[i]) << (16 - 8 * i);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? digits[(bits >> (18 - 6 * i)) & 63] : '=';
-  }
+  std::string text(4 * divide_up(bytes.size(), 3) + 1, '\0');
+  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                              reinterpret_cast<const unsigned char*>(bytes.data()),
+                              static_cast<int>(bytes.size())));
   return text;
 }
 

@@ -1,5 +1,6 @@
 #include "cda/report.h"
 
+#include "base/phrases.h"
 #include "cda/error.h"
 #include "cda/features.h"
 #include "report/exhibit.h"

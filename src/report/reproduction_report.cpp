@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "cda/features.h"
+#include "cda/report.h"
 #include "report/chart.h"
 #include "report/exhibit.h"
 #include "report/page.h"

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/phrases.h"
 #include "cda/features.h"
 #include "report/exhibit.h"
 #include "report/page.h"

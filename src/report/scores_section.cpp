@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/phrases.h"
 #include "cda/score.h"
 #include "report/chart.h"
 #include "report/exhibit.h"

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/phrases.h"
+#include "cda/report.h"
 #include "cda/search.h"
 #include "report/chart.h"
 #include "report/page.h"

@@ -78,7 +78,7 @@ svg .star { fill: currentColor; stroke: var(--card); stroke-width: 1.5; }
 @media (max-width: 600px) {
   .strip, .cards { grid-template-columns: minmax(0, 1fr); }
   .strip > div > span { display: inline; }
-  table td:last-child { display: none; }
+  table:not(.comparison, .matrix) td:last-child { display: none; }
 }
 )";
 

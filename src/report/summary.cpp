@@ -1,4 +1,5 @@
 #include "report/summary.h"
+#include "base/phrases.h"
 
 #include <fmt/format.h>
 
@@ -23,19 +24,6 @@ std::string describe_inputs(const Model& model) {
 }
 
 }  // namespace
-
-std::string with_commas(std::size_t number) {
-  return fmt::format("{}", fmt::group_digits(number));
-}
-
-std::string counted(std::size_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
-}
-
-std::string hyphenated(std::string name) {
-  std::ranges::replace(name, '_', '-');
-  return name;
-}
 
 std::size_t feature_count(const Model& model) {
   std::size_t count = 0;

@@ -17,13 +17,6 @@ struct Fact {
   std::string detail;
 };
 
-/// Such as "60,000".
-std::string with_commas(std::size_t number);
-/// Such as "1 row" or "60,000 rows".
-std::string counted(std::size_t number, std::string_view noun);
-/// An option's name as the command spells it: "batch_size" is "batch-size".
-std::string hyphenated(std::string name);
-
 /// The hidden units of all layers.
 std::size_t feature_count(const Model& model);
 std::size_t parameter_count(const Model& model);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/blocks.h"
 #include "cda/error.h"
 #include "cda/evaluation.h"
 #include "cda/features.h"
@@ -12,7 +13,6 @@
 #include "search/plan.h"
 #include "search/trial.h"
 #include "search/wording.h"
-#include "tasks/concatenation.h"
 #include "train/checkpointer.h"
 
 namespace cda {
@@ -132,7 +132,7 @@ const Measurement& Lab::probed(const Parts& parts, Curve curve) {
 }
 
 std::optional<Model> Lab::model(const Config& config, Curve curve) {
-  if (mode_ == Mode::real) return validated_model(config, curve, context_for("training for the filters"));
+  if (mode_ == Mode::real) return validated_model(config, curve, context_.within("training for the filters"));
   rehearse_trial(trial_of(config, curve));
   return std::nullopt;
 }
@@ -207,22 +207,12 @@ const Measurement& Lab::measure(const std::string& what, const std::function<voi
     return notebook_.add(what, {});
   }
   const std::string task = fmt::format("measurement {}", notebook_.size() + 1);
-  const Measurement& made = notebook_.add(what, make(context_for(task)));
+  const Measurement& made = notebook_.add(what, make(context_.within(task)));
   notebook_.save();
   context_.note(fmt::format("{}: {} ({})", task,
                             score_text(made.test_error < 1 ? made.test_error : made.validation_error, true),
                             what));
   return made;
-}
-
-Context Lab::context_for(const std::string& task) const {
-  Context context{.threads = context_.threads, .device = context_.device, .cancelled = context_.cancelled};
-  context.on_progress = [this, task](Progress progress) {
-    const std::string whole = fmt::format("{}, {}", task, progress.task);
-    progress.task = whole;
-    if (context_.on_progress && progress.done < progress.total) context_.on_progress(progress);
-  };
-  return context;
 }
 
 Trial Lab::trial_of(const Config& config, Curve curve) const {

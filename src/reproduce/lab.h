@@ -58,7 +58,6 @@ class Lab {
  private:
   const Measurement& measure(const std::string& what, const std::function<void()>& rehearse,
                              const std::function<Measurement(const Context&)>& make);
-  Context context_for(const std::string& task) const;
   Trial trial_of(const Config& config, Curve curve) const;
   ModelStore store_of(const Config& config) const;
   bool is_still_to_train(const Config& config, const std::string& key);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/clock.h"
 #include "cda/train.h"
 #include "model/config.h"
 #include "search/trial.h"
@@ -44,7 +45,7 @@ void Workload::add_finetuning(std::size_t units, std::size_t epochs, std::size_t
 double seconds_for(const Workload& work, const Config& plain, const SearchRows& rows,
                    const Yardstick& yardstick, const Context& context) {
   if (work.trained + work.probed == 0) return 0;
-  const Context silent{.threads = context.threads, .device = context.device, .cancelled = context.cancelled};
+  const Context silent = context.silent();
   const auto units = static_cast<double>(total_units(plain));
   const auto count = static_cast<double>(rows.training.rows.count());
   TrainingJob job{.data = rows.training, .layers = {as_options(plain)}, .fits_detector = false};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cda/error.h"
+#include "search/results.h"
 
 namespace cda {
 namespace {

@@ -1,7 +1,5 @@
 #pragma once
 
-// The record of a search, and its forms as text.
-
 #include <cstdint>
 #include <map>
 #include <string>
@@ -29,8 +27,5 @@ std::map<std::string, std::string> identity_of(const SearchSetup& setup, const S
 std::string serialize(const Journal& journal);
 /// Throws InputError, which calls the text `name`, if it is not a journal.
 Journal deserialize_journal(std::string_view text, std::string_view name);
-
-/// A line for each trial that ran.
-std::string trials_csv(const std::vector<Trial>& trials);
 
 }  // namespace cda

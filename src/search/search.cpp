@@ -9,6 +9,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/clock.h"
 #include "base/threads.h"
 #include "cda/error.h"
 #include "prepare/scale.h"
@@ -95,12 +96,7 @@ class Search {
   template <class Work>
   bool in_time(const std::string& name, double reserve, const Work& work) {
     bool interrupted = false;
-    Context context{.threads = context_.threads, .device = context_.device};
-    context.on_progress = [&](Progress progress) {
-      const std::string task = fmt::format("{}, {}", name, progress.task);
-      progress.task = task;
-      if (context_.on_progress && progress.done < progress.total) context_.on_progress(progress);
-    };
+    Context context = context_.within(name);
     context.cancelled = [&] {
       // A kill must not give time back.
       if (seconds() - journal_.seconds > std::clamp(journal_.seconds / 200, 0.5, 30.0)) save();
@@ -240,7 +236,9 @@ class Search {
     Config config = winning_config();
     if (journal_.retraining_epochs.empty()) journal_.retraining_epochs = epochs_that_fit(config);
     config.epochs = journal_.retraining_epochs;
-    if (config.epochs <= journal_.retrained_epochs) return;  // An earlier budget has paid for it.
+    const auto sum = [](const auto& epochs) { return std::reduce(epochs.begin(), epochs.end()); };
+    const std::vector<std::size_t>& paid_for = journal_.retrained_epochs;  // By an earlier budget.
+    if (!paid_for.empty() && sum(config.epochs) <= sum(paid_for)) return;
     save();
     context_.note(fmt::format("retraining trial {} on all rows, for epochs {}", leader()->number,
                               fmt::join(config.epochs, ",")));

@@ -46,7 +46,7 @@ Options as_in_the_paper(Options options) {
         "the paper's strategy takes one figure of epochs, or two: for the first stage, and for each later "
         "one.");
   }
-  options.preset = options.preset.value_or(Preset::paper);
+  if (options.preset.value_or(Preset::automatic) == Preset::automatic) options.preset = Preset::paper;
   options.epochs = options.epochs.value_or(std::vector<std::size_t>{2000, 500});
   options.epochs->resize(2, options.epochs->front());
   return options;

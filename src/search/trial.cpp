@@ -7,6 +7,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "cda/error.h"
 #include "model/config.h"
@@ -179,8 +180,7 @@ class TrialRun {
 
   double score(const Model& model, double effort) {
     const auto start = Clock::now();
-    const Context silent{
-        .threads = context_.threads, .device = context_.device, .cancelled = context_.cancelled};
+    const Context silent = context_.silent();
     const double value = bench_.yardstick.score(model, effort, silent);
     if (effort == trial_.effort) timing_.scoring = seconds_since(start);
     return value;
@@ -224,13 +224,6 @@ std::size_t validation_interval(const SearchSetup& setup, std::size_t epochs) {
 
 double curve_effort(const SearchSetup& setup, const Trial& trial) {
   return setup.early_stopping ? trial.effort : screening_effort;
-}
-
-Options as_options(const Config& config) {
-  Options options;
-  for_each_option([](const char*, const char*, auto& option, const auto& value) { option = value; }, options,
-                  config);
-  return options;
 }
 
 }  // namespace cda

@@ -3,7 +3,6 @@
 // Running one trial. Its score and curve depend on the trial, the setup and the rows alone: the store only
 // saves time.
 
-#include <chrono>
 #include <string>
 #include <vector>
 
@@ -38,13 +37,6 @@ std::size_t validation_interval(const SearchSetup& setup, std::size_t epochs);
 double curve_effort(const SearchSetup& setup, const Trial& trial);
 inline bool curve_gives_score(const SearchSetup& setup, const Trial& trial) {
   return trial.has_curve && curve_effort(setup, trial) == trial.effort;
-}
-
-/// Options that leave nothing to the preset.
-Options as_options(const Config& config);
-
-inline double seconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 }  // namespace cda

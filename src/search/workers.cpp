@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "base/clock.h"
 #include "cda/error.h"
 #include "model/option_table.h"
 #include "remote/parcel.h"

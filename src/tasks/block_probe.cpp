@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/blocks.h"
 #include "cda/error.h"
 #include "cda/features.h"
 #include "cda/probe.h"
@@ -21,18 +22,10 @@ void require_row_labels(const Dataset& data) {
   require_aligned(data);
 }
 
-Matrix column_range(const Matrix& all, std::size_t first, std::size_t count) {
-  Matrix part(all.rows(), count);
-  for (std::size_t i = 0; i < all.rows(); ++i) std::copy_n(&all(i, first), count, part.row(i).data());
-  return part;
-}
-
 }  // namespace
 
 BlockProbe::BlockProbe(const Dataset& data, const std::optional<Dataset>& test, const Context& context)
-    : training_(data),
-      test_(test.value_or(data)),
-      context_{.threads = context.threads, .device = context.device, .cancelled = context.cancelled} {
+    : training_(data), test_(test.value_or(data)), context_(context.silent()) {
   require_row_labels(training_);
   require_row_labels(test_);
   if (test) {
@@ -51,7 +44,8 @@ std::vector<BlockFeatures> BlockProbe::encode_blocks(const Model& model) const {
   std::size_t first = 0;
   for (const Layer& layer : model.layers) {
     for (const std::size_t units : layer.config.units) {
-      blocks.push_back({column_range(training, first, units), column_range(test, first, units)});
+      blocks.push_back(
+          {block_of(training, training.rows(), first, units), block_of(test, test.rows(), first, units)});
       first += units;
     }
   }

@@ -19,7 +19,4 @@ double constant_error(const Matrix& truth, std::size_t j, bool is_categorical);
 std::vector<std::optional<double>> column_quality(const Model& model, const Rows& rows,
                                                   const Context& context);
 
-/// The features of `rows` along their two principal components.
-Matrix feature_map(const Model& model, const Rows& rows, const Context& context);
-
 }  // namespace cda

@@ -1,4 +1,5 @@
 #include "tasks/concatenation.h"
+#include "base/blocks.h"
 
 #include <algorithm>
 #include <map>
@@ -6,14 +7,6 @@
 #include <utility>
 
 namespace cda {
-
-Matrix beside(const Matrix& left, const Matrix& right) {
-  Matrix both(left.rows(), left.cols() + right.cols());
-  for (std::size_t i = 0; i < both.rows(); ++i) {
-    std::ranges::copy(right.row(i), std::ranges::copy(left.row(i), both.row(i).data()).out);
-  }
-  return both;
-}
 
 // Ē_ij is the plain mean of the errors of the pairs at levels ν_i and ν_j.
 std::optional<double> Concatenation::mean_error(std::size_t i, std::size_t j) const {

@@ -17,8 +17,6 @@ struct PlainAutoencoder {
 /// Whether each of the model's blocks is one.
 bool has_plain_blocks(const Model& model);
 
-Matrix beside(const Matrix& left, const Matrix& right);
-
 /// Probes every pair of different autoencoders. Empty if there is none.
 std::optional<Concatenation> concatenate(const std::vector<PlainAutoencoder>& autoencoders,
                                          const BlockProbe& probe, const Context& context);

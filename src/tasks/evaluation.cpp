@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/message.h"
 #include "base/threads.h"
 #include "cda/error.h"
 #include "cda/features.h"
@@ -17,6 +18,10 @@ Matrix raw_inputs(const Rows& rows, const Dataset& training, const Dataset& test
   const std::vector<Column> columns = training.rows.source().columns();
   const Rows matched =
       rows.matched_to(columns).aligned_to(training.rows.width(), training.rows.source().facts().first_index);
+  if (matched.width() != training.rows.width()) {
+    throw InputError(message(rows.name(), " has ", matched.width(), " columns, but ", training.rows.name(),
+                             " has ", training.rows.width(), ". Give both sets the same columns."));
+  }
   const bool has_gaps = training.rows.range().has_gaps || test.rows.matched_to(columns).range().has_gaps;
   if (columns.empty() || (!has_gaps && std::ranges::none_of(columns, &Column::is_categorical)))
     return read_in_parallel(matched, 0, matched.count());

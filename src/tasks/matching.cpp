@@ -23,9 +23,9 @@ class ReorderedSource final : public RowSource {
   }
 
   void read(std::size_t row, std::span<float> out) const override {
-    thread_local std::vector<float> given;
-    given.resize(out.size());
-    rows_.read(row, given);
+    rows_.read(row, out);
+    thread_local std::vector<float> given;  // It allocates only for the widest row so far.
+    given.assign(out.begin(), out.end());
     std::ranges::transform(order_, out.begin(), [](std::size_t j) { return given[j]; });
   }
 

@@ -60,7 +60,7 @@ Matrix table_chains(const Layer& layer, std::size_t first, std::size_t count, co
       }
     }
     ColumnImputer(layer, {.draw = step, .seed = options.seed}, context).fill(rows, first);
-    Context{.cancelled = context.cancelled}.report({});
+    context.poll();
   }
   return rows;
 }

@@ -71,11 +71,6 @@ Detector calibrated(const LevelErrors& errors, const Rows& training, const Rows&
   return detector;
 }
 
-/// Calibration is over too soon for its progress to be worth showing.
-Context silenced(const Context& context) {
-  return {.threads = context.threads, .device = context.device, .cancelled = context.cancelled};
-}
-
 }  // namespace
 
 Split p_value_split(const Rows& rows, const Config& config) {
@@ -90,7 +85,7 @@ Detector train_detector(const Layer& first, const Rows& rows, const Context& con
   const Rows training = sample_of(all, seed, held, std::min(most_cells / all.width(), 50 * most_held_out));
   Layer layer = train_network(first, training, context);
 
-  const Context silent = silenced(context);
+  const Context silent = context.silent();
   Detector detector = calibrated(LevelErrors(layer, silent), sample_of(training, seed, 0, most_held_out),
                                  held > 0 ? sample_of(all, seed, 0, held) : training, held > 0);
   detector.layer = std::move(layer);
@@ -112,7 +107,7 @@ Detector calibrate_detector(const Layer& first, const TrainingJob& job, const Co
     unseen = training.select(split.validation);
     training = training.select(split.training);
   }
-  const Context silent = silenced(context);
+  const Context silent = context.silent();
   const LevelErrors errors(first, silent);
   const std::size_t count =
       std::clamp(products_for_calibration / errors.cost_of_a_row(), least_compared, most_held_out);

@@ -46,6 +46,7 @@ Snapshot deserialize_snapshot(std::string_view bytes, std::string_view name) {
     const bool is_finished =
         snapshot.position.stage == stages && !file.tensors.contains("first_moment.encoder");
     if (snapshot.position.stage >= stages && !is_finished) throw Damage("its stage does not exist");
+    if (layer.config.early_stopping && layer.kept_epochs.empty()) throw Damage("it lacks its kept epochs");
     if (file.tensors.contains("best.encoder"))
       snapshot.best.parameters = take_like(file, "best.", layer.parameters);
     if (!file.tensors.contains("first_moment.encoder")) return;

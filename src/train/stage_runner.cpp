@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cmath>
 
+#include "base/parts.h"
 #include "cda/error.h"
 #include "model/parameters.h"
 #include "train/placement.h"
@@ -46,7 +47,7 @@ StageRunner::StageRunner(Snapshot& snapshot, const Examples& examples, std::opti
       stage_(stages_of(layer_.config).at(snapshot.position.stage)),
       task_(std::move(task)),
       batch_size_(std::min(layer_.config.batch_size, examples.inputs.count())),
-      batches_((examples.inputs.count() + batch_size_ - 1) / batch_size_),
+      batches_(divide_up(examples.inputs.count(), batch_size_)),
       engine_(make_training_engine(
           network_for(layer_, batch_size_, examples.inputs),
           {part_of(layer_.parameters, stage_.part), snapshot.first_moment, snapshot.second_moment},

@@ -30,7 +30,7 @@ Validator::Validator(const Layer& layer, const Material& training, const Materia
                      const Context& context)
     : training_(labelled_rows(training.data)),
       validation_(labelled_rows(validation.data)),
-      context_{.threads = context.threads, .device = context.device, .cancelled = context.cancelled},
+      context_(context.silent()),
       examples_(validation.examples_for(layer, context)) {}
 
 double Validator::measure(const Layer& layer, Epoch& epoch) const {

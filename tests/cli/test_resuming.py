@@ -1,10 +1,14 @@
 """The same command line gives the same file, however it was stopped on the way."""
 
+import contextlib
 import os
+import random
 import signal
+import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 TRAIN = "train images.npy --preset paper --noise 0.3,0.1 --units 40,60 --epochs 1500"
@@ -45,6 +49,32 @@ def test_a_stopped_run_resumes_to_the_same_bytes(cda, images, how):
     assert [path.name for path in Path().glob("m*")] == ["m"]
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--preset paper --units 20 --epochs 300 --optimizer momentum --schedule alternating --switch-every 7",
+        "--preset fast --units 24 --epochs 200 --validation 0.2",
+        "--preset best --units 24 --epochs 150",
+        "--preset table --units 16 --epochs 80",
+        "--preset counts --units 16 --epochs 300 --schedule independent",
+    ],
+    ids=lambda options: options.split()[1],
+)
+def test_kills_at_ten_random_moments_each_resume_to_the_same_bytes(cda, images, options):
+    line = f"train images.npy {options} --resume --quiet --checkpoint-every 0.002"
+    start = time.monotonic()
+    cda(f"{line} -o unbroken")
+    seconds = time.monotonic() - start
+    moments = random.Random(options)
+    for kill in range(10):
+        with cda.start(f"{line} -o m{kill}") as process:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(moments.uniform(0.1, 0.95) * seconds)
+            process.kill()
+        cda(f"{line} -o m{kill}")
+        assert Path(f"m{kill}").read_bytes() == Path("unbroken").read_bytes()
+
+
 def test_ctrl_c_saves_a_checkpoint_though_it_comes_twice_and_ends_the_reader(cda, images):
     with cda.start("train images.npy -o m --epochs 300,1000000") as process:
         assert any("stage 1 of 2: done" in line for line in process.stderr)
@@ -55,9 +85,11 @@ def test_ctrl_c_saves_a_checkpoint_though_it_comes_twice_and_ends_the_reader(cda
     assert Path("m.checkpoint").exists()
 
 
-def test_a_checkpoint_of_other_options_is_refused_and_kept(cda, images):
+def test_a_checkpoint_of_other_options_or_data_is_refused_and_kept(cda, images):
     stop_after_a_checkpoint(cda.start(f"{TRAIN} -o m --checkpoint-every 0.01"), signal.SIGINT)
     cda.refuses(f"{TRAIN} -o m --resume --seed 1", "m.checkpoint")
+    np.save("images.npy", images[::-1])
+    cda.refuses(f"{TRAIN} -o m --resume", "m.checkpoint", "other data")
     assert "--resume would go on" in cda(f"{TRAIN} -o m --epochs 1").stderr
 
 

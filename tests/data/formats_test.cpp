@@ -30,6 +30,7 @@ TEST_F(Idx, VerifiesGzipsChecksumAndReadsJoinedMembers) {
   std::string changed = gzipped(images);
   changed[changed.find("\4\5")] = 0;
   EXPECT_REFUSED(read("a.gz", changed), "a.gz", "checksum");
+  EXPECT_REFUSED(read("a.gz", changed + gzipped("")), "a.gz", "checksum");
   EXPECT_EQ(values_in(read("a.gz", gzipped(images.substr(0, 18)) + gzipped(images.substr(18)))),
             (Floats{1, 2, 3, 4, 5, 255}));
 }

@@ -43,6 +43,21 @@ TEST(ModelFile, RefusesEveryCutAndFlippedByte) {
               ThrowsWith("m is damaged", "cut off"));
 }
 
+TEST(ModelFile, RefusesPartsThatDisagreeUnderARightChecksum) {
+  const Model sound =
+      train({.data = {tiny_images}, .layers = {2, {.preset = Preset::fast, .epochs = {{1}}}}}).model;
+  const std::vector<std::function<void(Layer&)>> faults{
+      [](Layer& layer) { layer.preparation.mean = {}; }, [](Layer& layer) { layer.preparation.gain = {}; },
+      [](Layer& layer) { layer.preparation.typical_total = 5; },
+      [](Layer& layer) { layer.response_spread = {}; },
+      [](Layer& layer) { layer.parameters.encoder(0, 0) = NAN; }};
+  for (const auto& spoil : faults) {
+    Model model = sound;
+    spoil(model.layers[0]);
+    EXPECT_THAT([&] { deserialize_model(serialize(model)); }, ThrowsWith("is damaged"));
+  }
+}
+
 TEST(ModelFile, NamesANewerVersionAndOtherKindsOfFile) {
   std::string bytes = serialize(small_model());
   const std::string version = R"("format_version":")";

@@ -44,6 +44,19 @@ def test_a_label_column_leaves_the_rows(tmp_path):
     assert (X.tolist(), y.tolist()) == ([[2, 3], [5, 6]], [1, 4])
 
 
+def test_a_table_that_no_array_can_hold_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("x,kind\n1.5,a\n2.5,b\n3.5,a\n")
+    with pytest.raises(cda.InputError, match="pandas"):
+        cda.load_data(tmp_path / "a.csv")
+
+
+def test_a_tables_gap_words_are_missing_labels_among_numbers(tmp_path):
+    np.save(tmp_path / "rows.npy", np.eye(4))
+    (tmp_path / "labels.txt").write_text("1\n#N/A\nnull\n2\n")
+    labels = cda.load_data(tmp_path / "rows.npy", labels=tmp_path / "labels.txt")[1]
+    np.testing.assert_array_equal(labels, [1, np.nan, np.nan, 2])
+
+
 def test_norb_is_cropped_and_grouped_by_toy(mirror, tmp_path):
     with pytest.raises(cda.InputError, match="cda fetch norb"):
         cda.load_data("norb:test")

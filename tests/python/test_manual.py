@@ -18,6 +18,18 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
     assert float(capsys.readouterr().out) > 0.9
 
 
+@pytest.mark.parametrize("page", ["classify.md", "export.md", "report.md"])
+def test_a_pages_python_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, code in code_blocks(page):
+        if language == "python" and "import torch" in code:
+            pytest.importorskip("torch")
+        if language == "python":
+            exec(code, names)
+    assert list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize("page", ["counts.md", "images.md", "score.md", "tables.md", "training.md"])
 def test_a_tutorial_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -31,6 +31,11 @@ def test_search_returns_the_saved_model_and_parameters_that_train_it_again(digit
     assert (tmp_path / "report.html").exists()
 
 
+def test_the_papers_strategy_takes_the_papers_preset(digits, tmp_path):
+    grid = {"levels": (0.3, 0.1), "rates": [0.1], "units": 8, "epochs": 1, "n_jobs": 1}
+    assert cda.search(digits, folder=tmp_path, strategy="paper", **grid).best_estimator.preset == "paper"
+
+
 def test_search_refuses_bad_arguments(digits, tmp_path):
     with pytest.raises(cda.InputError, match="budget"):
         cda.search(digits, folder=tmp_path, budget=-1)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/phrases.h"
 #include "data/png.h"
 #include "data/sheet.h"
 #include "report/chart.h"

@@ -84,7 +84,7 @@ ImageShape common_shape(const std::vector<fs::path>& files, const std::optional<
 
 std::optional<Labels> labels_of(const std::vector<fs::path>& files, const fs::path& top) {
   std::vector<std::string> texts;
-  TextDecoder decoder("UTF-8");
+  Transcoder decoder("UTF-8");
   for (const fs::path& file : files) {
     const fs::path inner = file.lexically_relative(top);
     const auto text = decoder.decode(inner.has_parent_path() ? inner.begin()->string() : "");

@@ -74,7 +74,7 @@ class LibsvmSource final : public SparseSource {
 /// "+1", "1" and "1.0" are one class.
 std::string label_of(const Lines& lines, std::string_view word) {
   if (const auto number = parse_signed(word)) return std::isnan(*number) ? "" : fmt::to_string(*number + 0.0);
-  const auto text = TextDecoder("UTF-8").decode(std::string(word));
+  const auto text = Transcoder("UTF-8").decode(std::string(word));
   if (!text) lines.refuse("the label is not valid UTF-8. Save the file as UTF-8");
   return *text;
 }

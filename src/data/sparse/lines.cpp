@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::size_t block_size = 1 << 16;
 constexpr std::size_t max_line_size = 1 << 28;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 }  // namespace
 
@@ -62,10 +61,6 @@ std::string_view take_word(std::string_view& text) {
   const auto end = std::find_if(start, text.end(), is_space);
   text = {end, text.end()};
   return {start, end};
-}
-
-std::optional<double> parse_signed(std::string_view word) {
-  return parse_number<double>(word.substr(word.starts_with('+') ? 1 : 0));
 }
 
 std::string shown(std::string_view word) {

@@ -33,9 +33,6 @@ class Lines {
 /// Takes the first word off `text`. It is empty if there is none.
 std::string_view take_word(std::string_view& text);
 
-/// Like parse_number, but allows a plus sign.
-std::optional<double> parse_signed(std::string_view word);
-
 /// The start of `word` in quotes, with no bytes that would garble a message.
 std::string shown(std::string_view word);
 

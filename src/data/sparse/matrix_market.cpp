@@ -113,7 +113,7 @@ std::optional<fs::path> list_beside(const fs::path& matrix, const std::string& n
 /// A line is a name, or an identifier and then a name.
 std::vector<std::string> read_names(const fs::path& path) {
   std::vector<std::string> names;
-  TextDecoder decoder("UTF-8");
+  Transcoder decoder("UTF-8");
   Lines lines(path);
   while (const auto line = lines.next()) {
     std::string_view text = trimmed(*line);

@@ -16,7 +16,7 @@ Grid load_text(const std::filesystem::path& path, const std::string& encoding) {
   InputStream stream(path);
   Grid grid{.name = stream.name(), .encoding = encoding};
   const std::string source = encoding.empty() ? "UTF-8" : encoding;
-  TextDecoder decoder(source.c_str());
+  Transcoder decoder(source.c_str());
   const auto refuse = [&](std::size_t offset) {
     throw InputError(fmt::format(
         "{}, line {} is not {} text. Save the table as CSV in UTF-8, or name its encoding, as in --encoding "

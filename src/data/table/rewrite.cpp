@@ -1,5 +1,3 @@
-#include <archive.h>
-#include <archive_entry.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,43 +6,13 @@
 
 #include "cda/error.h"
 #include "cda/files.h"
+#include "data/gzipper.h"
 #include "data/table/file.h"
 #include "data/text.h"
+#include "data/write.h"
 
 namespace cda {
 namespace {
-
-/// Gzips what it is given into `packed`, which the caller may empty at any time.
-class Gzipper {
- public:
-  Gzipper() {
-    const auto collect = [](archive*, void* out, const void* bytes, std::size_t size) {
-      static_cast<std::string*>(out)->append(static_cast<const char*>(bytes), size);
-      return static_cast<la_ssize_t>(size);
-    };
-    check(archive_write_add_filter_gzip(archive_.get()));
-    check(archive_write_set_filter_option(archive_.get(), "gzip", "timestamp", nullptr));
-    check(archive_write_set_format_raw(archive_.get()));
-    check(archive_write_set_bytes_in_last_block(archive_.get(), 1));
-    check(archive_write_open(archive_.get(), &packed, nullptr, collect, nullptr));
-    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
-                                                                         archive_entry_free);
-    archive_entry_set_filetype(entry.get(), AE_IFREG);
-    check(archive_write_header(archive_.get(), entry.get()));
-  }
-
-  void add(std::string_view bytes) { check(archive_write_data(archive_.get(), bytes.data(), bytes.size())); }
-  void finish() { check(archive_write_close(archive_.get())); }
-
-  std::string packed;
-
- private:
-  static void check(la_ssize_t status) {
-    if (status < 0) throw IoError("gzipping failed. Leave .gz off the name.");
-  }
-
-  std::unique_ptr<archive, int (*)(archive*)> archive_{archive_write_new(), archive_write_free};
-};
 
 /// Takes UTF-8 to a file or to standard output, in the table's own encoding.
 class TableSink {
@@ -91,14 +59,13 @@ class TableSink {
 
   void emit(std::string_view bytes) {
     if (file_) return file_->write(bytes);
-    if (standard_output_ << bytes << std::flush) return;
-    throw IoError("writing to standard output failed. Make room, or check the program that reads it.");
+    print_piece(standard_output_, bytes);
   }
 
   std::ostream& standard_output_;
   std::optional<AtomicFile> file_;
   std::optional<Gzipper> gzipper_;
-  std::optional<TextDecoder> encoder_;
+  std::optional<Transcoder> encoder_;
   std::string pending_;
 };
 

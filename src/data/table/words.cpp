@@ -27,7 +27,8 @@ bool continues_character(char byte) {
 void append_small_letter(std::string& text, char first, char second) {
   static const auto unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", locale_t{});
   wint_t letter = (first & 0x1F) << 6 | (second & 0x3F);
-  if (unicode != locale_t{}) letter = towlower_l(letter, unicode);
+  const wint_t small = unicode != locale_t{} ? towlower_l(letter, unicode) : letter;
+  if (small >= 0x80 && small < 0x800) letter = small;  // A few would change their length.
   text += static_cast<char>(0xC0 | letter >> 6);
   text += static_cast<char>(0x80 | (letter & 0x3F));
 }

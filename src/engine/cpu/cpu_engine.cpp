@@ -16,8 +16,6 @@ namespace {
 using cpu::kernels;
 using cpu::Panel;
 
-constexpr std::size_t least_weights_for_bf16 = 100'000;  // Below this, rounding costs more than it saves.
-
 Factor factor_of(const Panel& panel) {
   Factor factor(panel.row(0), panel.rows(), panel.cols());
   factor.stride = panel.stride();

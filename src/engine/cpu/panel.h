@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <new>
 
+#include "base/parts.h"
 #include "cda/matrix.h"
 #include "engine/cpu/kernels.h"
 
@@ -26,6 +27,9 @@ struct Operand {
 /// A float32 matrix with aligned rows. For bf16 products it also keeps a rounded copy, which they read.
 class Panel {
  public:
+  /// A cache line of bf16, and the most that a kernel loads at once.
+  static constexpr std::size_t granule = 32;
+
   Panel() = default;
   Panel(std::size_t rows, std::size_t cols, bool with_bf16 = false)
       : rows_(rows),
@@ -69,12 +73,9 @@ class Panel {
   }
 
  private:
-  static constexpr std::size_t granule =
-      32;  // A cache line of bf16, and the most that a kernel loads at once.
-
   /// Whole granules, but never a multiple of 2 KiB, at which a column's values evict each other.
   static std::size_t stride_for(std::size_t cols) {
-    const std::size_t stride = (cols + granule - 1) / granule * granule;
+    const std::size_t stride = divide_up(cols, granule) * granule;
     return stride % 512 == 0 ? stride + granule : stride;
   }
 

@@ -9,7 +9,7 @@
 #include "engine/cpu/field_loss.h"
 #include "engine/cpu/thin_kernels.h"
 #include "engine/step_constants.h"
-#include "probe/link.h"
+#include "maths/link.h"
 
 namespace cda::cpu {
 namespace {
@@ -39,7 +39,7 @@ std::size_t sparse_capacity(const Network& network, std::size_t units, bool bf16
 
 /// Returns −log p_label, and replaces the scores by scale · (p − 1_label), where p is their softmax.
 float class_loss_and_error(int label, float scale, std::span<float> scores) {
-  const float loss = probe::softmax(scores, label);
+  const float loss = softmax(scores, label);
   scores[label] -= 1;
   for (float& error : scores) error = std::abs(error) < 1e-12F ? 0 : scale * error;  // Subnormals are slow.
   return loss;
@@ -126,12 +126,17 @@ void Pipeline::respond(Lane& lane, Tile& tile, std::size_t rows, const Batch& ba
                              Write::replace);
     return;
   }
+  // A last whole vector would read on into the next tile, which another lane may be updating.
+  const std::size_t in_vectors = units / Panel::granule * Panel::granule;
   for (std::size_t row = 0; row < rows; ++row) {
     float* y = tile.hidden.row(rows + row);
     std::fill_n(y, units, 0.0F);
-    sparse_kernels().add_rows(lane.inputs[tile.group].by_row()[row], encoder.columns(tile.first, units), y);
-    // Whole vectors ran on into the next tile, which another lane may be updating. Those sums are dropped.
-    std::fill(y + units, y + tile.hidden.stride(), 0.0F);
+    const SparseVector x = lane.inputs[tile.group].by_row()[row];
+    sparse_kernels().add_rows(x, encoder.columns(tile.first, in_vectors), y);
+    for (std::size_t n = 0; in_vectors < units && n < x.size; ++n) {
+      const float* weights = encoder.row(x.indices[n]) + tile.first;
+      for (std::size_t j = in_vectors; j < units; ++j) y[j] += x.values[n] * weights[j];
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #include "engine/cpu/sparse_kernels.h"
 
+#include "base/parts.h"
 #include "base/simd.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -106,7 +107,7 @@ HWY_INLINE void dot_together(const float* vector, std::span<const std::uint32_t>
 }
 
 void add_rows(SparseVector weights, const Operand& rows, float* out) {
-  const std::size_t pairs = (rows.cols + pair - 1) / pair;
+  const std::size_t pairs = divide_up(rows.cols, pair);
   if (rows.is_bf16) {
     add_strips<4>(weights, static_cast<const Bf16*>(rows.data), rows.row_step, pairs, out);
   } else {

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 
+#include "base/parts.h"
 #include "base/product_kernels.h"
 #include "base/simd.h"
 
@@ -89,7 +90,7 @@ void dot_words(const Operand& a, const Operand& b, float* out, std::size_t out_s
   constexpr std::size_t values = word == Word::pair ? 2 : 1;
   const Words left{static_cast<const float*>(a.data), a.row_step / values};
   const Words right{static_cast<const float*>(b.data), b.row_step / values};
-  const std::size_t length = (a.cols + values - 1) / values;
+  const std::size_t length = divide_up(a.cols, values);
   in_blocks<dot_width>(b.rows, [&](auto cols, std::size_t j) HWY_ATTR {
     HWY_ALIGN float partial[thin * cols * lanes];
     std::fill_n(partial, a.rows * cols * lanes, 0.0F);
@@ -138,7 +139,7 @@ HWY_NOINLINE void combine_block(const Words& a, const Words& b, std::size_t dept
 void combine_singles(const Operand& a, const Operand& b, bool adds, float* out, std::size_t out_stride) {
   const Words left{static_cast<const float*>(a.data), a.row_step, a.col_step};
   const Words right{static_cast<const float*>(b.data), b.row_step};
-  in_blocks<strip_width>((b.cols + lanes - 1) / lanes, [&](auto vectors, std::size_t j) HWY_ATTR {
+  in_blocks<strip_width>(divide_up(b.cols, lanes), [&](auto vectors, std::size_t j) HWY_ATTR {
     in_blocks<strip_height>(a.rows, [&](auto rows, std::size_t i) HWY_ATTR {
       const Words ahead = right.from(0, (j + vectors + i / strip_height % vectors) * lanes);
       combine_block<Word::single, rows, vectors>(left.from(i, 0), right.from(0, j * lanes), a.cols, ahead,
@@ -161,7 +162,7 @@ void combine_singles(const Operand& a, const Operand& b, bool adds, float* out, 
           std::bit_cast<float>(std::array{*first, k + 1 < a.cols ? first[a.col_step] : Bf16{}});
     }
   }
-  in_blocks<strip_width>((b.cols + lanes - 1) / lanes, [&](auto vectors, std::size_t j) HWY_ATTR {
+  in_blocks<strip_width>(divide_up(b.cols, lanes), [&](auto vectors, std::size_t j) HWY_ATTR {
     constexpr RebindToUnsigned<decltype(d)> u;
     HWY_ALIGN float strip[thin * vectors * lanes];
     for (std::size_t k = 0; k < a.cols; k += 2) {

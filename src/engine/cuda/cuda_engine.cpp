@@ -9,8 +9,6 @@
 namespace cda::gpu {
 namespace {
 
-constexpr std::size_t least_weights_for_bf16 = 100'000;
-
 DeviceNetwork uploaded(Gpu& gpu, const Network& settings, const EngineState& state) {
   DeviceNetwork network{settings};
   if (settings.precision == Precision::automatic) {

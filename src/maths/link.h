@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-namespace cda::probe {
+namespace cda {
 
 /// Replaces scores s by p = exp(s) / Σ exp(s), and returns −ln p[label].
 inline float softmax(std::span<float> scores, int label) {
@@ -44,4 +44,4 @@ inline int best_class(std::span<const float> scores) {
   return static_cast<int>(std::ranges::max_element(scores) - scores.begin());
 }
 
-}  // namespace cda::probe
+}  // namespace cda
