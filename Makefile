@@ -5,6 +5,7 @@
 # make sanitize   run the C++ tests under AddressSanitizer and UBSan
 # make threads    run them under ThreadSanitizer
 # make fuzz       fuzz each parser for ten minutes; FUZZ="csv --seconds 60" picks
+# make arm        cross-compile for 64-bit Arm, and test the engines under qemu; it adds arm64 to dpkg, as root
 # make wheel      write a wheel that holds its libraries, and the source archive, into dist/
 # make generate   rewrite the files that follow from the C++ declarations
 # make bench      compare speed with PyTorch; BENCH="step" picks sections
@@ -13,9 +14,10 @@
 #
 # Each target first installs the Debian packages that it needs and that are missing.
 
-BUILD_PACKAGES := g++ cmake ninja-build ca-certificates libarchive-dev libcli11-dev libcurl4-openssl-dev \
-                  libdnnl-dev libeigen3-dev libfmt-dev libhwy-dev libjpeg-dev libpng-dev libprotozero-dev \
-                  libssl-dev nlohmann-json3-dev zlib1g-dev
+HEADER_PACKAGES := libcli11-dev libeigen3-dev libprotozero-dev nlohmann-json3-dev
+LIBRARY_PACKAGES := libarchive-dev libcurl4-openssl-dev libdnnl-dev libfmt-dev libhwy-dev libjpeg-dev libpng-dev \
+                    libssl-dev zlib1g-dev
+BUILD_PACKAGES := g++ cmake ninja-build ca-certificates $(HEADER_PACKAGES) $(LIBRARY_PACKAGES)
 DEMO_PACKAGES := dataset-fashion-mnist
 GTEST_PACKAGES := libgmock-dev libgtest-dev
 PYTHON_PACKAGES := python3-dev python3-venv
@@ -34,7 +36,7 @@ BUILD := cmake --build build --parallel $(JOBS)
 CTEST := OMP_WAIT_POLICY=passive ctest --parallel $(JOBS) --no-tests=error
 CXX_FILES = $(shell find include src cli cuda examples fuzz mpi python tests bench -name '*.h' -o -name '*.cpp' -o -name '*.cu')
 
-.PHONY: all demo test lint sanitize threads fuzz wheel generate bench gpu-check clean configure module
+.PHONY: all demo test lint sanitize threads fuzz arm wheel generate bench gpu-check clean configure module
 .NOTPARALLEL:
 
 all:
@@ -79,6 +81,14 @@ fuzz: $(VENV)/installed
 	cmake --preset fuzz
 	cmake --build --preset fuzz --parallel $(JOBS)
 	$(VENV)/bin/python fuzz/run.py $(FUZZ)
+
+arm:
+	dpkg --add-architecture arm64
+	@$(REQUIRE) cmake ninja-build g++-aarch64-linux-gnu qemu-user $(HEADER_PACKAGES) \
+	  $(addsuffix :arm64,$(LIBRARY_PACKAGES) $(GTEST_PACKAGES))
+	cmake --preset arm
+	cmake --build --preset arm --parallel $(JOBS)
+	$(CTEST) --preset arm
 
 # CUDA and MPI must be the machine's own, so the wheel leaves their modules out.
 wheel: $(WHEEL_VENV)/installed

@@ -1,6 +1,7 @@
 """Two MPI ranks against one process, each with one thread."""
 
 import json
+import shlex
 import subprocess
 import tempfile
 from pathlib import Path
@@ -19,11 +20,11 @@ def rows_a_second(ranks: int, folder: Path) -> float:
 
     def seconds(epochs: int) -> float:
         line = (
-            f"mpirun --allow-run-as-root -n {ranks} {COMMAND} train rows.npy -o model --threads 1 "
+            f"mpirun --allow-run-as-root -n {ranks} {shlex.quote(str(COMMAND))} train rows.npy -o model --threads 1 "
             f"--noise {workloads.NOISE} --units {workloads.UNITS} --batch-size {BATCH} --epochs {epochs} "
             "--preset paper --device cpu --json --quiet"
         )
-        return float(json.loads(subprocess.check_output(line.split(), cwd=folder))["seconds"])
+        return float(json.loads(subprocess.check_output(shlex.split(line), cwd=folder))["seconds"])
 
     return EPOCHS * workloads.ROWS / (seconds(EPOCHS) - seconds(0))
 

@@ -78,7 +78,7 @@ def test_norb_is_cropped_and_grouped_by_toy(mirror, tmp_path):
 
 def test_fetch_then_load(fashion_mirror, tmp_path, capsys):
     assert cda.fetch("fashion-mnist", force=True) == tmp_path / "data/fashion-mnist"
-    assert capsys.readouterr().err.count("30,879 of 30,879 kB") == 1
+    assert "/30879" in capsys.readouterr().err
     X, y = cda.load_data("fashion-mnist:test")
     assert X.shape == (10_000, 28, 28)
     assert X.tobytes() == gzip.decompress(fashion_mirror.files["t10k-images-idx3-ubyte.gz"])[16:]

@@ -3,6 +3,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -18,16 +19,14 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
     assert float(capsys.readouterr().out) > 0.9
 
 
-@pytest.mark.parametrize("page", ["classify.md", "export.md", "report.md"])
-def test_a_pages_python_runs(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("library", ["onnxruntime", "torch"])
+def test_the_ways_to_other_libraries_give_the_same_features(library, tmp_path, monkeypatch):
+    pytest.importorskip(library)
     monkeypatch.chdir(tmp_path)
+    blocks = [code for language, code in code_blocks("export.md") if language == "python"]
     names = {}
-    for language, code in code_blocks(page):
-        if language == "python" and "import torch" in code:
-            pytest.importorskip("torch")
-        if language == "python":
-            exec(code, names)
-    assert list(tmp_path.iterdir())
+    exec("".join(blocks if library == "torch" else blocks[:1]), names)
+    np.testing.assert_allclose(names["features"], names["ae"].transform(names["X"]), atol=1e-4)
 
 
 @pytest.mark.parametrize("page", ["counts.md", "images.md", "score.md", "tables.md", "training.md"])

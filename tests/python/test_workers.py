@@ -130,7 +130,7 @@ def test_the_command_takes_a_scheduler(tmp_path, cluster):
 
 def test_a_stopped_command_frees_the_workers(tmp_path, cluster):
     np.save(tmp_path / "rows.npy", PICTURES)
-    line = "search rows.npy -o out --strategy paper --units 8 --epochs 1000000 --scheduler "
+    line = "search rows.npy -o out --strategy paper --units 24 --epochs 1000000 --scheduler "
     line += cluster.scheduler_address
     environment = os.environ | {"CDA_PYTHON": sys.executable}
     with Client(cluster) as client:
