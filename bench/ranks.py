@@ -20,7 +20,8 @@ def rows_a_second(ranks: int, folder: Path) -> float:
 
     def seconds(epochs: int) -> float:
         line = (
-            f"mpirun --allow-run-as-root -n {ranks} {shlex.quote(str(COMMAND))} train rows.npy -o model --threads 1 "
+            f"mpirun --allow-run-as-root -n {ranks} {shlex.quote(str(COMMAND))} "
+            "train rows.npy -o model --threads 1 "
             f"--noise {workloads.NOISE} --units {workloads.UNITS} --batch-size {BATCH} --epochs {epochs} "
             "--preset paper --device cpu --json --quiet"
         )
