@@ -80,7 +80,7 @@ fuzz: $(VENV)/installed
 	@$(REQUIRE) $(BUILD_PACKAGES) $(CLANG_PACKAGES)
 	cmake --preset fuzz
 	cmake --build --preset fuzz --parallel $(JOBS)
-	$(VENV)/bin/python fuzz/run.py $(FUZZ)
+	$(VENV)/bin/python fuzz/fuzz.py $(FUZZ)
 
 arm:
 	dpkg --add-architecture arm64

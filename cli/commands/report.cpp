@@ -5,6 +5,7 @@
 #include "cda/error.h"
 #include "cda/files.h"
 #include "command.h"
+#include "data/text.h"
 #include "data_flags.h"
 
 namespace cda::cli {
@@ -69,6 +70,11 @@ Outcome run_report(Arguments& arguments) {
   }
   if (!test_labels.empty() && test_source.empty())
     throw InputError("--test-labels needs --test, their rows.");
+  if (const std::string ending = lower_case(output.extension().string());
+      ending == ".png" || ending == ".jpg" || ending == ".svg" || ending == ".pdf") {
+    throw InputError(
+        "the report is a web page. End the name in .html. For pictures, use cda.plot_filters in Python.");
+  }
   arguments.require_output(output);
 
   std::vector<Model> models;

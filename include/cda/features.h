@@ -48,4 +48,8 @@ Matrix corrupt(const Model& model, const Rows& rows, double level, std::uint64_t
 /// The first layer's filters in input space: units × input width.
 Matrix filters(const Model& model, const Context& context = {});
 
+/// 1 × input width: each column's standard deviation, by which its filter weights compare with the others'.
+/// Empty where the columns share one scale.
+Matrix column_spreads(const Model& model);
+
 }  // namespace cda

@@ -46,6 +46,11 @@ void bind_data(nb::module_& m) {
       .def_prop_ro("holds_bytes", [](const Dataset& self) { return self.rows.holds_bytes(); })
       .def_prop_ro("codes", [](const Dataset& self) { return self.labels.value_or(Labels{}).codes; })
       .def_prop_ro("classes", [](const Dataset& self) { return self.labels.value_or(Labels{}).classes; })
+      .def_ro("column_names", &Dataset::column_names)
+      .def_prop_ro("row_names",
+                   [](const Dataset& self) {
+                     return self.row_names ? self.row_names->names : std::vector<std::string>();
+                   })
       .def_ro("groups", &Dataset::groups)
       .def("copy_values", &copy_values<float>, "out"_a.noconvert())
       .def("copy_values", &copy_values<std::uint8_t>, "out"_a.noconvert());

@@ -172,6 +172,7 @@ void bind_features(nb::module_& m) {
            "block"_a = nb::none());
   def_array(m, "encode", &encode, "model"_a, "rows"_a, "context"_a, "choice"_a);
   def_array(m, "decode", &decode, "model"_a, "features"_a, "context"_a);
+  def_array(m, "column_spreads", &column_spreads, "model"_a);
   def_array(m, "filters", &filters, "model"_a, "context"_a);
 }
 

@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -193,6 +194,10 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
     def score_samples(self, X: Data) -> Floats:
         """Return the opposite of each row's anomaly score: higher is more normal."""
         return np.negative(_core.score(self._fitted_model(), self._rows(X), context_of(self))[0])
+
+    def p_values(self, X: Data) -> NDArray[np.float64]:
+        """Return for each row how often a row like those of training is at least as unusual."""
+        return np.array(_core.score(self._fitted_model(), self._rows(X), context_of(self))[1])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, whole or not at all. `cda.load` and the `cda` command read it."""

@@ -42,6 +42,7 @@ def load_data(
     resize: tuple[int, int] | tuple[int, int, int] | None = None,
     first_index: int | None = None,
     return_groups: bool = False,
+    return_names: bool = False,
 ) -> tuple[Any, ...]:
     """Read a file, an array in an archive ("file.npz:name") or a named set ("cifar10:train").
 
@@ -59,6 +60,8 @@ def load_data(
         What a LIBSVM file counts from. By default 0 if it holds that index, and otherwise 1.
     return_groups : bool
         Also return `groups`.
+    return_names : bool
+        Also return `row_names` and `column_names`.
 
     Returns
     -------
@@ -68,13 +71,17 @@ def load_data(
         Integers, floats or strings. A missing label is NaN among numbers, and None among strings.
     groups : ndarray or None
         For each row, what it shows, such as a toy of NORB. Suits scikit-learn's `GroupKFold`.
+    row_names, column_names : list of str
+        Such as barcodes or the pictures' files, and genes. Empty where the source has none.
     """
     if resize is not None and (np.shape(resize) not in [(2,), (3,)] or min(resize) < 1):
         raise _core.InputError(f"resize is {resize!r}. Give a height and a width, such as (32, 32).")
     data = _core.read_dataset(source, "" if label is None else str(label), labels, resize or (), first_index)
     X = _values_of(data)
     y = _label_array(data.classes, data.codes)
-    return (X, y, np.array(data.groups) if data.groups else None) if return_groups else (X, y)
+    groups = [np.array(data.groups) if data.groups else None] if return_groups else []
+    names = [data.row_names, data.column_names] if return_names else []
+    return X, y, *groups, *names
 
 
 def _values_of(data: _core.Dataset) -> Any:

@@ -12,6 +12,9 @@ from cda._classifier import CDAClassifier
 from cda._labels import unspell
 from cda._settings import parameters_of
 
+# A fitted estimator, or the path of a model file.
+Model = CompositeDenoisingAutoencoder | str | os.PathLike[str]
+
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Read a file that `save`, `cda train` or `cda finetune` wrote.
@@ -27,6 +30,16 @@ def load(path: str | os.PathLike[str]) -> Any:
     return CDAClassifier(clone(autoencoder), finetune=is_finetuned)._adopt(
         classifier, autoencoder, unspell(classifier.classes(), classifier.label_type)
     )
+
+
+def autoencoder_in(model: object) -> CompositeDenoisingAutoencoder:
+    if isinstance(model, str | os.PathLike):
+        return autoencoder_in(load(model))
+    if not isinstance(model, CompositeDenoisingAutoencoder):
+        raise _core.InputError(
+            f"a {type(model).__name__} is no model. Give a fitted CompositeDenoisingAutoencoder, or a path."
+        )
+    return model
 
 
 def _autoencoder_of(model: _core.Model) -> CompositeDenoisingAutoencoder:

@@ -105,14 +105,15 @@ class CDAOutlierDetector(OutlierMixin, BaseEstimator):
 
     def p_values(self, X: Data) -> NDArray[np.float64]:
         """Return for each row how often a row like those of training is at least as unusual."""
-        return np.array(_core.score(*self._arguments(X))[1])
+        return self._fitted().p_values(X)
 
     def contributions(self, X: Data) -> Any:
         """Return each column's part of each row's anomaly score. A row's parts sum to `-score_samples`.
 
         For a pandas frame they are a frame, with its index.
         """
-        parts = _core.score_contributions(*self._arguments(X))
+        autoencoder = self._fitted()
+        parts = _core.score_contributions(autoencoder._model, autoencoder._rows(X), context_of(autoencoder))
         if not is_frame(X):
             return parts
         columns = self.autoencoder_._model.columns
@@ -130,10 +131,6 @@ class CDAOutlierDetector(OutlierMixin, BaseEstimator):
     def _fitted(self) -> CompositeDenoisingAutoencoder:
         check_is_fitted(self, "autoencoder_")
         return self.autoencoder_
-
-    def _arguments(self, X: Data) -> tuple[_core.Model, _core.Rows, _core.Context]:
-        autoencoder = self._fitted()
-        return autoencoder._fitted_model(), autoencoder._rows(X), context_of(autoencoder)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

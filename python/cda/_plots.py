@@ -8,28 +8,33 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cda import _core
-from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Floats
+from cda._loading import Model, autoencoder_in
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_NAMED_COLUMNS = 40
+MOST_COLUMNS = 30
 
 
-def plot_filters(autoencoder: CompositeDenoisingAutoencoder, count: int = 64) -> "Figure":
+def plot_filters(autoencoder: Model, count: int = 64) -> "Figure":
     """Draw up to `count` filters of each block of the first layer, each scaled by its own largest weight.
 
-    A model of images gets sheets of pictures. Any other gets heat maps, with a row for each unit.
+    A model of images gets sheets of pictures. Any other gets heat maps, with a row for each unit,
+    of the columns that carry the most weight for a standard deviation.
     """
     import matplotlib.pyplot as plt
 
     if count < 1:
         raise _core.InputError(f"count is {count}. Give 1 or more.")
-    model = autoencoder._fitted_model()
+    fitted = autoencoder_in(autoencoder)
+    model, filters = fitted._fitted_model(), fitted.components_
     config = json.loads(model.configs_json()[0])
-    blocks = np.split(autoencoder.components_, np.cumsum(config["units"])[:-1])
+    names: list[str] = []
+    if model.image is None:
+        filters, names = _heaviest_columns(filters, model)
+    blocks = np.split(filters, np.cumsum(config["units"])[:-1])
     figure, panels = plt.subplots(
         ncols=len(blocks), figsize=(4.5 * len(blocks), 4.8), squeeze=False, layout="constrained"
     )
@@ -38,7 +43,7 @@ def plot_filters(autoencoder: CompositeDenoisingAutoencoder, count: int = 64) ->
         shown = block[:count]
         shown = shown / np.abs(shown).max(axis=1, keepdims=True).clip(np.finfo(np.float32).tiny)
         if model.image is None:
-            _draw_heat_map(axes, shown, model.column_names)
+            _draw_heat_map(axes, shown, names)
         else:
             axes.imshow(_sheet(shown, model.image), cmap="gray", vmin=0, vmax=1, interpolation="nearest")
             axes.set_axis_off()
@@ -46,11 +51,11 @@ def plot_filters(autoencoder: CompositeDenoisingAutoencoder, count: int = 64) ->
     return figure
 
 
-def plot_history(autoencoder: CompositeDenoisingAutoencoder) -> "Figure":
+def plot_history(autoencoder: Model) -> "Figure":
     """Draw each layer's loss against its epochs, stage by stage, above any validation error."""
     import matplotlib.pyplot as plt
 
-    histories = autoencoder._fitted_model().histories()
+    histories = autoencoder_in(autoencoder)._fitted_model().histories()
     rows = [("loss", "validation_loss")]
     if any(epoch.validation_error is not None for epoch in itertools.chain(*histories)):
         rows.append(("validation_error",))
@@ -86,11 +91,18 @@ def _sheet(filters: Floats, image: _core.ImageShape) -> Floats:
     return sheet
 
 
+def _heaviest_columns(filters: Floats, model: _core.Model) -> tuple[Floats, list[str]]:
+    if (spreads := _core.column_spreads(model)).size > 0:
+        filters = filters * spreads
+    kept = np.sort(np.argsort(-np.abs(filters).sum(axis=0))[:MOST_COLUMNS])
+    names = model.column_names
+    return filters[:, kept], [names[j] if names else str(j + 1) for j in kept]
+
+
 def _draw_heat_map(axes: "Axes", filters: Floats, names: list[str]) -> None:
     axes.imshow(filters, cmap="RdBu_r", vmin=-1, vmax=1, aspect="auto", interpolation="nearest")
-    axes.set(xlabel="column", ylabel="unit")
-    if 0 < len(names) <= MOST_NAMED_COLUMNS:
-        axes.set_xticks(range(len(names)), names, rotation=90, parse_math=False)
+    axes.set(xlabel="column: red is positive, blue negative", ylabel="unit")
+    axes.set_xticks(range(len(names)), names, rotation=90, fontsize="small", parse_math=False)
 
 
 def _draw_curves(axes: "Axes", history: list[_core.Epoch], names: tuple[str, ...]) -> None:

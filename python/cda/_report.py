@@ -7,12 +7,9 @@ from typing import Any
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data, label_texts
-from cda._loading import load
+from cda._loading import Model, autoencoder_in
 from cda._matching import Matched
 from cda._settings import context_of
-
-# A fitted estimator, or the path of a model file.
-Model = CompositeDenoisingAutoencoder | str | os.PathLike[str]
 
 _STATISTICS = (
     "layer",
@@ -41,7 +38,7 @@ def block_statistics(
         share of `undertrained` units; the others' median `radius` in pixels and `effective_inputs`; and
         `probe_error`. What cannot be measured is None.
     """
-    estimator = _estimator(model)
+    estimator = autoencoder_in(model)
     options = _options([estimator], X, y, X_test, y_test, concatenation=False)
     (blocks,) = _core.diagnose(estimator._fitted_model(), options, context_of(estimator)).blocks
     return [_as_dict(block) for block in blocks]
@@ -78,7 +75,7 @@ def report(
         if isinstance(model, str | os.PathLike) and os.path.realpath(model) == os.path.realpath(path):
             raise _core.InputError(f"writing '{path}' would overwrite the model. Give the page another name.")
     names = [name for name, _ in named]
-    estimators = [_estimator(model) for _, model in named]
+    estimators = [autoencoder_in(model) for _, model in named]
     found = _core.write_report(
         [estimator._fitted_model() for estimator in estimators],
         names,
@@ -105,16 +102,6 @@ def _named(models: Model | Iterable[Model] | Mapping[str, Model]) -> list[tuple[
         (os.fspath(model) if isinstance(model, str | os.PathLike) else f"Model {number}", model)
         for number, model in enumerate(listed, 1)
     ]
-
-
-def _estimator(model: object) -> CompositeDenoisingAutoencoder:
-    if isinstance(model, str | os.PathLike):
-        return _estimator(load(model))
-    if not isinstance(model, CompositeDenoisingAutoencoder):
-        raise _core.InputError(
-            f"a {type(model).__name__} is no model. Give a fitted CompositeDenoisingAutoencoder, or a path."
-        )
-    return model
 
 
 def _options(

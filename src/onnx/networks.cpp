@@ -81,10 +81,12 @@ std::string as_text(const nlohmann::json& json) {
 /// What a caller needs in order to make `rows` from a table.
 std::map<std::string, std::string> metadata_of(const Model& model) {
   nlohmann::json categories = nlohmann::json::object();
+  std::vector<std::string> names = model.column_names;
   for (const Column& column : model.layers.front().preparation.columns) {
+    if (model.column_names.empty()) names.push_back(column.name);
     if (column.is_categorical()) categories[column.name] = column.categories;
   }
-  return {{"columns", as_text(model.column_names)}, {"categories", as_text(categories)}};
+  return {{"columns", as_text(names)}, {"categories", as_text(categories)}};
 }
 
 }  // namespace

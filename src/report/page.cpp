@@ -56,9 +56,9 @@ Html strip(std::string_view name, std::string_view detail, const Html& body) {
   return html("<div class=\"strip\"><div>{} <span>{}</span></div>{}</div>\n", name, detail, body);
 }
 
-Html image(const Picture& picture, std::string_view description, std::size_t height) {
+Html image(const Picture& picture, std::string_view description, std::size_t pixels) {
   return html(R"(<img alt="{}"{} src="data:image/png;base64,{}">)", description,
-              height == 0 ? Html{} : html(R"( height="{}")", height), Html{base64(encode_png(picture))});
+              pixels == 0 ? Html{} : html(R"( height="{}")", pixels), Html{base64(encode_png(picture))});
 }
 
 Html column_labels(const std::vector<std::string>& names) {

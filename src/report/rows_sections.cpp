@@ -39,7 +39,7 @@ Html columns_section(const Model& model, const Rows& rows, const Context& contex
       "Columns",
       fmt::format(
           "How well each column is rebuilt while it is hidden, on {} of {}. 1 is exact, and 0 is no better "
-          "than its mean or its commonest category.{}",
+          "than its mean or its commonest category. Rows that the model learnt from flatter it.{}",
           counted(rows.count(), "row"), rows.name(),
           qualities.size() > most_columns
               ? fmt::format(" These are the best {} of {}.", most_columns, qualities.size())

@@ -14,15 +14,15 @@ namespace {
 
 constexpr std::size_t odd_rows_shown = 15;
 constexpr std::size_t columns_blamed = 3;
-constexpr double bins_in_a_decade = 10;
+constexpr double score_bins = 30;
 constexpr float least_score_shown = 1e-4F;
 
 /// Scores have a long tail, so the bins are even in their logarithm.
 LineChart score_histogram(const std::vector<float>& scores) {
-  const auto bin_of = [](float score) {
-    return std::lround(bins_in_a_decade * std::log10(std::clamp(score, least_score_shown, 1e30F)));
-  };
+  const auto log_of = [](float score) { return std::log10(std::clamp(score, least_score_shown, 1e30F)); };
   const auto [least, most] = std::ranges::minmax(scores);
+  const double bins_in_a_decade = score_bins / std::max(log_of(most) - log_of(least), 1e-3F);
+  const auto bin_of = [&](float score) { return std::lround(bins_in_a_decade * log_of(score)); };
   LineChart::Series counts;
   for (long bin = bin_of(least); bin <= bin_of(most); ++bin)
     counts.points.push_back({static_cast<double>(bin) / bins_in_a_decade, 0});

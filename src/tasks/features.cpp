@@ -139,4 +139,8 @@ Matrix filters(const Model& model, const Context& context) {
   return in_input_space(layer.preparation, layer.parameters.encoder);
 }
 
+Matrix column_spreads(const Model& model) {
+  return column_spreads(model.layers.front().preparation);
+}
+
 }  // namespace cda

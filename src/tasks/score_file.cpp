@@ -78,6 +78,12 @@ std::size_t write_scores(const std::filesystem::path& destination, const Model& 
   };
   write_table(destination, standard_output, as_npy, as_csv);
   scorer.note_p_values();
+  const double expected = usual_significance * static_cast<double>(data.rows.count());
+  if (model.detector && expected >= 20 && static_cast<double>(unusual) < expected / 2) {
+    context.note(
+        "fewer rows stand out than chance would give. If the model was trained on them, it has learnt "
+        "their oddities too: train on one half and score the other.");
+  }
   return unusual;
 }
 

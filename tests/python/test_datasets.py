@@ -44,6 +44,11 @@ def test_a_label_column_leaves_the_rows(tmp_path):
     assert (X.tolist(), y.tolist()) == ([[2, 3], [5, 6]], [1, 4])
 
 
+def test_names_come_on_request(tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1.5,2\n2.5,7\n3.5,1\n")
+    assert cda.load_data(tmp_path / "a.csv", return_names=True)[2:] == ([], ["x", "y"])
+
+
 def test_a_table_that_no_array_can_hold_is_refused(tmp_path):
     (tmp_path / "a.csv").write_text("x,kind\n1.5,a\n2.5,b\n3.5,a\n")
     with pytest.raises(cda.InputError, match="pandas"):

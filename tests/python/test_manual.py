@@ -19,6 +19,16 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
     assert float(capsys.readouterr().out) > 0.9
 
 
+def test_the_readmes_commands_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(ROOT / "build"), prepend=os.pathsep)
+    Path("people.csv").write_text("age,job,income\n" + "20,a,low\n51,b,high\n23,a,low\n48,b,high\n" * 10)
+    Path("new.csv").write_text("age,job\n21,\n50,b\n")
+    (commands,) = [code for _, code in code_blocks("../README.md") if code.startswith("cda ")]
+    subprocess.run(["sh", "-ec", commands], check=True)
+    assert Path("labels.csv").read_text().split() == ["label", "low", "high"]
+
+
 @pytest.mark.parametrize("library", ["onnxruntime", "torch"])
 def test_the_ways_to_other_libraries_give_the_same_features(library, tmp_path, monkeypatch):
     pytest.importorskip(library)

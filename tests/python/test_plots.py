@@ -46,6 +46,15 @@ def test_a_tables_filters_carry_its_names_as_they_are():
     assert [label.get_text() for label in figure.axes[0].get_xticklabels()] == ["$\\a$", "b"]
 
 
+def test_a_saved_models_weights_are_drawn_for_a_standard_deviation(tmp_path):
+    X = RANDOM.normal(0, [1, 1000], (80, 2))
+    ae = fitted(X, preset="fast")
+    ae.save(tmp_path / "model")
+    weights = ae.components_[0] * X.std(axis=0)
+    drawn = cda.plot_filters(tmp_path / "model").axes[0].images[0].get_array()
+    assert_allclose(drawn[0], weights / np.abs(weights).max(), atol=1e-3)
+
+
 def test_the_history_has_a_curve_for_each_stage_and_measure():
     ae = fitted(RANDOM.random((90, 9)), np.arange(90) % 3, validation=0.3, patience=0, preset="paper")
     losses, errors = cda.plot_history(ae).axes

@@ -90,7 +90,7 @@ Positions match_by_position(const Table::Contents& table, const TableLayout& tra
   throw InputError(
       fmt::format("{} has {} columns besides any labels, but training had {}. As {} no header, they match by "
                   "position: give "
-                  "the same columns in the same order, and name any labels with --label.",
+                  "the same columns in the same order, and name any labels with --label, in training too.",
                   table.grid.name, own.size(), positions_without(trained, {ColumnRole::label}).size(),
                   table.layout->has_header ? "training's table had" : "it has"));
 }
