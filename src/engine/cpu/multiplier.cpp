@@ -25,7 +25,7 @@ Strided strided(const Operand& m) {
 }
 
 bool multiplied_thinly(const Operand& a, const Operand& b, Panel& out, std::size_t first_row, Write write) {
-  constexpr std::size_t shortest_dot = 256;  // Below it, summing across lanes costs too much.
+  constexpr std::size_t shortest_dot = 128;  // Below it, summing across lanes costs too much.
   if (a.rows > thin) return false;
   if (b.col_step == 1 && a.cols <= 2 * thin) {
     thin_kernels().combine_rows(a, b, write == Write::add, out.row(first_row), out.stride());
