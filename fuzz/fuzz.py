@@ -80,15 +80,10 @@ def survives(parser: str, seconds: int) -> bool:
     for number, seed in enumerate(seeds):
         (corpus / f"seed-{number}").write_bytes(seed)
     with tempfile.TemporaryDirectory() as scratch, (BUILD / f"{parser}.log").open("w") as log:
-        line = [
-            BUILD / "fuzz/cda_fuzz",
-            corpus,
-            f"-max_total_time={seconds}",
-            "-timeout=30",
-            "-rss_limit_mb=4096",
-        ]
+        limits = [f"-max_total_time={seconds}", "-timeout=30", "-rss_limit_mb=4096"]
+        line = [f"{BUILD}/fuzz/cda_fuzz", str(corpus), f"-artifact_prefix={BUILD}/{parser}-", *limits]
         environment = os.environ | {"CDA_FUZZ_FILE": f"{scratch}/{name}", "OMP_NUM_THREADS": "1"}
-        result = subprocess.run([*line, f"-artifact_prefix={BUILD}/{parser}-"], env=environment, stderr=log)
+        result = subprocess.run(line, env=environment, stderr=log)
     print(f"{parser}: {Path(log.name).read_text(errors='replace').splitlines()[-1]}", flush=True)
     return result.returncode == 0
 

@@ -56,7 +56,7 @@ def plot_history(autoencoder: Model) -> "Figure":
     import matplotlib.pyplot as plt
 
     histories = autoencoder_in(autoencoder)._fitted_model().histories()
-    rows = [("loss", "validation_loss")]
+    rows: list[tuple[str, ...]] = [("loss", "validation_loss")]
     if any(epoch.validation_error is not None for epoch in itertools.chain(*histories)):
         rows.append(("validation_error",))
     figure, panels = plt.subplots(
