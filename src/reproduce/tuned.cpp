@@ -87,8 +87,8 @@ Quantity lead(std::string name, const Both<Quantity>& errors) {
 Both<Quantity> compare_winners(Lab& lab, const Both<Config>& winners, const PaperErrors& paper,
                                Reproduction& result) {
   const std::string size = fmt::format("{} units", total_units(winners.plain));
-  const Both errors{tested(lab, "Plain, " + size, {winners.plain}, paper.plain),
-                    tested(lab, "Composite, " + size, {winners.composite}, paper.composite)};
+  const Both<Quantity> errors{tested(lab, "Plain, " + size, {winners.plain}, paper.plain),
+                              tested(lab, "Composite, " + size, {winners.composite}, paper.composite)};
   result.quantities.insert(result.quantities.end(), {errors.plain, errors.composite});
   result.findings.push_back(is_lower("Composite beats plain at " + size, errors.composite, errors.plain));
   return errors;
@@ -96,8 +96,8 @@ Both<Quantity> compare_winners(Lab& lab, const Both<Config>& winners, const Pape
 
 void compare_finetuned(Lab& lab, const Both<Config>& winners, const Both<Quantity>& before,
                        const PaperErrors& paper, Reproduction& result) {
-  const Both after{finetuned(lab, "Plain, fine-tuned", winners.plain, paper.plain),
-                   finetuned(lab, "Composite, fine-tuned", winners.composite, paper.composite)};
+  const Both<Quantity> after{finetuned(lab, "Plain, fine-tuned", winners.plain, paper.plain),
+                             finetuned(lab, "Composite, fine-tuned", winners.composite, paper.composite)};
   const Quantity lead_before = lead("The composite's lead before fine-tuning", before);
   const Quantity lead_after = lead("The composite's lead after fine-tuning", after);
   result.quantities.insert(result.quantities.end(), {after.plain, after.composite, lead_before, lead_after});
@@ -196,7 +196,7 @@ void run_rivals(Lab& lab, Reproduction& result) {
     }
   }
 
-  const Both winners{plain, winner_of(lab, composites).front()};
+  const Both<Config> winners{plain, winner_of(lab, composites).front()};
   const Both<Quantity> errors = compare_winners(lab, winners, {40.71, 38.86}, result);
   const auto add_rival = [&](const char* name, const char* claim, const std::vector<Parts>& candidates) {
     result.quantities.push_back(tested(lab, name, winner_of(lab, candidates)));
