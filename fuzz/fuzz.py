@@ -80,7 +80,8 @@ def survives(parser: str, seconds: int) -> bool:
     for number, seed in enumerate(seeds):
         (corpus / f"seed-{number}").write_bytes(seed)
     with tempfile.TemporaryDirectory() as scratch, (BUILD / f"{parser}.log").open("w") as log:
-        limits = [f"-max_total_time={seconds}", "-timeout=30", "-rss_limit_mb=4096"]
+        # The entropic schedule spends half the time on its own bookkeeping.
+        limits = [f"-max_total_time={seconds}", "-timeout=30", "-rss_limit_mb=4096", "-entropic=0"]
         line = [f"{BUILD}/fuzz/cda_fuzz", str(corpus), f"-artifact_prefix={BUILD}/{parser}-", *limits]
         environment = os.environ | {"CDA_FUZZ_FILE": f"{scratch}/{name}", "OMP_NUM_THREADS": "1"}
         result = subprocess.run(line, env=environment, stderr=log)

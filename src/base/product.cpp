@@ -28,7 +28,7 @@ void multiply_long(const Factor& a, const Factor& b, float* out, bool adds, std:
   const std::size_t cols_in_a_task =
       strip_cols * std::min<std::size_t>(divide_up(bands * b.cols, 3 * threads * strip_cols), 11);
   const std::size_t tasks = bands * divide_up(b.cols, cols_in_a_task);
-  Matrix scratch(std::min(threads, tasks), LongProduct::scratch_floats);
+  Matrix scratch = Matrix::unset(std::min(threads, tasks), LongProduct::scratch_floats);
 #pragma omp parallel for schedule(dynamic) num_threads(scratch.rows())
   for (std::size_t task = 0; task < tasks; ++task) {
     const std::size_t band = task % bands;

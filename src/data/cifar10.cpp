@@ -13,8 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr ImageShape image{.height = 32, .width = 32, .channels = 3, .planar = true};
-constexpr std::size_t image_size = image.height * image.width * image.channels;
+constexpr ImageShape cifar_image{.height = 32, .width = 32, .channels = 3, .planar = true};
+constexpr std::size_t image_size = cifar_image.height * cifar_image.width * cifar_image.channels;
 constexpr std::size_t record_size = 1 + image_size;  // The label, then the pixels.
 constexpr int class_count = 10;
 constexpr int training_batch_count = 5;
@@ -79,7 +79,7 @@ Dataset read_cifar10(const Source& source) {
     }
   }
   const std::span<const std::uint8_t> values(pixels.get(), rows * image_size);
-  return {Rows(values, image_size, pixels, source.name, image), Labels::from_text(labels)};
+  return {Rows(values, image_size, pixels, source.name, cifar_image), Labels::from_text(labels)};
 }
 
 }  // namespace cda
