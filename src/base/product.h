@@ -31,7 +31,7 @@ Factor columns(const Matrix& matrix, std::size_t first, std::size_t count);
 /// out = a b + keep · out, where `out` is row-major without gaps. Runs on the current ThreadLimit.
 void multiply(Factor a, Factor b, float* out, float keep = 0);
 Matrix multiply(Factor a, Factor b);
-/// out = a b. A small product rounds a row alike wherever it stands, which oneDNN doesn't do on AVX2.
+/// out = a b. A small product rounds a row alike wherever it stands, which oneDNN doesn't always do.
 void multiply_rows(Factor a, Factor b, float* out);
 
 inline double inner_product(std::span<const float> a, std::span<const float> b) {

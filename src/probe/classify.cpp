@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/product.h"
 #include "base/threads.h"
@@ -36,13 +37,14 @@ Matrix class_scores(const LinearClassifier& classifier, const Matrix& features, 
   check_shapes(classifier, features);
   probe::check_values(features, "input");
   Matrix scores(features.rows(), classifier.bias.size());
-  for (std::size_t i = 0; i < scores.rows(); ++i) std::ranges::copy(classifier.bias, &scores(i, 0));
   for (std::size_t first = 0; first < scores.rows(); first += rows_between_polls) {
     context.poll();
     const Factor rows(&features(first, 0), std::min(rows_between_polls, scores.rows() - first),
                       features.cols());
-    multiply(rows, transposed(classifier.weights), &scores(first, 0), 1);
+    multiply_rows(rows, transposed(classifier.weights), &scores(first, 0));
   }
+  for (std::size_t i = 0; i < scores.rows(); ++i)
+    std::ranges::transform(scores.row(i), classifier.bias, &scores(i, 0), std::plus());
   return scores;
 }
 

@@ -30,6 +30,14 @@ def test_check_estimator_passes_with_the_defaults():
     estimator_checks.check_dataframe_column_names_consistency("CDAClassifier", CDAClassifier(n_jobs=1))
 
 
+@pytest.mark.parametrize("finetune", [True, False])
+def test_a_row_of_a_small_set_gets_the_same_bits_alone_as_in_company(finetune):
+    X, y = make_classification(23, 5, n_informative=3, n_classes=3, random_state=0)
+    classifier = CDAClassifier(finetune=finetune, random_state=0, n_jobs=1).fit(X, y)
+    alone = np.vstack([classifier.predict_proba([row]) for row in X])
+    np.testing.assert_array_equal(alone, classifier.predict_proba(X))
+
+
 def test_a_small_table_ends_no_worse_than_the_probe():
     gains = []
     for seed in range(4):
