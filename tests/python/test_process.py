@@ -24,7 +24,6 @@ def interrupt_training():
         sightings += sys._current_frames()[main].f_code.co_name == "fit"
     signal.pthread_kill(main, signal.SIGINT)
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Thread(target=interrupt_training, daemon=True).start()
 X = np.random.default_rng(0).random((5000, 64), np.float32)
 cda.CompositeDenoisingAutoencoder(preset="paper", noise=0.2, units=200, epochs=100_000, n_jobs=1).fit(X)
