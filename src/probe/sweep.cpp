@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <exception>
-#include <new>
 
 #include "base/parts.h"
 #include "base/product.h"
@@ -25,13 +24,6 @@ std::size_t round_up(std::size_t size, std::size_t tile) {
   return divide_up(size, tile) * tile;
 }
 
-hwy::AlignedFreeUniquePtr<float[]> zeros(std::size_t count) {
-  auto buffer = hwy::AllocateAligned<float>(count);
-  if (!buffer) throw std::bad_alloc();
-  std::fill_n(buffer.get(), count, 0);
-  return buffer;
-}
-
 }  // namespace
 
 Sweep::Sweep(const Problem& problem, const Matrix& weights, const Examples& examples)
@@ -43,14 +35,15 @@ Sweep::Sweep(const Problem& problem, const Matrix& weights, const Examples& exam
             .columns = columns,
             .stride = columns | column_tile};  // An odd count of tiles spreads rows over the cache's sets.
   const std::size_t size = shape_.classes * shape_.stride;
-  weights_ = zeros(size);
+  weights_ = aligned_zeros(size);
   for (std::size_t k = 0; k < weights.rows(); ++k)
     std::ranges::copy(weights.row(k), &weights_[k * shape_.stride]);
   const std::size_t useful =
       std::min(rows_.size() * size / least_work_for_a_lane, rows_.size() / shape_.rows);
   lanes_.resize(std::clamp<std::size_t>(useful, 1, omp_get_max_threads()));
   for (Lane& lane : lanes_) {
-    lane = {zeros(shape_.rows * shape_.stride), zeros(shape_.rows * shape_.classes), zeros(size)};
+    lane = {aligned_zeros(shape_.rows * shape_.stride), aligned_zeros(shape_.rows * shape_.classes),
+            aligned_zeros(size)};
   }
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <cstddef>
 #include <functional>
 #include <span>
 #include <vector>
 
+#include "base/aligned.h"
 #include "probe/kernels.h"
 #include "probe/problem.h"
 
@@ -27,11 +26,10 @@ class Sweep {
   Matrix gradient(const Visit& visit);
 
  private:
-  using Buffer = hwy::AlignedFreeUniquePtr<float[]>;
   struct Lane {
-    Buffer block;
-    Buffer scores;
-    Buffer gradient;
+    Aligned<float> block;
+    Aligned<float> scores;
+    Aligned<float> gradient;
   };
 
   void run(const Visit& visit, bool with_gradient);
@@ -42,7 +40,7 @@ class Sweep {
   std::vector<const float*> rows_;
   bool few_classes_;
   Shape shape_;
-  Buffer weights_;
+  Aligned<float> weights_;
   std::vector<Lane> lanes_;
 };
 

@@ -74,8 +74,7 @@ std::string Lab::setting() const {
   const ImageShape image = data_.rows.image().value();
   return fmt::format(
       "{} training, {} validation and {} test images of {}×{}×{}; the {} preset, with {} epochs and then {} "
-      "for "
-      "each later stage",
+      "for each later stage",
       rows_.training.rows.count(), rows_.validation.rows.count(), test_.rows.count(), image.height,
       image.width, image.channels, name_of(protocol_.preset), protocol_.first_epochs, protocol_.later_epochs);
 }
@@ -209,9 +208,10 @@ const Measurement& Lab::measure(const std::string& what, const std::function<voi
   const std::string task = fmt::format("measurement {}", notebook_.size() + 1);
   const Measurement& made = notebook_.add(what, make(context_.within(task)));
   notebook_.save();
-  context_.note(fmt::format("{}: {} ({})", task,
-                            score_text(made.test_error < 1 ? made.test_error : made.validation_error, true),
-                            what));
+  const bool is_tested = made.test_error < 1;
+  context_.note(fmt::format("{}: {} {} error ({})", task,
+                            score_text(is_tested ? made.test_error : made.validation_error, true),
+                            is_tested ? "test" : "validation", what));
   return made;
 }
 

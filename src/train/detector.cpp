@@ -20,7 +20,7 @@ constexpr std::size_t inputs_in_a_level = 20'000'000;  // Rows seen × inputs. W
 constexpr std::size_t products_for_calibration = 5'000'000'000;
 
 /// `count` rows, or as many as there are, from `first` on in a seeded order.
-Rows sample_of(const Rows& rows, std::uint64_t seed, std::size_t first, std::size_t count) {
+Rows shuffled_part(const Rows& rows, std::uint64_t seed, std::size_t first, std::size_t count) {
   // The key is not that of `hold_out`, and the copy frees the rest of the order.
   const std::vector<std::size_t> order = Key(seed, Purpose::split).at(0).permutation(rows.count());
   std::vector<std::size_t> chosen(order.data() + first, order.data() + std::min(first + count, order.size()));
@@ -82,12 +82,13 @@ Detector train_detector(const Layer& first, const Rows& rows, const Context& con
   const Rows all = scaled(first.preparation, rows);
   const std::uint64_t seed = first.config.seed;
   const std::size_t held = std::min(all.count() / 5, most_held_out);
-  const Rows training = sample_of(all, seed, held, std::min(most_cells / all.width(), 50 * most_held_out));
+  const Rows training =
+      shuffled_part(all, seed, held, std::min(most_cells / all.width(), 50 * most_held_out));
   Layer layer = train_network(first, training, context);
 
   const Context silent = context.silent();
-  Detector detector = calibrated(LevelErrors(layer, silent), sample_of(training, seed, 0, most_held_out),
-                                 held > 0 ? sample_of(all, seed, 0, held) : training, held > 0);
+  Detector detector = calibrated(LevelErrors(layer, silent), shuffled_part(training, seed, 0, most_held_out),
+                                 held > 0 ? shuffled_part(all, seed, 0, held) : training, held > 0);
   detector.layer = std::move(layer);
   return detector;
 }
@@ -112,7 +113,7 @@ Detector calibrate_detector(const Layer& first, const TrainingJob& job, const Co
   const std::size_t count =
       std::clamp(products_for_calibration / errors.cost_of_a_row(), least_compared, most_held_out);
   const auto some = [&](const Rows& rows, std::size_t most) {
-    return sample_of(scaled(first.preparation, rows), config.seed, 0, most);
+    return shuffled_part(scaled(first.preparation, rows), config.seed, 0, most);
   };
   return calibrated(errors, some(training, count / 4), some(unseen.value_or(training), count),
                     unseen.has_value());

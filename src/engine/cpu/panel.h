@@ -1,11 +1,9 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <algorithm>
 #include <cstddef>
-#include <new>
 
+#include "base/aligned.h"
 #include "base/parts.h"
 #include "cda/matrix.h"
 #include "engine/cpu/kernels.h"
@@ -35,8 +33,8 @@ class Panel {
       : rows_(rows),
         cols_(cols),
         stride_(stride_for(cols)),
-        values_(zeros<float>(rows == 0 ? 0 : rows * stride_ + granule)),
-        rounded_(zeros<Bf16>(with_bf16 ? rows * stride_ : 0)) {}
+        values_(aligned_zeros(rows == 0 ? 0 : rows * stride_ + granule)),
+        rounded_(aligned_zeros<Bf16>(with_bf16 ? rows * stride_ : 0)) {}
 
   explicit Panel(const Matrix& matrix, bool with_bf16 = false)
       : Panel(matrix.rows(), matrix.cols(), with_bf16) {
@@ -79,21 +77,11 @@ class Panel {
     return stride % 512 == 0 ? stride + granule : stride;
   }
 
-  template <class T>
-  static hwy::AlignedFreeUniquePtr<T[]> zeros(std::size_t count) {
-    if (count == 0) return {};
-    auto values = hwy::AllocateAligned<T>(count);
-    if (!values) throw std::bad_alloc();
-    detail::prefer_huge_pages(values.get(), count * sizeof(T));
-    std::fill_n(values.get(), count, T{});
-    return values;
-  }
-
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;
   std::size_t stride_ = 0;
-  hwy::AlignedFreeUniquePtr<float[]> values_;
-  hwy::AlignedFreeUniquePtr<Bf16[]> rounded_;
+  Aligned<float> values_;
+  Aligned<Bf16> rounded_;
 };
 
 }  // namespace cda::cpu
