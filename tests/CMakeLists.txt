@@ -6,6 +6,9 @@ target_link_libraries(cda_tests PRIVATE cda cda_internals GTest::gmock_main)
 cda_compile_by_folder(cda_tests)
 # The tests' own loops are tiny, and optimising GoogleTest's macros doubles the build time.
 target_compile_options(cda_tests PRIVATE -O0)
+if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES -fsanitize)
+  target_compile_definitions(cda_tests PRIVATE CDA_SANITIZED)
+endif()
 
 add_library(cda_stand_in MODULE stand_in/module.cpp)
 target_include_directories(cda_stand_in PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_folds = 5;
 constexpr std::size_t enough_held_out = 2000;
-constexpr double tolerance = 1e-4;  // Enough to rank the strengths.
+constexpr double ranking_tolerance = 1e-4;  // Enough to rank the strengths.
 
 double strength(std::size_t step) {
   return 10 * std::pow(10, -0.5 * step);
@@ -93,7 +93,7 @@ Choice choose_strength(const Problem& problem, const Preconditioner& preconditio
   std::size_t best = 0;
   std::optional<Solver> warm_start;  // Weights from a far weaker penalty would be a worse start than zeros.
   for (std::size_t step = 0; step < path_length(problem); ++step) {
-    for (Solver& solver : solvers) solver.minimise(strength(step), tolerance);
+    for (Solver& solver : solvers) solver.minimise(strength(step), ranking_tolerance);
     path.push_back(validate(problem, solvers, folds));
     on_step();
     const std::size_t earlier_best = std::exchange(best, best_step(path));

@@ -20,7 +20,7 @@ std::atomic<int> allocations = 0;
 
 }  // namespace
 
-#ifndef __SANITIZE_ADDRESS__
+#ifndef CDA_SANITIZED
 // oneDNN builds a small table of arguments in each call, which no caller can avoid. All else counts.
 void* operator new(std::size_t size) {
   Dl_info caller;
@@ -110,8 +110,8 @@ TEST(Comparison, FailsOnNaN) {
 }
 
 TEST(CpuSteps, AllocateNothingAfterTheFirst) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "AddressSanitizer owns operator new";
+#ifdef CDA_SANITIZED
+  GTEST_SKIP() << "the sanitizer owns operator new";
 #endif
   const ThreadLimit limit(2);
   const Rows rows(uniform_matrix(32, 200));
