@@ -1,18 +1,17 @@
 #!/bin/sh
-# Usage, as root: check-bare-debian.sh FOLDER [readme] [arm]
-# Makes a bare Debian 12 in FOLDER, unless it is there. In it, with the last commit, `readme` runs the README's
-# two commands, and `arm` cross-compiles for 64-bit Arm and runs the engines' tests under qemu.
+# Usage, as root: check-bare-debian.sh FOLDER CHECK...
+# Makes a bare Debian 12 in FOLDER, unless it is there, and runs each check in a copy of its own, on the last commit.
+#   readme  the README's two commands
+#   arm     cross-compiles for 64-bit Arm, and runs the engines' tests under qemu
+#   wheel   after `make wheel`: runs the wheel's demo, with no compiler or development package
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-system=$(realpath -m "$1")
+folder=$(realpath -m "$1")
 shift
 
 sh "$root/scripts/require-packages.sh" debootstrap
-[ -d "$system/etc" ] || debootstrap --variant=minbase --include=make bookworm "$system"
-mkdir -p "$system/cda"
-git -C "$root" archive HEAD | tar -x -C "$system/cda"
-# pip must trust whatever this machine trusts.
-cp /etc/ssl/certs/ca-certificates.crt "$system/host.crt"
+mkdir -p "$folder"
+[ -d "$folder/bare" ] || debootstrap --variant=minbase --include=make bookworm "$folder/bare"
 
 inside() {
   unshare --mount --pid --fork --mount-proc="$system/proc" chroot "$system" \
@@ -20,9 +19,19 @@ inside() {
 }
 
 for check in "$@"; do
+  system=$folder/$check
+  [ -d "$system" ] || cp -a "$folder/bare" "$system"
+  git -C "$root" archive --prefix=cda/ HEAD | tar -x -C "$system"
+  # pip must trust whatever this machine trusts.
+  cp /etc/ssl/certs/ca-certificates.crt "$system/host.crt"
   case $check in
     readme) inside "make demo; make test" ;;
     arm) inside "make arm" ;;
+    wheel)
+      cp "$root"/dist/*.whl "$system"
+      inside "sh scripts/require-packages.sh python3-venv dataset-fashion-mnist
+              python3 -m venv --clear /env; /env/bin/pip install --quiet /*.whl; /env/bin/cda demo --quiet"
+      ;;
     *) echo "there is no check '$check'" >&2 && exit 2 ;;
   esac
 done
