@@ -23,6 +23,9 @@ using Vector = Vec<decltype(d)>;
 /// Two vectors of a row. Of float32 they are neighbours. Of bf16 they are the even and the odd values, which
 /// come apart without a shuffle.
 struct Pair {
+  // Spelt out, since on Arm GCC compiles an implicit constructor without the vector instructions.
+  HWY_INLINE Pair(Vector one = Zero(d), Vector other = Zero(d)) : first(one), second(other) {}
+
   Vector first;
   Vector second;
 };
@@ -94,7 +97,6 @@ HWY_INLINE void dot_together(const float* vector, std::span<const std::uint32_t>
                              std::size_t stride, std::size_t n, float* out) {
   for (; indices.size() >= width; indices = indices.subspan(width), out += width) {
     Pair sums[width];
-    for (Pair& sum : sums) sum = {Zero(d), Zero(d)};
     for (std::size_t i = 0; i < n; i += pair) {
       const Pair values = load_like<T>(vector + i);
       for (std::size_t k = 0; k < width; ++k)
