@@ -13,9 +13,11 @@ sh "$root/scripts/require-packages.sh" debootstrap
 mkdir -p "$folder"
 [ -d "$folder/bare" ] || debootstrap --variant=minbase --include=make bookworm "$folder/bare"
 
+# A test of the progress bar needs a terminal, hence devpts. The mounts end with the command.
 inside() {
   unshare --mount --pid --fork --mount-proc="$system/proc" chroot "$system" \
-    env -i HOME=/root PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 PIP_CERT=/host.crt sh -ec "cd /cda; $1"
+    env -i HOME=/root PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 PIP_CERT=/host.crt \
+    sh -ec "mount -t devpts devpts /dev/pts; cd /cda; $1"
 }
 
 for check in "$@"; do

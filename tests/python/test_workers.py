@@ -32,11 +32,12 @@ PICTURES = RANDOM.integers(0, 100, (150, 5, 5), dtype=np.uint8) + (20 * LABELS[:
 )
 TABLE = pd.DataFrame({"size": RANDOM.normal(size=150), "kind": RANDOM.choice(["a", "b", "c"], 150)})
 COUNTS = sparse.csr_matrix(RANDOM.poisson(0.4, (150, 30)))
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as local:
         yield local
 
 
@@ -88,7 +89,7 @@ def test_a_lost_worker_costs_only_its_trial(tmp_path, cluster):
 def test_a_cluster_without_workers_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr("cda._dask.PATIENCE_SECONDS", 1)
     with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty,
+        LocalCluster(n_workers=0, **LOOPBACK) as empty,
         pytest.raises(cda.InputError, match="has no workers"),
     ):
         cda.search(PICTURES, folder=tmp_path, scheduler=empty.scheduler_address, **GRID)
