@@ -55,8 +55,13 @@ def encode(bench: Bench) -> None:
     print_heading(
         f"Encoding {workloads.ENCODED_ROWS:,} rows, in seconds", "cda", "PyTorch", "Ratio", "Of peak"
     )
+
+    def seconds(side: Side) -> float:
+        # In a virtual machine, a run that gets fresh pages for its output takes a third longer.
+        return min(float(side("encode_seconds")) for _ in range(3))
+
     turns = [
-        [bench.ours("encode_seconds"), bench.peer("encode_seconds"), bench.peer("peak_rate", "float32")]
+        [seconds(bench.ours), seconds(bench.peer), bench.peer("peak_rate", "float32")]
         for _ in range(bench.repeats)
     ]
     ours, peer, peaks = zip(*turns, strict=True)
