@@ -30,12 +30,15 @@ struct Context {
   std::function<void(std::string_view)> on_note;  ///< A line for the user, such as the preset chosen.
   std::function<bool()> cancelled;                ///< Polled several times a second.
   Team* team = nullptr;  ///< Other processes that share each training step. See cda/team.h.
+  /// What was assumed about the data, or left out of it. Without it, such lines go to `on_note`.
+  std::function<void(std::string_view)> on_warning;
 
   /// Passes on progress, then throws Cancelled if the caller wants to stop.
   void report(const Progress& progress) const;
   /// Throws Cancelled if the caller wants to stop.
   void poll() const;
   void note(std::string_view text) const;
+  void warn(std::string_view text) const;
 
   /// For a part of the work that reports nothing, and runs in this process.
   Context silent() const;

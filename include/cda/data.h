@@ -30,7 +30,9 @@ struct Dataset {
   std::vector<int> groups;
   /// The text behind the rows, if they are a whole table's. A selection has none.
   std::optional<Table> table;
-  std::optional<RowNames> row_names;  ///< A selection has none.
+  std::optional<RowNames> row_names;    ///< A selection has none.
+  std::vector<std::string> column_ids;  ///< Such as genes' IDs, where names need not be distinct.
+  std::vector<std::string> warnings;    ///< What the reader left out or had to assume, a sentence each.
 
   /// The rows at `indices`, with their labels and groups. They share the values.
   Dataset select(const std::vector<std::size_t>& indices) const;

@@ -53,6 +53,8 @@ class Rows {
   const RowSource& source() const { return *source_; }
   const std::string& name() const { return name_; }
   const std::optional<ImageShape>& image() const { return image_; }
+  /// The value of white, where the pictures' files declare a depth other than bytes.
+  std::optional<float> white() const { return white_; }
   /// What the source's values are divided by.
   float divisor() const { return divisor_; }
   /// Of all stored values: a selection keeps the range of its source.
@@ -71,6 +73,7 @@ class Rows {
   /// The same rows of a LIBSVM file in the columns of data that has this width and first index. Other rows
   /// stay as they are. Throws InputError where it is unclear whether the file counts from 0 or from 1.
   Rows aligned_to(std::size_t width, std::optional<std::size_t> first_index) const;
+  Rows with_white(float white) const;
   /// The same rows with every value over `divisor`.
   Rows divided_by(float divisor) const;
 
@@ -85,6 +88,7 @@ class Rows {
   std::shared_ptr<const RowSource> source_;
   std::string name_;
   std::optional<ImageShape> image_;
+  std::optional<float> white_;
   float divisor_ = 1;
   std::shared_ptr<const std::vector<std::size_t>> selection_;
 };

@@ -17,6 +17,10 @@ void Context::note(std::string_view text) const {
   if (on_note) on_note(text);
 }
 
+void Context::warn(std::string_view text) const {
+  on_warning ? on_warning(text) : note(text);
+}
+
 Context Context::silent() const {
   return {.threads = threads, .device = device, .cancelled = cancelled};
 }

@@ -161,6 +161,12 @@ Rows Rows::aligned_to(std::size_t width, std::optional<std::size_t> first_index)
   return aligned;
 }
 
+Rows Rows::with_white(float white) const {
+  Rows declared = *this;
+  declared.white_ = white;
+  return declared;
+}
+
 Rows Rows::divided_by(float divisor) const {
   Rows divided = *this;
   divided.divisor_ *= divisor;
