@@ -15,8 +15,8 @@
 # Each target first installs the Debian packages that it needs and that are missing.
 
 HEADER_PACKAGES := libcli11-dev libeigen3-dev libprotozero-dev nlohmann-json3-dev
-LIBRARY_PACKAGES := libarchive-dev libcurl4-openssl-dev libdnnl-dev libfmt-dev libhwy-dev libjpeg-dev libpng-dev \
-                    libssl-dev zlib1g-dev
+LIBRARY_PACKAGES := libarchive-dev libcurl4-openssl-dev libdnnl-dev libexif-dev libfmt-dev libhwy-dev libjpeg-dev \
+                    libpng-dev libssl-dev zlib1g-dev
 BUILD_PACKAGES := g++ cmake ninja-build ca-certificates $(HEADER_PACKAGES) $(LIBRARY_PACKAGES)
 DEMO_PACKAGES := dataset-fashion-mnist
 GTEST_PACKAGES := libgmock-dev libgtest-dev

@@ -20,6 +20,7 @@ endfunction()
 
 find_package(OpenMP REQUIRED)
 find_package(CURL REQUIRED)
+find_package(Exif REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
