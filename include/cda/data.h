@@ -69,6 +69,9 @@ struct ReadOptions {
   TableOptions table;
   std::optional<PictureSize> resize;       ///< `--resize`.
   std::optional<std::size_t> first_index;  ///< `--first-index`: whether a LIBSVM file counts from 0 or 1.
+  /// The names of a model's columns. Features of a 10x matrix that are no genes, such as antibodies, are left
+  /// out unless they are among these. A gene has the first claim to a name.
+  std::vector<std::string> kept_features;
 };
 
 /// Reads a path, an array in an archive ("file.npz:name") or a named set ("cifar10:train").

@@ -18,6 +18,8 @@
 
 namespace cda {
 
+class InputStream;
+
 constexpr std::size_t max_table_columns = 50'000;
 constexpr std::size_t max_cell_bytes = 1 << 20;
 /// A column that has more keeps its most frequent, and folds the rest into one.
@@ -65,6 +67,8 @@ class Table {
   /// Throws InputError if that is no table. What is only ambiguous is thrown by `columns`.
   static Table read(const std::filesystem::path& path, const TableOptions& options = {},
                     const std::string& label = {});
+  /// The same from a file that the library has opened already, since a pipe opens only once.
+  static Table read(InputStream& stream, const TableOptions& options, const std::string& label);
   /// Copies `columns`, which messages call `name`.
   static Table from_columns(std::span<const ColumnValues> columns, const TableOptions& options = {},
                             const std::string& name = "the data");

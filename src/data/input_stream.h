@@ -25,6 +25,7 @@ class InputStream {
   /// Moves to a zip archive's next member and returns its name, less `extension`. Skips others.
   std::optional<std::string> next_member(std::string_view extension);
 
+  const std::filesystem::path& path() const { return path_; }
   /// Quoted, ready for a message.
   const std::string& name() const { return name_; }
 

@@ -28,6 +28,12 @@ struct Format {
   Dataset (*read)(const Source&);
 };
 
+/// Opens the file only once, so that it may be a pipe.
+Dataset read_text_file(const Source& source) {
+  InputStream stream(source.path);
+  return read_table(source, stream);
+}
+
 /// The first that recognises a path reads it. Those known by name come before those that open the file.
 constexpr std::array formats{
     Format{".npy", is_npy, read_npy},
@@ -36,10 +42,10 @@ constexpr std::array formats{
     Format{"LIBSVM (.libsvm, .svmlight or .svm)", is_libsvm, read_libsvm},
     Format{"Matrix Market (.mtx, or a 10x folder)", is_matrix_market, read_matrix_market},
     Format{"PNG or JPEG (a file, or a folder of them)", is_pictures, read_pictures},
-    Format{"CSV or TSV (plain or gzipped)", is_table, read_table},
+    Format{"CSV or TSV (plain or gzipped)", is_table, read_text_file},
     Format{"small NORB (a -dat.mat file, plain or gzipped)", is_norb, read_norb},
     Format{"IDX (plain or gzipped)", is_idx, read_idx},
-    Format{"a table in a text file of any other name", holds_text, read_table},
+    Format{"a table in a text file of any other name", holds_text, read_text_file},
 };
 
 /// Splits "file.npz:name", unless a file has that very name.
@@ -102,6 +108,7 @@ Dataset read_dataset(const std::string& source, const ReadOptions& options) {
   located.table = options.table;
   located.resize = options.resize;
   located.first_index = options.first_index;
+  located.kept_features = options.kept_features;
   const Format& format = format_of(located.path);
   if (options.resize && format.read != read_pictures) {
     throw InputError(

@@ -18,6 +18,7 @@ struct Source {
   TableOptions table;
   std::optional<PictureSize> resize;
   std::optional<std::size_t> first_index;
+  std::vector<std::string> kept_features;
 
   /// For a format that has no columns. Throws InputError if one was asked for.
   void refuse_label_column() const;

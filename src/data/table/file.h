@@ -10,7 +10,7 @@
 namespace cda {
 
 /// A grid with its text, name and encoding. Throws InputError if the file is not text in that encoding.
-Grid load_text(const std::filesystem::path& path, const std::string& encoding);
+Grid load_text(InputStream& stream, const std::string& encoding);
 
 /// See `Table::write`.
 void write_changed(const Grid& grid, const std::filesystem::path& destination, const Table::Changes& changes,

@@ -30,8 +30,8 @@ bool holds_text(const std::filesystem::path& path) {
   return std::ranges::none_of(stream.peek(1024), [](unsigned char byte) { return byte < '\t'; });
 }
 
-Dataset read_table(const Source& source) {
-  const Table table = Table::read(source.path, source.table, source.label_column);
+Dataset read_table(const Source& source, InputStream& stream) {
+  const Table table = Table::read(stream, source.table, source.label_column);
   Dataset data{.rows = table.rows(), .table = table};
   const TableLayout& layout = table.layout();
   for (std::size_t j = 0; layout.has_header && j < layout.names.size(); ++j) {

@@ -13,7 +13,7 @@ namespace cda {
 bool is_table(const std::filesystem::path& path);
 /// A file that starts as text does.
 bool holds_text(const std::filesystem::path& path);
-Dataset read_table(const Source& source);
+Dataset read_table(const Source& source, InputStream& stream);
 
 /// For a source that is no table. Throws InputError if the options ask something of its columns or cells.
 void refuse_column_options(const Source& source);

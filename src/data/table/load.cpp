@@ -12,8 +12,7 @@ constexpr std::size_t max_line_bytes = 64 << 20;
 
 }  // namespace
 
-Grid load_text(const std::filesystem::path& path, const std::string& encoding) {
-  InputStream stream(path);
+Grid load_text(InputStream& stream, const std::string& encoding) {
   Grid grid{.name = stream.name(), .encoding = encoding};
   const std::string source = encoding.empty() ? "UTF-8" : encoding;
   Transcoder decoder(source.c_str());
@@ -24,7 +23,7 @@ Grid load_text(const std::filesystem::path& path, const std::string& encoding) {
         grid.name, grid.line_at(offset), source));
   };
   std::error_code unknown;
-  if (const auto size = std::filesystem::file_size(path, unknown); !unknown) grid.text.reserve(size);
+  if (const auto size = std::filesystem::file_size(stream.path(), unknown); !unknown) grid.text.reserve(size);
 
   std::string chunk(1 << 16, '\0');
   std::string pending;  // What a chunk left of a character.

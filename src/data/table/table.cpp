@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "cda/error.h"
+#include "data/input_stream.h"
 #include "data/source.h"
 #include "data/table/contents.h"
 #include "data/table/dates.h"
@@ -109,9 +110,14 @@ Table::Contents::Contents(Grid indexed, TableOptions stated, const std::string& 
 }
 
 Table Table::read(const std::filesystem::path& path, const TableOptions& options, const std::string& label) {
-  Grid grid = load_text(path, options.encoding);
+  InputStream stream(path);
+  return read(stream, options, label);
+}
+
+Table Table::read(InputStream& stream, const TableOptions& options, const std::string& label) {
+  Grid grid = load_text(stream, options.encoding);
   for (const std::string& word : options.gaps) grid.gap_keys.push_back(matching_key(word));
-  const std::string name = plain_name(path);
+  const std::string name = plain_name(stream.path());
   grid.index_rows(find_dialect(grid, options, !name.ends_with(".csv") && !name.ends_with(".tsv")));
   return Table(std::make_shared<Contents>(std::move(grid), options, label));
 }
