@@ -18,6 +18,13 @@ include(cmake/Dependencies.cmake)
 # Designated initialisers leave out the options that keep their defaults.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 
+# Every target that is installed needs this. CMake would otherwise pad its RUNPATH with empty entries, to
+# rewrite it later, and the loader takes those for the current folder. The arguments are folders to search.
+function(cda_link_as_installed target)
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${ARGN}"
+                        INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
 add_subdirectory(src)
 add_subdirectory(cli)
 include(cmake/Modules.cmake)

@@ -42,7 +42,7 @@ CXX_FILES = $(shell find include src cli cuda examples fuzz mpi python tests ben
 all:
 	@$(REQUIRE) $(BUILD_PACKAGES)
 	@test -f build/build.ninja || cmake --preset release -DCDA_TESTS=OFF
-	$(BUILD) --target cda_command cda_shared
+	$(BUILD) --target cda_installed cda_shared
 
 demo:
 	@$(REQUIRE) $(BUILD_PACKAGES) $(DEMO_PACKAGES)

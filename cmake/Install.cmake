@@ -5,11 +5,12 @@ add_library(cda_shared SHARED $<TARGET_OBJECTS:cda>)
 target_compile_features(cda_shared PUBLIC cxx_std_20)
 target_include_directories(cda_shared INTERFACE $<INSTALL_INTERFACE:include>)
 target_link_libraries(cda_shared PRIVATE cda_internals)
-set_target_properties(cda_shared PROPERTIES OUTPUT_NAME cda EXPORT_NAME cda INSTALL_RPATH $ORIGIN/cda
+set_target_properties(cda_shared PROPERTIES OUTPUT_NAME cda EXPORT_NAME cda
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+cda_link_as_installed(cda_shared $ORIGIN/cda)
 
 # The folders are fixed, as the programs find the modules from where they lie.
-install(TARGETS cda_command RUNTIME DESTINATION bin)
+install(TARGETS cda_installed RUNTIME DESTINATION bin)
 install(TARGETS cda_shared EXPORT cda LIBRARY DESTINATION lib)
 if(cda_modules)
   install(TARGETS ${cda_modules} LIBRARY DESTINATION lib/cda)

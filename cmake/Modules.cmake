@@ -9,6 +9,7 @@ endif()
 if(CDA_CUDA AND CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "The CUDA compiler")
   add_subdirectory(cuda)
+  cda_link_as_installed(cda_cuda)
   list(APPEND cda_modules cda_cuda)
 endif()
 

@@ -16,7 +16,7 @@ include_directories(${root}/include ${root}/src)
 add_library(cda_cuda MODULE cuda_gpu.cpp launch.cu products.cpp)
 target_compile_options(cda_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 target_link_libraries(cda_cuda PRIVATE CUDA::cudart_static CUDA::cublasLt)
-set_target_properties(cda_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(cda_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
 set(engine_sources
   base/pages.cpp base/range_scanner.cpp base/rows.cpp engine/comparison.cpp engine/cuda/cuda_engine.cpp

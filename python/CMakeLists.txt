@@ -11,12 +11,13 @@ target_link_libraries(cda_python PRIVATE cda)
 target_compile_definitions(cda_python PRIVATE CDA_VERSION="${PROJECT_VERSION}")
 set(package ${CMAKE_CURRENT_BINARY_DIR}/cda)
 set_target_properties(cda_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-# Where it finds the modules, from build/python/cda or from lib/pythonX.Y/site-packages/cda.
-set_target_properties(cda_python PROPERTIES BUILD_RPATH $ORIGIN/../.. INSTALL_RPATH $ORIGIN/../../../cda)
+# Where it finds the modules, from build/python/cda.
+set_target_properties(cda_python PROPERTIES BUILD_RPATH $ORIGIN/../..)
 
 if(SKBUILD)
+  cda_link_as_installed(cda_python $ORIGIN/../../../cda)  # From lib/pythonX.Y/site-packages/cda.
   install(TARGETS cda_python LIBRARY DESTINATION cda COMPONENT python)
-  install(TARGETS cda_command RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+  install(TARGETS cda_installed RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
 else()
   # Links beside the module make the build tree importable, with edits seen at once.
   file(GLOB modules CONFIGURE_DEPENDS cda/*.py)

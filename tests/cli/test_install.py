@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -19,3 +20,11 @@ def test_the_example_builds_against_an_installation_and_agrees_with_its_command(
         subprocess.run(line, check=True, env=os.environ | {"CMAKE_GENERATOR": "Ninja"})
     assert np.load("features.npy").shape[0] == len(images)
     np.testing.assert_array_equal(np.load("features.npy"), np.load("again.npy"))
+
+
+def test_no_library_comes_from_the_current_folder():
+    patterns = ["cda", "cli/cda", "libcda*.so", "python/cda/*.so"]
+    for path in [path for pattern in patterns for path in (ROOT / "build").glob(pattern)]:
+        section = subprocess.check_output(["readelf", "--dynamic", path], text=True)
+        for folders in re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", section):
+            assert all(folder.startswith(("/", "$ORIGIN")) for folder in folders.split(":")), path
