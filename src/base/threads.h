@@ -6,14 +6,18 @@
 
 namespace cda {
 
-/// Sets the calling thread's team size, for OpenMP and oneDNN alike, until the scope ends. 0 keeps it.
+/// The calling thread's team size, within a container's CPU quota unless OMP_NUM_THREADS is set.
+int default_threads();
+
+/// Sets the calling thread's team size, for OpenMP and oneDNN alike, until the scope ends. 0 is the default.
 /// oneDNN leaves work undone if it gets fewer threads than it planned for, so the size is one that is
 /// granted.
 class ThreadLimit {
  public:
   explicit ThreadLimit(int threads) {
     omp_set_dynamic(0);
-    omp_set_num_threads(std::min({threads > 0 ? threads : previous_, max_threads, omp_get_thread_limit()}));
+    omp_set_num_threads(
+        std::min({threads > 0 ? threads : default_threads(), max_threads, omp_get_thread_limit()}));
   }
   ThreadLimit(const ThreadLimit&) = delete;
   ThreadLimit& operator=(const ThreadLimit&) = delete;
