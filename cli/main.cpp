@@ -8,8 +8,10 @@
 
 #include "base/spelling.h"
 #include "cda/error.h"
+#include "cda/interruptible.h"
 #include "command.h"
 #include "signals.h"
+#include "terminal.h"
 
 // Every command, in the order of the help.
 // clang-format off
@@ -60,7 +62,7 @@ Examples:
 }
 
 void print(const std::string& text) {
-  if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+  if (!print_safely(stdout, text)) {
     throw IoError(
         fmt::format("writing to standard output failed: {}.", std::generic_category().message(errno)));
   }
@@ -104,7 +106,7 @@ int run(std::vector<std::string> words) {
 }
 
 int complain(const char* message, int status) {
-  std::fprintf(stderr, "cda: %s\n", message);
+  print_safely(stderr, fmt::format("cda: {}\n", message));
   return interrupted() ? interrupted_status : status;
 }
 
@@ -114,6 +116,8 @@ int complain(const char* message, int status) {
 int main(int count, char** words) {
   using namespace cda::cli;
   handle_signals();
+  const cda::Interruptible reading(interrupted);
+  const TerminalFilter filter;
   try {
     return run({words + 1, words + count});
   } catch (const cda::InputError& error) {

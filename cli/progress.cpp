@@ -11,6 +11,8 @@
 #include <utility>
 
 #include "base/phrases.h"
+#include "cda/printable.h"
+#include "terminal.h"
 
 namespace cda::cli {
 namespace {
@@ -87,7 +89,7 @@ void ProgressDisplay::show(const Progress& progress) {
 
 void ProgressDisplay::note(std::string_view text) {
   erase_bar();
-  print_error(fmt::format("{}\n", text));
+  print_safely(stderr, fmt::format("{}\n", text));
 }
 
 std::string ProgressDisplay::details(const Progress& progress) const {
@@ -115,7 +117,7 @@ void ProgressDisplay::draw_bar(std::string_view head, double fraction, std::stri
   std::string bar;
   for (std::size_t cell = 0; cell < cells; ++cell)
     bar += static_cast<double>(cell) + 0.5 < fraction * static_cast<double>(cells) ? "█" : "░";
-  print_error(fmt::format("\r{:.{}}\033[K", fmt::format("{} {} {}", head, bar, tail), width));
+  print_error(fmt::format("\r{:.{}}\033[K", fmt::format("{} {} {}", printable(head), bar, tail), width));
   bar_visible_ = true;
 }
 

@@ -13,6 +13,8 @@
 #include "arrays.h"
 #include "cda/error.h"
 #include "cda/fetch.h"
+#include "cda/interruptible.h"
+#include "interrupts.h"
 
 namespace cda::python {
 namespace {
@@ -64,6 +66,7 @@ void bind_data(nb::module_& m) {
             .label_column = label, .labels_file = labels.value_or(""), .first_index = first_index};
         if (!resize.empty()) options.resize = {resize.at(0), resize.at(1)};
         if (resize.size() > 2) options.resize->channels = resize[2];
+        const Interruptible reading(raise_pending_signals);
         Dataset data = read_dataset(source, options);
         if (!are_plain_numbers(data.rows.source().columns())) {
           throw InputError(data.rows.name() +

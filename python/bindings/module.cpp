@@ -16,8 +16,10 @@
 #include "cda/features.h"
 #include "cda/files.h"
 #include "cda/onnx.h"
+#include "cda/printable.h"
 #include "cda/train.h"
 #include "classifier.h"
+#include "interrupts.h"
 
 namespace cda::python {
 namespace {
@@ -25,24 +27,33 @@ namespace {
 using namespace nb::literals;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
-/// Runs Python's signal handlers. What they raise, such as KeyboardInterrupt, unwinds the C++ call.
-bool raise_pending_signals() {
-  const nb::gil_scoped_acquire acquire;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  return false;
+/// Its messages are printable, since a traceback shows them as they are.
+template <class E>
+nb::handle bind_error(nb::module_& m, const char* name, nb::handle bases, const char* doc) {
+  const nb::exception<E> type(m, name, bases);
+  type.attr("__doc__") = doc;
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* python_type) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const E& error) {
+          PyErr_SetString(static_cast<PyObject*>(python_type), printable(error.what()).c_str());
+        }
+      },
+      type.ptr());
+  return type;
 }
 
 void bind_errors(nb::module_& m) {
   // The last one bound is tried first, so a base comes before its subclasses.
-  const nb::exception<Error> error(m, "Error");
-  const nb::exception<InputError> input(m, "InputError", nb::make_tuple(error, nb::handle(PyExc_ValueError)));
-  const nb::exception<IoError> io(m, "IoError", nb::make_tuple(error, nb::handle(PyExc_OSError)));
-  const nb::exception<DivergedError> diverged(m, "DivergedError",
-                                              nb::make_tuple(error, nb::handle(PyExc_ArithmeticError)));
-  error.attr("__doc__") = "The base of the errors that cda raises.";
-  input.attr("__doc__") = "Data, a parameter, a path or a model file that the caller has to mend.";
-  io.attr("__doc__") = "The system failed a read or a write, as on a full disk.";
-  diverged.attr("__doc__") = "The training loss stopped being finite.";
+  const auto error =
+      bind_error<Error>(m, "Error", PyExc_Exception, "The base of the errors that cda raises.");
+  bind_error<InputError>(m, "InputError", nb::make_tuple(error, nb::handle(PyExc_ValueError)),
+                         "Data, a parameter, a path or a model file that the caller has to mend.");
+  bind_error<IoError>(m, "IoError", nb::make_tuple(error, nb::handle(PyExc_OSError)),
+                      "The system failed a read or a write, as on a full disk.");
+  bind_error<DivergedError>(m, "DivergedError", nb::make_tuple(error, nb::handle(PyExc_ArithmeticError)),
+                            "The training loss stopped being finite.");
 }
 
 void bind_options(nb::module_& m) {

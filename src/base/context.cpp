@@ -1,6 +1,7 @@
 #include "cda/context.h"
 
 #include "cda/error.h"
+#include "cda/printable.h"
 
 namespace cda {
 
@@ -14,7 +15,7 @@ void Context::poll() const {
 }
 
 void Context::note(std::string_view text) const {
-  if (on_note) on_note(text);
+  if (on_note) on_note(printable(text));
 }
 
 void Context::warn(std::string_view text) const {

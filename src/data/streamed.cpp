@@ -12,6 +12,7 @@
 
 #include "base/range_scanner.h"
 #include "cda/error.h"
+#include "cda/interruptible.h"
 #include "data/npy.h"
 
 namespace cda {
@@ -73,6 +74,7 @@ class StreamedSource final : public RowSource {
     for (std::size_t i = 0; i < facts_.count; ++i) {
       StreamedSource::read(i, row);
       scanner.add(row);
+      Interruptible::advance(stored_width_ * type_.size);
     }
     facts_.range = scanner.range();
   }

@@ -1,5 +1,6 @@
 #include "data/table/record.h"
 
+#include "cda/interruptible.h"
 #include "cda/table.h"
 #include "data/table/words.h"
 
@@ -80,6 +81,7 @@ void Record::split(std::string_view text, std::size_t offset, char separator) {
     if (separator != ' ') ++at;
   }
   end = at == text.size() ? at : at + (text.substr(at).starts_with("\r\n") ? 2 : 1);
+  Interruptible::advance(end - start);
 }
 
 std::size_t Record::extent() const {
