@@ -14,6 +14,7 @@
 #include "base/spelling.h"
 #include "cda/error.h"
 #include "cda/files.h"
+#include "cda/input_guard.h"
 #include "progress.h"
 #include "signals.h"
 
@@ -78,7 +79,7 @@ std::string device_name(Device device) {
 struct Arguments::State {
   CLI::App app;
   std::vector<std::string> words;
-  std::vector<std::string> inputs;
+  InputGuard guard;
   Context context;
   bool json = false;
   bool quiet = false;
@@ -126,13 +127,13 @@ void Arguments::group(const std::string& heading) {
 }
 
 void Arguments::input(const Argument& argument, std::string& source) {
-  value(argument, [this, &source](const std::string& text) { state_->inputs.push_back(source = text); });
+  value(argument, [&source](const std::string& text) { InputGuard::add_input(source = text); });
 }
 
 void Arguments::inputs(const Argument& argument, std::vector<std::string>& sources) {
-  const auto take = [this, &sources](const std::vector<std::string>& texts) {
+  const auto take = [&sources](const std::vector<std::string>& texts) {
     sources = texts;
-    state_->inputs.insert(state_->inputs.end(), texts.begin(), texts.end());
+    for (const std::string& source : sources) InputGuard::add_input(source);
   };
   state_->app.add_option_function<std::vector<std::string>>(argument.name, take, argument.help)
       ->option_text("...")
@@ -194,7 +195,7 @@ Context Arguments::parse() {
   group("Options of every command");
   flag("--json", "Print the result as one JSON object.", state.json);
   flag("-q,--quiet", "Show no progress or notes.", state.quiet);
-  value({"--threads", "N", "How many threads to use. The default, 0, takes every core."},
+  value({"--threads", "N", "How many threads to use. The default, 0, takes every core that it may use."},
         [&](const std::string& text) { state.context.threads = flag_value<int>("--threads", text); });
   value({"--device", "NAME", "auto, cpu, cuda, or reference for the slow float64 engine."},
         [&](const std::string& text) { state.context.device = parse_device(text); });
@@ -224,15 +225,6 @@ Context Arguments::parse() {
 
 void Arguments::require_output(const fs::path& path) const {
   if (path == "-") throw InputError("this output cannot go to standard output. Give -o the name of a file.");
-  for (const std::string& source : state_->inputs) {
-    std::error_code missing;
-    // The second is the archive in "file.npz:name".
-    if (fs::equivalent(path, source, missing) ||
-        fs::equivalent(path, source.substr(0, source.rfind(':')), missing)) {
-      throw InputError(fmt::format("writing '{}' would overwrite the input '{}'. Give -o another name.",
-                                   path.string(), source));
-    }
-  }
   require_writable(path);
 }
 

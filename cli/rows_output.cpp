@@ -46,7 +46,6 @@ void RowsOutput::require_writable(const Layout& layout, std::size_t count) const
     arguments_.require_output(path_);
     require_matrix_writable(path_);
   } else if (layout.picture) {
-    if (std::filesystem::is_regular_file(path_)) arguments_.require_output(path_);
     require_png_writable(path_, layout.picture->shape, count);
   } else {
     throw InputError(

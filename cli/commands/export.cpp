@@ -1,4 +1,3 @@
-#include "cda/error.h"
 #include "cda/files.h"
 #include "cda/onnx.h"
 #include "command.h"
@@ -12,7 +11,7 @@ Outcome run_export(Arguments& arguments) {
   arguments.input({"MODEL", "", "A model from 'cda train', or a classifier from 'cda finetune'."}, source);
   arguments.output("FILE", "The ONNX file to write.", output);
   arguments.parse();
-  if (output == "-") throw InputError("an ONNX file cannot go to standard output. Give -o a file's name.");
+  arguments.require_output(output);
 
   const bool classifies = holds_classifier(source);
   const std::string bytes = classifies ? to_onnx(load_classifier(source)) : to_onnx(load_model(source));

@@ -86,10 +86,6 @@ Outcome run_train(Arguments& arguments) {
     checkpointing.path = output.string() + ".checkpoint";
     arguments.require_output(checkpointing.path);
   }
-  if (!checkpointing.resume && fs::exists(checkpointing.path)) {
-    context.note(fmt::format("Starting afresh, although {} exists; --resume would go on from it.",
-                             checkpointing.path.string()));
-  }
 
   const Stopwatch time;
   const TrainingJob job = job_arguments.read(source, options, context);

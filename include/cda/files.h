@@ -7,7 +7,8 @@
 
 namespace cda {
 
-/// A file that appears whole or not at all: it is written beside its path and moved there by `commit`.
+/// A file that appears whole or not at all: it is written beside its path, under a fresh name, and moved
+/// there by `commit`. It has the permissions of any file that it replaces.
 class AtomicFile {
  public:
   /// Throws InputError if the path cannot be written.
@@ -16,6 +17,9 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
+  /// Throws InputError if another process is writing the same path, and removes what killed ones left of it.
+  /// It lists the whole folder.
+  void claim() const;
   void write(std::string_view bytes);
   void commit();
 
@@ -25,6 +29,7 @@ class AtomicFile {
   std::filesystem::path path_;
   std::filesystem::path partial_;  // Empty for a device or pipe, which is written in place.
   std::FILE* file_ = nullptr;
+  bool is_terminal_ = false;
 };
 
 /// Throws InputError if `path` could not be written. Call it before long work.

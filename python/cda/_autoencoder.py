@@ -16,6 +16,7 @@ from cda import _core
 from cda._data import Data, Floats, are_classes, as_array, as_rows, label_texts, rows_beside, training_rows
 from cda._frames import frame_of, is_frame
 from cda._matching import Matched
+from cda._outputs import require_no_model_at
 from cda._parameters import AutoencoderParameters
 from cda._settings import context_of, layers_of, options_of, seed_of
 
@@ -205,6 +206,7 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
 
     def to_onnx(self, path: str | os.PathLike[str]) -> None:
         """Write the encoder, with its preparation, as an ONNX file that turns `rows` into `features`."""
+        require_no_model_at(path)
         self._fitted_model().to_onnx(path)
 
     @property

@@ -20,6 +20,7 @@ from cda._data import Data, Floats, as_stored
 from cda._frames import is_frame
 from cda._labels import MISSING, encode_labels, spell
 from cda._matching import Matched
+from cda._outputs import require_no_model_at
 from cda._settings import context_of, seed_of
 
 COUNTS = ("epochs", "batch_size")
@@ -174,6 +175,7 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
     def to_onnx(self, path: str | os.PathLike[str]) -> None:
         """Write an ONNX file that turns `rows` into `probabilities` and a `label`."""
         check_is_fitted(self)
+        require_no_model_at(path)
         self._classifier.to_onnx(path)
 
     def _autoencoder_to_fit(self) -> CompositeDenoisingAutoencoder:

@@ -9,6 +9,7 @@ from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data, label_texts
 from cda._loading import Model, autoencoder_in
 from cda._matching import Matched
+from cda._outputs import require_no_model_at
 from cda._settings import context_of
 
 _STATISTICS = (
@@ -71,9 +72,7 @@ def report(
     named = _named(models)
     if not named:
         raise _core.InputError("there are no models. Give at least one.")
-    for _, model in named:
-        if isinstance(model, str | os.PathLike) and os.path.realpath(model) == os.path.realpath(path):
-            raise _core.InputError(f"writing '{path}' would overwrite the model. Give the page another name.")
+    require_no_model_at(path)
     names = [name for name, _ in named]
     estimators = [autoencoder_in(model) for _, model in named]
     found = _core.write_report(

@@ -8,10 +8,15 @@
 
 #include <cerrno>
 #include <fstream>
+#include <random>
 #include <sstream>
 #include <system_error>
 
+#include "base/checksum.h"
+#include "base/permissions.h"
 #include "cda/error.h"
+#include "cda/input_guard.h"
+#include "cda/printable.h"
 
 namespace cda {
 namespace {
@@ -32,12 +37,25 @@ bool is_device_or_pipe(const fs::path& path) {
   return fs::is_other(path, ignored);
 }
 
-/// Another writer may commit the file between its opening and its locking.
-bool was_moved(std::FILE* file, const fs::path& path) {
-  struct stat opened {};
-  struct stat named {};
-  return fstat(fileno(file), &opened) != 0 || stat(path.c_str(), &named) != 0 ||
-         opened.st_ino != named.st_ino;
+/// How the temporary names for `path` start. They are hidden, and short however long its name is.
+std::string partial_prefix(const fs::path& path) {
+  Checksum name;
+  name.add(path.filename().native());
+  return fmt::format(".cda-partial-{:08x}-", name.value());
+}
+
+fs::path fresh_partial(const fs::path& path) {
+  std::random_device random;
+  return path.parent_path() / fmt::format("{}{:08x}{:08x}", partial_prefix(path), random(), random());
+}
+
+/// A writer's lock ends with its process.
+bool is_being_written(const fs::path& partial) {
+  const int descriptor = open(partial.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close(descriptor);
+  return is_locked;
 }
 
 }  // namespace
@@ -45,21 +63,24 @@ bool was_moved(std::FILE* file, const fs::path& path) {
 AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
   std::error_code error;
   if (!path.has_filename() || fs::is_directory(path, error)) refuse(path, "it is a folder");
-  if (!is_device_or_pipe(path)) {
-    if (fs::is_symlink(path, error)) path_ = fs::weakly_canonical(path, error);
-    // A fixed name lets the next run reuse what a killed one left; the lock keeps two live runs apart.
-    partial_ = path_.string() + ".partial";
+  if (error == std::errc::filename_too_long) refuse(path, error.message());
+  if (is_device_or_pipe(path)) {
+    file_ = std::fopen(path.c_str(), "abe");
+    if (file_ == nullptr) refuse(path, last_error());
+    is_terminal_ = isatty(fileno(file_)) != 0;
+    return;
   }
-  file_ = std::fopen((partial_.empty() ? path_ : partial_).c_str(), "abe");
+  InputGuard::require_no_input(path);
+  if (fs::is_symlink(path, error)) path_ = fs::weakly_canonical(path, error);
+  if (path_.empty()) refuse(path, error.message());
+  partial_ = fresh_partial(path_);
+  const bool replaces = fs::exists(path_, error);
+  const int descriptor = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                              replaces ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+  file_ = descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
   if (file_ == nullptr) refuse(path, last_error());
-  if (partial_.empty()) return;
-  const bool busy =
-      flock(fileno(file_), LOCK_EX | LOCK_NB) != 0 ? errno == EWOULDBLOCK : was_moved(file_, partial_);
-  if (busy || ftruncate(fileno(file_), 0) != 0) {
-    const std::string reason = busy ? "another process is writing it" : last_error();
-    std::fclose(file_);
-    refuse(path, reason);
-  }
+  flock(descriptor, LOCK_EX);
+  if (replaces) copy_permissions(path_, descriptor);
 }
 
 AtomicFile::~AtomicFile() {
@@ -67,7 +88,20 @@ AtomicFile::~AtomicFile() {
   std::fclose(file_);
 }
 
+void AtomicFile::claim() const {
+  if (partial_.empty()) return;
+  const std::string prefix = partial_prefix(path_);
+  std::error_code unlisted;
+  for (const fs::path& other : fs::directory_iterator(fs::absolute(partial_).parent_path(), unlisted)) {
+    if (!other.filename().native().starts_with(prefix) || other.filename() == partial_.filename()) continue;
+    if (is_being_written(other)) refuse(path_, "another process is writing it");
+    unlink(other.c_str());
+  }
+}
+
 void AtomicFile::write(std::string_view bytes) {
+  std::string shown;
+  if (is_terminal_) bytes = shown = printable(bytes);
   if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail();
 }
 
@@ -87,7 +121,8 @@ void AtomicFile::fail() const {
 
 void require_writable(const fs::path& path) {
   // Opening a pipe would block, and closing it would end its reader.
-  if (!is_device_or_pipe(path)) const AtomicFile trial(path);
+  if (!is_device_or_pipe(path)) AtomicFile(path).claim();
+  InputGuard::add_output(path);
 }
 
 void make_folders(const fs::path& folder) {

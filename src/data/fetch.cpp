@@ -43,7 +43,8 @@ class Destination {
 
   Outputs open(const PublishedFile& file) const {
     Outputs outputs;
-    for (const std::string& name : file.contents()) outputs.try_emplace(name, folder_ / name);
+    for (const std::string& name : file.contents())
+      outputs.try_emplace(name, folder_ / name).first->second.claim();
     return outputs;
   }
 

@@ -6,6 +6,7 @@
 #include "cda/error.h"
 #include "cda/files.h"
 #include "cda/images.h"
+#include "cda/input_guard.h"
 #include "data/sheet.h"
 #include "data/text.h"
 
@@ -77,12 +78,15 @@ void write_png(const fs::path& destination, const Matrix& rows, const ImageForma
     write_file(destination, sheet_file(rows, format));
     return;
   }
+  const auto path_of = [&](std::size_t i) {
+    return numbered(destination, i, rows.rows(), sources.empty() ? "" : sources.at(i));
+  };
+  for (std::size_t i = 0; i < rows.rows(); ++i) InputGuard::require_no_input(path_of(i));
   make_folder(destination);
   Matrix row(1, rows.cols());
   for (std::size_t i = 0; i < rows.rows(); ++i) {
     std::ranges::copy(rows.row(i), row.data());
-    write_file(numbered(destination, i, rows.rows(), sources.empty() ? "" : sources.at(i)),
-               sheet_file(row, format));
+    write_file(path_of(i), sheet_file(row, format));
     context.report({"writing", i + 1, rows.rows(), "files"});
   }
 }

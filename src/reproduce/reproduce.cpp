@@ -71,6 +71,7 @@ double estimate_seconds(const ReproductionJob& job, const Context& context) {
 Reproduction reproduce(const ReproductionJob& job, const Context& context) {
   make_folders(job.folder);
   const AtomicFile lock(job.folder / "experiment");  // Never committed.
+  lock.claim();
   Lab lab(job, Lab::Mode::real, context);
   Reproduction result = carry_out(job, lab);
   if (job.options.scale == ExperimentScale::tiny) {

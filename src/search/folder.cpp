@@ -18,6 +18,7 @@ fs::path made(const fs::path& folder) {
 }  // namespace
 
 SearchFolder::SearchFolder(const fs::path& path) : path_(made(path)), lock_(path / "search") {
+  lock_.claim();
   for (const fs::path& file : {table(), best_model(), store(), path / "report.html"}) {
     if (fs::exists(journal()) || !fs::exists(file)) continue;
     throw InputError(fmt::format(

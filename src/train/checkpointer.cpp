@@ -39,7 +39,13 @@ std::uint32_t checksum_of_data(const TrainingJob& job) {
 
 Checkpointer::Checkpointer(Checkpointing checkpointing, const TrainingJob& job)
     : checkpointing_(std::move(checkpointing)), job_(job) {
-  if (enabled()) require_writable(checkpointing_.path);
+  if (!enabled()) return;
+  require_writable(checkpointing_.path);
+  if (!checkpointing_.resume && std::filesystem::is_regular_file(checkpointing_.path)) {
+    throw InputError(fmt::format(
+        "'{}' holds an unfinished run. Add --resume to go on from it, or delete it to start afresh.",
+        checkpointing_.path.string()));
+  }
 }
 
 std::optional<Snapshot> Checkpointer::load(const std::vector<Config>& configs) {
@@ -47,9 +53,8 @@ std::optional<Snapshot> Checkpointer::load(const std::vector<Config>& configs) {
   const std::string name = fmt::format("the checkpoint '{}'", checkpointing_.path.string());
   Snapshot snapshot = deserialize_snapshot(read_file(checkpointing_.path), name);
   const auto refusal = [&](std::string_view difference) {
-    return InputError(
-        fmt::format("{} was made with {}. Repeat that run's command, or start afresh without resuming.", name,
-                    difference));
+    return InputError(fmt::format(
+        "{} was made with {}. Repeat that run's command, or delete it to start afresh.", name, difference));
   };
   if (snapshot.data_checksum != data_checksum()) throw refusal("other data");
   const std::vector<Layer>& layers = snapshot.model.layers;

@@ -14,7 +14,7 @@ std::uint32_t checksum_of_data(const TrainingJob& job);
 /// Saves and finds the checkpoint of one training job.
 class Checkpointer {
  public:
-  /// Throws InputError if checkpoints could not be written.
+  /// Throws InputError if checkpoints could not be written, or would replace one that is not resumed.
   Checkpointer(Checkpointing checkpointing, const TrainingJob& job);
 
   /// The snapshot to resume from, if any. Throws InputError for one of other data or options.

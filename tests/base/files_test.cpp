@@ -1,6 +1,8 @@
 #include "cda/files.h"
 
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -9,12 +11,16 @@
 namespace cda::test {
 namespace {
 
+std::vector<std::filesystem::path> files_in(const Folder& folder) {
+  return {std::filesystem::directory_iterator(folder.path()), {}};
+}
+
 TEST(AtomicFile, LeavesTheEarlierFileUntilCommitted) {
   const Folder folder;
   write_file(folder / "a", "earlier");
   AtomicFile(folder / "a").write("abandoned");
   EXPECT_EQ(read_file(folder / "a"), "earlier");
-  EXPECT_FALSE(exists(folder / "a.partial"));
+  EXPECT_EQ(files_in(folder).size(), 1);
 }
 
 TEST(AtomicFile, KeepsTheEarlierFileWhenSpaceRunsOut) {
@@ -30,11 +36,35 @@ TEST(AtomicFile, KeepsTheEarlierFileWhenSpaceRunsOut) {
   EXPECT_EQ(read_file(folder / "a"), "earlier");
 }
 
-TEST(AtomicFile, OverwritesWhatAKilledRunLeft) {
+TEST(AtomicFile, RemovesWhatAKilledRunLeftAndNothingElse) {
   const Folder folder;
-  write_file(folder / "a.partial", "a long stale part");
+  write_file(folder / "a.partial", "the user's");
+  if (fork() == 0) {
+    const AtomicFile unfinished(folder / "a");
+    raise(SIGKILL);
+  }
+  wait(nullptr);
+  ASSERT_EQ(files_in(folder).size(), 2);
+  require_writable(folder / "a");
   write_file(folder / "a", "new");
-  EXPECT_EQ(read_file(folder / "a"), "new");
+  EXPECT_THAT(files_in(folder), testing::UnorderedElementsAre(folder / "a", folder / "a.partial"));
+  EXPECT_EQ(read_file(folder / "a.partial"), "the user's");
+}
+
+TEST(AtomicFile, IsAsPrivateAsWhatItReplacesWhileItIsWritten) {
+  const Folder folder;
+  write_file(folder / "a", "earlier");
+  permissions(folder / "a", std::filesystem::perms(0600));
+  const AtomicFile file(folder / "a");
+  ASSERT_EQ(files_in(folder).size(), 2);
+  for (const auto& path : files_in(folder))
+    EXPECT_EQ(status(path).permissions(), std::filesystem::perms(0600));
+}
+
+TEST(AtomicFile, TakesTheLongestName) {
+  const Folder folder;
+  write_file(folder / std::string(255, 'a'), "new");
+  EXPECT_THAT([&] { require_writable(folder / std::string(256, 'a')); }, ThrowsWith("too long"));
 }
 
 TEST(AtomicFile, WritesThroughALink) {

@@ -125,12 +125,8 @@ def test_a_bad_output_is_refused_before_the_work(cda, images, model, line, part)
     cda.refuses(line, part)
 
 
-@pytest.mark.parametrize(
-    "flags", ["", "--checkpoint-every 0.001 --epochs 100000"], ids=["model", "checkpoint"]
-)
-def test_a_full_disk_leaves_the_earlier_model_and_checkpoint(cda, model, flags):
-    Path("model.checkpoint").write_text("an earlier checkpoint")
-    cda.refuses(f"train images.npy -o model --epochs 1 {flags}", "untouched", status=1, **limit_files_to(500))
+def test_a_full_disk_leaves_the_earlier_model(cda, model):
+    cda.refuses("train images.npy -o model --epochs 1", "untouched", status=1, **limit_files_to(500))
 
 
 @pytest.mark.parametrize("line", ["encode model images.npy -o out.npy", "report model -o out.npy"])

@@ -1,8 +1,10 @@
 """The same command line gives the same file, however it was stopped on the way."""
 
 import contextlib
+import functools
 import os
 import random
+import resource
 import signal
 import subprocess
 import time
@@ -90,7 +92,14 @@ def test_a_checkpoint_of_other_options_or_data_is_refused_and_kept(cda, images):
     cda.refuses(f"{TRAIN} -o m --resume --seed 1", "m.checkpoint")
     np.save("images.npy", images[::-1])
     cda.refuses(f"{TRAIN} -o m --resume", "m.checkpoint", "other data")
-    assert "--resume would go on" in cda(f"{TRAIN} -o m --epochs 1").stderr
+    cda.refuses(f"{TRAIN} -o m --epochs 1", "m.checkpoint", "Add --resume")
+
+
+def test_a_full_disk_leaves_the_earlier_checkpoint(cda, images):
+    line = f"{TRAIN} -o m --resume --checkpoint-every 0.001"
+    stop_after_a_checkpoint(cda.start(line), signal.SIGINT)
+    full_disk = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (500, 500))
+    cda.refuses(line, "m.checkpoint", "untouched", status=1, preexec_fn=full_disk)
 
 
 def test_ctrl_c_ends_a_wait_for_input(cda):

@@ -98,3 +98,16 @@ def test_the_manual_names_every_tensor(X, options, tmp_path):
     autoencoder(**options).fit(X).save(tmp_path / "model")
     manual = (ROOT / "docs/model-file.md").read_text("utf-8")
     assert [name for name in load_file(tmp_path / "model") if name.split(".")[-1] + "`" not in manual] == []
+
+
+def test_only_a_model_replaces_a_model(make, digits, tmp_path):
+    path = tmp_path / "model"
+    make().fit(digits).save(path)
+    saved, loaded = path.read_bytes(), cda.load(path)
+    for write in (loaded.to_onnx, lambda path: cda.report(loaded, path)):
+        with pytest.raises(cda.InputError, match="overwrite a model"):
+            write(path)
+        for _ in range(2):
+            write(tmp_path / "other")
+    loaded.save(path)
+    assert path.read_bytes() == saved

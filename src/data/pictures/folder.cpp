@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "cda/error.h"
+#include "cda/input_guard.h"
+#include "cda/interruptible.h"
 #include "data/array.h"
 #include "data/pictures/decode.h"
 #include "data/pictures/resize.h"
@@ -108,11 +110,13 @@ Dataset read_pictures(const Source& source) {
   source.refuse_label_column();
   const std::vector<fs::path> files = pictures_at(source.path);
   if (files.empty()) throw InputError(fmt::format("{} changed while it was read. Try again.", source.name));
+  for (const fs::path& file : files) InputGuard::add_input(file);
   const ImageShape shape = common_shape(files, source.resize);
   const std::size_t width = shape.height * shape.width * shape.channels;
   const auto values = allocate_values<std::uint8_t>(files.size() * width, source.name);
   const std::span all(values.get(), files.size() * width);
   for (std::size_t i = 0; i < files.size(); ++i) {
+    Interruptible::poll();
     resize_into(decode_picture(files[i], Decode::all), shape, all.subspan(i * width, width));
   }
   RowNames names{"file"};
