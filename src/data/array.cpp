@@ -1,12 +1,11 @@
 #include "data/array.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <new>
 #include <optional>
 
+#include "base/memory.h"
 #include "cda/error.h"
 #include "data/streamed.h"
 #include "data/text.h"
@@ -186,14 +185,8 @@ Labels read_label_array(InputStream& stream, const ArrayHeader& header, const Ro
 
 template <class T>
 std::shared_ptr<T[]> allocate_values(std::uint64_t count, const std::string& name) {
-  const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGE_SIZE);
-  T* values = count <= memory / sizeof(T) ? new (std::nothrow) T[count] : nullptr;
-  if (values == nullptr) {
-    throw InputError(
-        fmt::format("{} needs {:.1f} GB, more memory than this machine can give. Use fewer rows.", name,
-                    static_cast<double>(count) * sizeof(T) / 1e9));
-  }
-  return std::shared_ptr<T[]>(values);
+  require_memory(static_cast<double>(count) * sizeof(T), name, "Use fewer rows.");
+  return std::shared_ptr<T[]>(new T[count]);
 }
 
 template std::shared_ptr<float[]> allocate_values(std::uint64_t, const std::string&);

@@ -34,7 +34,7 @@ Dataset read_array(InputStream& stream, const ArrayHeader& header, const std::st
 Labels read_label_array(InputStream& stream, const ArrayHeader& header, const Rows& rows);
 
 /// Room for `count` values, float or uint8_t. It is left untouched, so that it costs memory only as it fills.
-/// Throws InputError, naming the data, if the machine has less.
+/// Throws InputError, naming the data, if the process cannot have it.
 template <class T>
 std::shared_ptr<T[]> allocate_values(std::uint64_t count, const std::string& name);
 

@@ -11,7 +11,10 @@
 #include <clocale>
 #include <system_error>
 
+#include "base/memory.h"
 #include "cda/error.h"
+#include "cda/input_guard.h"
+#include "cda/interruptible.h"
 #include "data/text.h"
 
 namespace cda {
@@ -21,6 +24,10 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t block_size = 1 << 16;
 constexpr std::uint64_t max_deflate_ratio = 1032;
+constexpr std::uint64_t bytes_between_checks = 8 << 20;
+// Tables pack to a tenth or so, and one that is 99% zeros to a hundredth.
+constexpr std::uint64_t max_text_ratio = 200;
+constexpr std::uint64_t least_bomb_bytes = 128 << 20;
 
 /// libarchive spells members' names in the thread's locale, and drops those that it cannot spell.
 class Utf8Locale {
@@ -54,6 +61,7 @@ InputStream::InputStream(const fs::path& path, Container container)
       name_(path == "-" ? "standard input" : in_quotes(path.string())) {
   const bool is_standard_input = path == "-";
   if (!is_standard_input) require_readable(path);
+  InputGuard::add_input(path);
   if (container == Container::zip) {
     zip_.reset(archive_read_new());
     archive_read_support_format_zip_seekable(zip_.get());
@@ -96,15 +104,13 @@ std::string_view InputStream::peek(std::size_t count) {
 }
 
 std::size_t InputStream::read_some(std::span<char> out) {
-  std::size_t count = peeked_.copy(out.data(), out.size());
-  peeked_.erase(0, count);
-  count += unpack(out.subspan(count));
-  position_ += count;
+  const std::size_t count = consume(out);
+  if (position_ % bytes_between_checks < count) require_bounded();
   return count;
 }
 
 void InputStream::read(std::span<char> out) {
-  if (read_some(out) == out.size()) return;
+  if (consume(out) == out.size()) return;
   throw InputError(
       fmt::format("{} is cut off: it ends after {} bytes. Copy or download it again.", name_, position_));
 }
@@ -131,6 +137,27 @@ void InputStream::require_end() {
       name_, position_));
 }
 
+void InputStream::require_bounded() const {
+  const auto packed = file_ ? gzoffset(file_.get()) : -1;  // A pipe has no offset.
+  if (packed > 0 && position_ >= least_bomb_bytes && position_ / packed > max_text_ratio) {
+    throw InputError(fmt::format(
+        "{} unpacks to over {} times its size, as a gzip bomb does, and could fill the memory. If you trust "
+        "it, unpack it first.",
+        name_, max_text_ratio));
+  }
+  // Whatever holds the text or its values is copied when it grows.
+  require_memory(static_cast<double>(position_), "reading on in " + name_, "Use fewer rows.");
+}
+
+std::size_t InputStream::consume(std::span<char> out) {
+  std::size_t count = peeked_.copy(out.data(), out.size());
+  peeked_.erase(0, count);
+  count += unpack(out.subspan(count));
+  position_ += count;
+  Interruptible::advance(count);
+  return count;
+}
+
 std::size_t InputStream::unpack(std::span<char> out) {
   if (file_) {
     const std::size_t count = gzfread(out.data(), 1, out.size(), file_.get());
@@ -138,7 +165,11 @@ std::size_t InputStream::unpack(std::span<char> out) {
     gzerror(file_.get(), &status);
     if (status == Z_BUF_ERROR && count < out.size()) fail("it ends too soon");
     if (status == Z_DATA_ERROR) fail("its checksum or its packing is wrong");
-    if (status == Z_ERRNO) fail(std::generic_category().message(errno));
+    if (status == Z_ERRNO) {
+      const std::string reason = std::generic_category().message(errno);
+      Interruptible::poll();  // Ctrl-C fails a wait on a pipe.
+      fail(reason);
+    }
     return count;
   }
   std::size_t filled = 0;

@@ -34,7 +34,8 @@ class InputStream {
 
   /// The next `count` bytes, or as many as are left, without consuming them.
   std::string_view peek(std::size_t count);
-  /// Returns how many bytes it read: fewer than asked only at the end.
+  /// For text, whose size no header gives. Returns how many bytes it read: fewer than asked only at the end.
+  /// Throws InputError for a gzip bomb, or when memory is about to run out.
   std::size_t read_some(std::span<char> out);
   void read(std::span<char> out);
   std::string read(std::size_t count);
@@ -47,6 +48,8 @@ class InputStream {
  private:
   [[noreturn]] void fail() const;
   [[noreturn]] void fail(std::string_view reason) const;
+  void require_bounded() const;
+  std::size_t consume(std::span<char> out);
   std::size_t unpack(std::span<char> out);
 
   std::unique_ptr<archive, int (*)(archive*)> zip_;

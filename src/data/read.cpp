@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <new>
 
 #include "cda/data.h"
 #include "cda/error.h"
@@ -97,7 +98,7 @@ Labels read_labels(const Source& source, const Rows& rows) {
 
 }  // namespace
 
-Dataset read_dataset(const std::string& source, const ReadOptions& options) {
+Dataset read_dataset(const std::string& source, const ReadOptions& options) try {
   const bool has_labels_file = !options.labels_file.empty();
   if (has_labels_file && !options.label_column.empty()) {
     throw InputError("--label and --labels both say where the labels are. Give only one.");
@@ -120,6 +121,8 @@ Dataset read_dataset(const std::string& source, const ReadOptions& options) {
   if (dataset.labels && !options.label_map.empty())
     dataset.labels = dataset.labels->renamed(options.label_map);
   return dataset;
+} catch (const std::bad_alloc&) {
+  throw InputError(fmt::format("'{}' needs more memory than this process can have. Use fewer rows.", source));
 }
 
 }  // namespace cda

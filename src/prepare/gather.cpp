@@ -1,14 +1,16 @@
 #include "prepare/gather.h"
 
 #include "base/chunks.h"
+#include "base/memory.h"
 #include "data/streamed.h"
 
 namespace cda {
 
 bool may_be_held(const Rows& rows, std::size_t width) {
   const RowSource::Facts& facts = rows.source().facts();
-  return rows.count() * width * sizeof(float) < least_streamed_bytes ||
-         !(facts.is_sparse || facts.is_streamed);
+  const std::size_t bytes = rows.count() * width * sizeof(float);
+  if (bytes < least_streamed_bytes) return true;
+  return !facts.is_sparse && !facts.is_streamed && static_cast<double>(bytes) < available_memory() / 2;
 }
 
 Matrix read_in_parallel(const Rows& rows, std::size_t first, std::size_t count) {

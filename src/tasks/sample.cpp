@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/memory.h"
 #include "base/product.h"
 #include "cda/error.h"
 #include "prepare/outline.h"
@@ -34,6 +35,10 @@ void require_sampling(const Layer& layer, std::size_t count, const SampleOptions
   if (options.steps > most_steps)
     throw InputError(
         fmt::format("a chain cannot have {} steps. Ask for at most {}.", options.steps, most_steps));
+  // A table's cells go on to be text, or a data frame.
+  const std::size_t bytes_for_a_value = layer.preparation.codings.empty() ? sizeof(float) : 32;
+  require_memory(static_cast<double>(count * layer.preparation.width * bytes_for_a_value),
+                 fmt::format("drawing {} samples", count), "Ask for fewer at a time, with different seeds.");
 }
 
 /// A denoiser shrinks centred rows, so that a chain would fade to the mean row without this.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/chunks.h"
+#include "base/memory.h"
 #include "base/moments.h"
 #include "engine/engine.h"
 #include "model/config.h"
@@ -121,6 +122,8 @@ class StackEncoder {
 Matrix encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
                     const Context& context) {
   const StackEncoder encoder(layers, rows, first, count, context);
+  require_memory(sizeof(float) * static_cast<double>(rows.count()) * static_cast<double>(count),
+                 "holding the features of " + rows.name(), "Use fewer rows at a time, or fewer units.");
   Matrix features = Matrix::unset(rows.count(), count);
   for_each_chunk(
       rows.count(), encoder.widest(), "encoding", context, [&](std::size_t first_row, std::size_t row_count) {

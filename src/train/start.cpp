@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/memory.h"
 #include "cda/error.h"
 #include "engine/engine.h"
 #include "model/config.h"
@@ -63,6 +64,18 @@ std::string summary(const Config& config, const Options& options, const Circumst
       config.examples > 0 ? fmt::format("; keeps {} rows for the report", config.examples) : "");
 }
 
+/// The weights lie in the model, in the engine and in a copy on its way out of there, each with the
+/// optimiser's moments. A batch has an activation and a gradient for each unit, and lists of the active ones.
+void require_memory_to_train(const Config& config, std::size_t inputs, std::size_t rows) {
+  const double moments = config.optimizer == Optimizer::adam ? 2 : config.optimizer == Optimizer::sgd ? 0 : 1;
+  const double copies = (config.tied ? 1 : 2) * (3 * (1 + moments) + (config.early_stopping ? 1 : 0));
+  const double values_for_a_unit =
+      copies * static_cast<double>(inputs) + 3 * static_cast<double>(std::min(config.batch_size, rows));
+  require_memory(sizeof(float) * values_for_a_unit * static_cast<double>(total_units(config)),
+                 fmt::format("training {} units on {} inputs", total_units(config), inputs),
+                 "Use fewer units or fewer components.");
+}
+
 }  // namespace
 
 std::vector<Config> choose_configs(const TrainingJob& job, const Context& context) {
@@ -88,6 +101,8 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
     } catch (const InputError& error) {
       throw InputError(prefix + error.what());
     }
+    require_memory_to_train(configs[k], configs[k].components > 0 ? configs[k].components : data.width,
+                            data.rows);
     require_engine(configs[k].precision, context);
     context.note(prefix + summary(configs[k], layers[k], data));
     data.width = handed_up_width(configs[k], data.width);
@@ -107,6 +122,8 @@ Model empty_model(const Dataset& data, const Config& first_config) {
 Layer untrained_layer(const Rows& rows, const Config& config, bool is_lowest, const Context& context) {
   Layer layer{config,
               fit_preparation(rows, is_lowest ? scale_of(rows, config) : Scale::plain, config, context)};
+  // A table's columns have only now become inputs, which may be many more.
+  require_memory_to_train(config, layer.preparation.output_width(), rows.count());
   layer.parameters = initial_parameters(config, layer.preparation.output_width());
   if (is_lowest) layer.outline = fit_outline(rows, layer);
   return layer;

@@ -1,14 +1,21 @@
-"""How a call treats the process around it: the GIL, Ctrl-C and memory."""
+"""How a call treats the process around it: the GIL, Ctrl-C, forks, its terminal and memory."""
 
+import multiprocessing
+import os
+import re
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+
+import cda
 
 # The second thread can run, and so end the training, only if `fit` lets go of the GIL.
 INTERRUPT_FROM_A_THREAD = """
@@ -60,6 +67,41 @@ for preset in ("paper", "fast"):
 
 def test_handled_signals_change_no_result():
     subprocess.run([sys.executable, "-c", TRAIN_UNDER_SIGNALS], check=True, timeout=60)
+
+
+def test_ctrl_c_stops_the_reading_of_a_table_that_never_ends(tmp_path):
+    os.mkfifo(tmp_path / "pipe.csv")
+    rows = b"1.5,2.5\n" * 100_000
+
+    def feed():
+        with (tmp_path / "pipe.csv").open("wb", 0) as pipe:
+            pipe.write(rows)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            pipe.writelines([rows] * 20)
+
+    with ThreadPoolExecutor(1) as pool:
+        feeding = pool.submit(feed)
+        with pytest.raises(KeyboardInterrupt):
+            cda.load_data(tmp_path / "pipe.csv")
+    assert isinstance(feeding.exception(), BrokenPipeError)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_computes_what_its_parent_does(make):
+    X = np.random.default_rng(0).random((1000, 300), np.float32)
+    ae = make(units=(100, 100), epochs=1, n_jobs=2)
+    before = ae.fit_transform(X)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert_array_equal(pool.apply_async(ae.fit_transform, [X]).get(60), before)
+    assert_array_equal(ae.transform(X), before)
+
+
+def test_notes_and_errors_hold_no_control_codes(make, capsys):
+    frame = pd.DataFrame({"a\x1b[5m\x9b": [1.5, 2.5, 4.0] * 20, "b": ["x\x07", "y"] * 30})
+    make(preset="table", verbose=True).fit(frame)
+    assert not {"\x07", "\x9b"} & set(capsys.readouterr().err)
+    with pytest.raises(cda.InputError, match=re.escape(r"absent\u001b[H\x9b")):
+        cda.load_data("absent\x1b[H\udc9b")
 
 
 def test_threads_can_share_an_estimator(make, digits):

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/memory.h"
 #include "cda/error.h"
 #include "data/npy.h"
 #include "data/sparse/lines.h"
@@ -31,6 +32,8 @@ std::vector<T> read_vector(InputStream stream) {
   if (header.shape.size() != 1 || !(std::is_integral_v<T> ? is_whole : type.is_number())) {
     refuse_damage(stream.name());
   }
+  // A vector is copied when it grows.
+  require_memory(2.0 * sizeof(T) * static_cast<double>(header.shape[0]), stream.name(), "Use fewer rows.");
   std::vector<T> values;
   while (values.size() < header.shape[0]) {
     const std::size_t count = std::min<std::size_t>(header.shape[0] - values.size(), 1 << 20);

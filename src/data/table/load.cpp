@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "base/memory.h"
 #include "cda/error.h"
 #include "data/input_stream.h"
 #include "data/table/file.h"
@@ -9,6 +12,19 @@ namespace cda {
 namespace {
 
 constexpr std::size_t max_line_bytes = 64 << 20;
+
+void require_memory_for(const Grid& grid, std::uint64_t bytes) {
+  require_memory(static_cast<double>(bytes), "the table in " + grid.name,
+                 "Use fewer rows, or save its numbers as .npy, which is streamed.");
+}
+
+/// About what a table takes besides its text: a value for each cell, and where each row starts.
+std::uint64_t bytes_to_index(std::string_view text) {
+  const auto lines = std::ranges::count(text, '\n');
+  const auto separators =
+      std::ranges::count_if(text, [](char c) { return c == ',' || c == ';' || c == '\t'; });
+  return sizeof(float) * (separators + lines) + sizeof(std::size_t) * lines;
+}
 
 }  // namespace
 
@@ -23,18 +39,24 @@ Grid load_text(InputStream& stream, const std::string& encoding) {
         grid.name, grid.line_at(offset), source));
   };
   std::error_code unknown;
-  if (const auto size = std::filesystem::file_size(stream.path(), unknown); !unknown) grid.text.reserve(size);
+  if (const auto size = std::filesystem::file_size(stream.path(), unknown); !unknown) {
+    require_memory_for(grid, 2 * size);  // Its values take about as much as its text.
+    grid.text.reserve(size);
+  }
 
   std::string chunk(1 << 16, '\0');
   std::string pending;  // What a chunk left of a character.
   std::size_t line_start = 0;
+  std::uint64_t index_bytes = 0;
   while (const std::size_t count = stream.read_some(chunk)) {
     const std::size_t before = grid.text.size();
     pending.append(chunk, 0, count);
     const bool is_valid = decoder.convert(pending, grid.text);
     if (const std::size_t zero = grid.text.find('\0', before); zero != std::string::npos) refuse(zero);
     if (!is_valid) refuse(grid.text.size());
-    const std::size_t line_end = std::string_view(grid.text).substr(before).find_last_of("\r\n");
+    const std::string_view added = std::string_view(grid.text).substr(before);
+    index_bytes += bytes_to_index(added);
+    const std::size_t line_end = added.find_last_of("\r\n");
     if (line_end != std::string::npos) line_start = before + line_end;
     if (grid.text.size() - line_start > max_line_bytes) {
       throw InputError(fmt::format(
@@ -44,6 +66,7 @@ Grid load_text(InputStream& stream, const std::string& encoding) {
   }
   if (!pending.empty()) refuse(grid.text.size());
   stream.require_end();
+  require_memory_for(grid, index_bytes);
   return grid;
 }
 
