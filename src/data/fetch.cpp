@@ -14,7 +14,6 @@
 
 #include "cda/error.h"
 #include "cda/files.h"
-#include "data/download.h"
 #include "data/text.h"
 
 namespace cda {
@@ -122,7 +121,7 @@ void unpack_members(const std::string& bytes, const std::string& archive_name, c
 }  // namespace
 
 FetchResult fetch(const NamedSet& set, const std::vector<fs::path>& folders, const FetchOptions& options,
-                  std::chrono::seconds patience, const Context& context) {
+                  const Patience& patience, const Context& context) {
   if (const auto present = options.force ? std::nullopt : find_whole_set(set, folders)) return {*present};
   if (folders.front() == system_data_folder)
     throw InputError(fmt::format("{} has nowhere to go, as HOME is not set. Set CDA_DATA.", set.name));
@@ -143,7 +142,7 @@ FetchResult fetch(const NamedSet& set, const std::vector<fs::path>& folders, con
   const auto report = [&](std::size_t count) { context.report({task, (done + count) / 1000, steps, "kB"}); };
   for (const PublishedFile& file : files) {
     Outputs outputs = destination.open(file);  // First, so that a refusal costs no download.
-    const std::string bytes = download(address + file.name, file, patience, report);
+    const std::string bytes = download(address + file.name, file, patience, report, context);
     done += file.size;
     if (done == total) context.report({task, steps, steps, "kB"});
     if (file.members.empty()) {
@@ -157,7 +156,7 @@ FetchResult fetch(const NamedSet& set, const std::vector<fs::path>& folders, con
 }
 
 FetchResult fetch(const std::string& name, const FetchOptions& options, const Context& context) {
-  return fetch(named_set(name), data_folders(), options, std::chrono::seconds(30), context);
+  return fetch(named_set(name), data_folders(), options, Patience{}, context);
 }
 
 }  // namespace cda

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <chrono>
-
 #include "cda/fetch.h"
+#include "data/download.h"
 #include "data/named_sets.h"
 
 namespace cda {
 
 /// `fetch` for any set. It is looked for under all of `folders`, and downloaded under the first.
 FetchResult fetch(const NamedSet& set, const std::vector<std::filesystem::path>& folders,
-                  const FetchOptions& options, std::chrono::seconds patience, const Context& context);
+                  const FetchOptions& options, const Patience& patience, const Context& context);
 
 }  // namespace cda

@@ -1,8 +1,11 @@
 import gzip
 import hashlib
+import os
 import resource
 import signal
+import ssl
 import struct
+import subprocess
 import threading
 from pathlib import Path
 
@@ -60,19 +63,53 @@ def test_a_full_disk_leaves_whole_files_and_the_next_fetch_takes_the_rest(cda, f
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        (lambda reply, _: reply.send(bytes(100), size=348), "ended after 100 of 348 bytes"),
-        (lambda reply, _: reply.send(b"<p>Log in"), "ended after 9 of 348 bytes"),
         (lambda reply, _: reply.send(bytes(349)), "longer than the published 348 bytes"),
         (lambda reply, _: reply.send(bytes(348)), "checksum"),
         (lambda reply, _: reply.send_error(404), "404"),
-        (lambda reply, _: reply.send_error(503), "503"),
-        (lambda reply, _: None, "Empty reply"),
+        (lambda reply, _: reply.send_error(403), "403"),
     ],
 )
-def test_a_failed_download_leaves_nothing(cda, mirror, answer, cause):
+def test_a_lasting_fault_is_not_retried_and_leaves_nothing(cda, mirror, answer, cause):
     mirror.answer = answer
     cda.refuses("fetch norb", f"{mirror.address}/{FIRST_OF_NORB}", cause, status=1)
+    assert mirror.requests == [FIRST_OF_NORB]
     assert list(Path("data").iterdir()) == []
+
+
+def test_a_download_that_breaks_off_is_started_again(cda, fashion_mirror):
+    def break_the_first(reply, name):
+        whole = fashion_mirror.files[name]
+        reply.send(whole[:100] if len(fashion_mirror.requests) == 1 else whole, size=len(whole))
+
+    fashion_mirror.answer = break_the_first
+    assert "after 100 of 29515 bytes. Trying again" in cda("fetch fashion-mnist --force").stderr
+    assert md5_sums("data/fashion-mnist") == FASHION_MD5
+
+
+def test_trusts_the_certificates_that_the_environment_names(cda, mirror, monkeypatch):
+    Path("trusted").mkdir()
+    for line in [
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out trusted/own.pem"
+        " -subj /CN=mirror -addext subjectAltName=IP:127.0.0.1",
+        "rehash trusted",
+    ]:
+        subprocess.run(["openssl", *line.split()], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("trusted/own.pem", "key.pem")
+    mirror.socket = tls.wrap_socket(mirror.socket, server_side=True)
+    monkeypatch.setenv("CDA_MIRROR", mirror.address.replace("http:", "https:"))
+    files = ["CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"]
+    for name in [*files, "SSL_CERT_DIR"]:
+        monkeypatch.setenv(name, "")
+
+    def gets_through(**variables):
+        return "error: 404" in cda("fetch norb", status=1, env=os.environ | variables).stderr
+
+    cda.refuses("fetch norb", "certificate", "Set CURL_CA_BUNDLE", status=1)
+    assert all(gets_through(**{name: "trusted/own.pem"}) for name in files)
+    assert gets_through(SSL_CERT_DIR="trusted")
+    assert gets_through(REQUESTS_CA_BUNDLE="trusted")
+    assert gets_through(CURL_CA_BUNDLE="trusted/own.pem", SSL_CERT_FILE="absent.pem")
 
 
 def test_ctrl_c_ends_a_stalled_download_and_leaves_nothing(cda, mirror):

@@ -4,11 +4,13 @@
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/sha.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <map>
 #include <numeric>
 #include <thread>
@@ -20,24 +22,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Gives one answer on loopback, then stays silent until the client hangs up.
+/// Gives each answer to one connection on loopback. After the last, it stays silent until the client hangs
+/// up.
 class Server {
  public:
-  explicit Server(const std::string& answer) {
+  explicit Server(const std::vector<std::string>& answers) {
     sockaddr_in place{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof(place);
     EXPECT_EQ(bind(listener_, reinterpret_cast<sockaddr*>(&place), size), 0);
     listen(listener_, 1);
     getsockname(listener_, reinterpret_cast<sockaddr*>(&place), &size);
     address = fmt::format("http://127.0.0.1:{}", ntohs(place.sin_port));
-    thread_ = std::thread([this, answer] {
-      const int client = accept(listener_, nullptr, nullptr);
-      if (client < 0) return;
-      std::array<char, 4096> request;
-      recv(client, request.data(), request.size(), 0);
-      send(client, answer.data(), answer.size(), MSG_NOSIGNAL);
-      while (recv(client, request.data(), request.size(), 0) > 0) continue;
-      close(client);
+    thread_ = std::thread([this, answers] {
+      for (const std::string& answer : answers) {
+        const int client = accept(listener_, nullptr, nullptr);
+        if (client < 0) return;
+        std::array<char, 4096> request;
+        recv(client, request.data(), request.size(), 0);
+        ++requests;
+        send(client, answer.data(), answer.size(), MSG_NOSIGNAL);
+        while (&answer == &answers.back() && recv(client, request.data(), request.size(), 0) > 0) continue;
+        close(client);
+      }
     });
   }
   ~Server() {
@@ -47,11 +53,18 @@ class Server {
   }
 
   std::string address;
+  std::atomic<int> requests = 0;
 
  private:
   int listener_ = socket(AF_INET, SOCK_STREAM, 0);
   std::thread thread_;
 };
+
+std::string answer(std::string_view status, const std::string& body = "",
+                   std::size_t sent = std::string::npos) {
+  return fmt::format("HTTP/1.1 {}\r\nContent-Length: {}\r\n\r\n{}", status, body.size(),
+                     body.substr(0, sent));
+}
 
 /// A member of a tar archive: a plain file, or with type '2' a symbolic link.
 std::string tar_member(const std::string& name, std::string bytes, char type = '0') {
@@ -83,10 +96,17 @@ class Fetch : public DataFiles {
         .name = "toy",
         .folder = "set",
         .files = {{"set.tar.gz", bytes.size(), fmt::format("{:02x}", fmt::join(digest, "")), {"a", "b"}}}};
-    const Server server(
-        fmt::format("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{}", bytes.size(), bytes.substr(0, sent)));
+    const Server server({answer("200 OK", bytes, sent)});
     return fetch(set, {folder / "first", folder / "second"}, {server.address, force},
-                 std::chrono::seconds(sent < bytes.size() ? 1 : 60), {});
+                 {.silence = std::chrono::seconds(sent < bytes.size() ? 1 : 60), .retries = 0}, {});
+  }
+
+  /// Downloads the text "abc", whose checksum is the first example of FIPS 180.
+  static std::string download_abc(const Server& server, std::chrono::milliseconds first_pause = {},
+                                  const Context& context = {}) {
+    const PublishedFile file{"abc", 3, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"};
+    return download(
+        server.address, file, {.first_pause = first_pause}, [](std::size_t) {}, context);
   }
 
   Files files() const {
@@ -132,6 +152,22 @@ TEST_F(Fetch, TimesOutAndKeepsEarlierFiles) {
   save("first/set/b", "old");
   EXPECT_THAT([&] { fetch_archive(both, true, 0); }, ThrowsWith<IoError>("set.tar.gz", "timed out"));
   EXPECT_EQ(files(), (Files{{"first/set/a", "old"}, {"first/set/b", "old"}}));
+}
+
+TEST_F(Fetch, StartsAgainAfterACutABusyServerOrNoAnswer) {
+  const Server server({answer("200 OK", "abc", 2), answer("503 Busy"), "", answer("200 OK", "abc")});
+  EXPECT_EQ(download_abc(server), "abc");
+}
+
+TEST_F(Fetch, GivesUpAfterThreeRetries) {
+  const Server server(std::vector(5, answer("200 OK", "ab")));
+  EXPECT_THAT([&] { download_abc(server); }, ThrowsWith<IoError>("ended after 2 of 3 bytes"));
+  EXPECT_EQ(server.requests, 4);
+}
+
+TEST_F(Fetch, CanBeCancelledInAPause) {
+  const Server server({answer("429 Too Many Requests")});
+  EXPECT_THROW(download_abc(server, std::chrono::hours(1), {.cancelled = [] { return true; }}), Cancelled);
 }
 
 }  // namespace
