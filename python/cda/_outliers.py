@@ -75,7 +75,7 @@ class CDAOutlierDetector(OutlierMixin, BaseEstimator):
             raise _core.InputError(f"contamination is {share!r}. Give a share above 0 and at most 0.5.")
         if not (sparse.issparse(X) and X.shape[1] > MOST_SPARSE_COLUMNS):
             settings |= {"preset": "table", "noise": 0, "units": 1, "epochs": 0, "bins": 1, "detector": True}
-        autoencoder = CompositeDenoisingAutoencoder(examples=0, **settings).fit(X)
+        autoencoder = CompositeDenoisingAutoencoder(**settings).fit(X)
         usual = -_core.compared_scores(autoencoder._model) if for_new_rows else autoencoder.score_samples(X)
         self.offset_ = float(np.quantile(usual.astype(np.float64), float(share)))
         self.autoencoder_ = autoencoder

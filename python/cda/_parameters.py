@@ -106,7 +106,7 @@ class AutoencoderParameters(BaseEstimator):
         even_contrast : bool, default=None
             Divide each row by its root mean square, softened.
         examples : int, default=None
-            How many training rows the model file keeps for the report. 0 keeps none.
+            How many training rows the model file keeps for the report. By default, none.
         switch_every : int, default=None
             The epochs in a block's turn, under the alternating schedule. 0 switches at each step.
         independent_noise : bool, default=None

@@ -56,7 +56,7 @@ void for_each_option(Visit&& visit, S&... s) {
   visit("components", "Train on this many half-whitened principal components; 0 trains on the columns.",
         s.components...);
   visit("even_contrast", "Divide each row by its root mean square, softened.", s.even_contrast...);
-  visit("examples", "How many training rows the model file keeps for the report. 0 keeps none.",
+  visit("examples", "How many training rows the model file keeps for the report. By default, none.",
         s.examples...);
   visit("switch_every",
         "The epochs in a block's turn, under the alternating schedule. 0 switches at each step.",

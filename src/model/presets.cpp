@@ -141,6 +141,7 @@ Recipe preset_recipe(const Options& options, const Circumstances& data) {
     Recipe recipe{*data.start, total_units(*data.start)};
     recipe.steps_in_a_stage = recipe_of(data.start->preset, options, data).steps_in_a_stage;
     recipe.config.validation = 0;
+    recipe.config.examples = 0;  // Each run that keeps rows must ask for it.
     if (recipe.config.schedule == Schedule::scheduled)
       recipe.config.units.assign(recipe.config.noise.size(), 1);
     return recipe;
@@ -153,11 +154,6 @@ Recipe preset_recipe(const Options& options, const Circumstances& data) {
   config.detector = preset == Preset::table && data.below == nullptr;
   config.momentum = 0.9;
   config.init_scale = 1;
-  // A model is often shared, so it holds rows only where they are pictures for the report.
-  config.examples = data.are_images || (preset != Preset::table && preset != Preset::counts &&
-                                        data.width >= least_pixels && data.are_pixels)
-                        ? 10
-                        : 0;
   if (const Loss loss = options.loss.value_or(config.loss); loss == Loss::by_column) {
     config.bins = std::clamp<std::size_t>(std::min(data.rows / 50, 2000 / data.width), 1, 32);
   } else if (loss == Loss::multinomial) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "base/product.h"
 #include "base/random.h"
@@ -17,6 +18,19 @@ constexpr std::size_t smallest_cluster = 10;
 constexpr int rounds = 12;
 
 using Cluster = std::vector<std::size_t>;
+
+/// Copies of one point would make a cluster of their own, with that very point as its centre.
+Matrix distinct_points(const Matrix& points) {
+  std::set<std::vector<float>> seen;
+  std::vector<std::size_t> firsts;
+  for (std::size_t i = 0; i < points.rows(); ++i) {
+    if (seen.emplace(points.row(i).begin(), points.row(i).end()).second) firsts.push_back(i);
+  }
+  Matrix distinct(firsts.size(), points.cols());
+  for (std::size_t i = 0; i < firsts.size(); ++i)
+    std::ranges::copy(points.row(firsts[i]), distinct.row(i).begin());
+  return distinct;
+}
 
 Matrix centres_of(const Matrix& points, const std::vector<Cluster>& clusters) {
   Matrix centres(clusters.size(), points.cols());
@@ -64,7 +78,8 @@ Matrix factor_of(const Matrix& points, const Cluster& cluster, std::span<const f
 
 }  // namespace
 
-Mixture fit_mixture(const Matrix& points, std::uint64_t seed) {
+Mixture fit_mixture(const Matrix& all_points, std::uint64_t seed) {
+  const Matrix points = distinct_points(all_points);
   std::vector<std::size_t> firsts = Key(seed, Purpose::sampling).permutation(points.rows());
   firsts.resize(std::clamp<std::size_t>(points.rows() / points_for_a_cluster, 1, most_clusters));
   std::vector<Cluster> clusters;

@@ -13,8 +13,8 @@ struct Mixture {
   Matrix factors;  ///< K r × r: the lower Cholesky factor of each covariance.
 };
 
-/// A Gaussian for each k-means cluster of `points`. No cluster is so small that it would give its points
-/// away, unless it is the only one.
-Mixture fit_mixture(const Matrix& points, std::uint64_t seed);
+/// A Gaussian for each k-means cluster of the distinct points. No cluster is so small that it would give its
+/// points away, unless it is the only one.
+Mixture fit_mixture(const Matrix& all_points, std::uint64_t seed);
 
 }  // namespace cda

@@ -21,6 +21,13 @@ void require_absent(const std::filesystem::path& file) {
       "an experiment would write to '{}', which is not from one. Choose another folder.", file.string()));
 }
 
+/// A measurement goes by its options, and in 0.1.0 those kept ten examples.
+std::string without_examples(std::string what) {
+  constexpr std::string_view then = R"("examples":10)";
+  while (what.find(then) != std::string::npos) what.replace(what.find(then), then.size(), R"("examples":0)");
+  return what;
+}
+
 }  // namespace
 
 Notebook::Notebook(const std::filesystem::path& folder, std::string setting, std::uint32_t data_checksum)
@@ -40,7 +47,8 @@ Notebook::Notebook(const std::filesystem::path& folder, std::string setting, std
     if (json.at("setting") != setting_)
       throw refusal("is from another scale, preset or data: " + json.at("setting").get<std::string>());
     if (json.at("data") != data_checksum_) throw refusal("is from other data");
-    json.at("measurements").get_to(measurements_);
+    for (const auto& item : json.at("measurements").items())
+      item.value().get_to(measurements_[without_examples(item.key())]);
   } catch (const nlohmann::json::exception&) {
     throw refusal(foreign);
   }

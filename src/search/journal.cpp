@@ -59,7 +59,8 @@ Journal deserialize_journal(std::string_view text, std::string_view name) {
     if (json.at("format") != journal_format) throw refusal();
     Journal journal = json;
     for (std::size_t i = 0; i < journal.trials.size(); ++i) {
-      const Trial& trial = journal.trials[i];
+      Trial& trial = journal.trials[i];
+      if (journal.identity["examples"].empty()) trial.config.examples = 0;  // 0.1.0 kept some unasked.
       if (trial.number != i + 1 || trial.parent > i || (trial.parent == 0 && !trial.change.empty()))
         throw refusal();
       validate(trial.config, std::max<std::size_t>(trial.config.components, 1));

@@ -57,10 +57,11 @@ std::optional<Snapshot> Checkpointer::load(const std::vector<Config>& configs) {
         "{} was made with {}. Repeat that run's command, or delete it to start afresh.", name, difference));
   };
   if (snapshot.data_checksum != data_checksum()) throw refusal("other data");
-  const std::vector<Layer>& layers = snapshot.model.layers;
+  std::vector<Layer>& layers = snapshot.model.layers;
   if (layers.size() > configs.size()) throw refusal("more layers");
   std::vector<std::string_view> changed;
   for (std::size_t k = 0; k < layers.size(); ++k) {
+    layers[k].config.examples = configs[k].examples;  // It has no part in the weights.
     for_each_option(
         [&](const char* option, const char* /*help*/, const auto& then, const auto& now) {
           if (then != now) changed.emplace_back(option);

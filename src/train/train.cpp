@@ -54,7 +54,11 @@ Trained train(const TrainingJob& job, const Context& context, const Checkpointin
   const std::vector<Config> configs = choose_configs(job, context);
   Checkpointer checkpointer(checkpointing, job);
   std::optional<Snapshot> resumed = checkpointer.load(configs);
-  Snapshot snapshot = resumed ? std::move(*resumed) : first_snapshot(job, configs.front());
+  Snapshot snapshot = first_snapshot(job, configs.front());
+  if (resumed) {
+    resumed->model.examples = std::move(snapshot.model.examples);  // As many as this run asks for.
+    snapshot = std::move(*resumed);
+  }
   const std::uint64_t first_step = snapshot.steps_taken;
   if (resumed) context.note(fmt::format("resuming after step {}", first_step));
 

@@ -8,6 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from safetensors.numpy import load_file
 from sklearn.base import clone
 from store import HERE, outputs_of, pickled_outputs_of, rows_in, training
 
@@ -43,6 +44,7 @@ def test_a_checkpoint(folder, tmp_path):
     shutil.copy(folder / "checkpoint.safetensors", tmp_path / "model.checkpoint")
     line = training(folder.name, next(folder.glob("rows.*")), tmp_path / "model")
     assert json.loads(subprocess.check_output([*line, "--resume", "--json"]))["resumed_from_step"] > 0
+    assert "examples" not in load_file(tmp_path / "model")  # Those of pictures hold ten.
     losses = [epoch["loss"] for epoch in cda.load(tmp_path / "model").history_]
     # Another processor rounds otherwise, and training magnifies that.
     with np.load(folder / "expected.npz") as expected:

@@ -144,6 +144,15 @@ TEST(Sample, FollowsTheClustersOfATable) {
   EXPECT_GT(std::ranges::max(low) - std::ranges::min(low), 20);
 }
 
+TEST(Sample, StartsFromNoRowHoweverOftenItWasRepeated) {
+  Matrix table = uniform_matrix(300, 4);
+  for (std::size_t i = 0; i < table.rows(); i += 3) std::ranges::fill(table.row(i), 1.5F);
+  const Model model = train(Rows(table), {.preset = Preset::fast, .epochs = {{0}}}).model;
+  const Matrix starts = sample(model, 200, {.steps = 0});
+  for (std::size_t i = 0; i < starts.rows(); ++i)
+    EXPECT_THAT(starts.row(i), testing::Contains(testing::Lt(1.45F)));
+}
+
 TEST(Sample, WorksFromOneRowAndUnderEverySchedule) {
   const Matrix row = uniform_matrix(1, 5);
   EXPECT_EQ(sample(train(Rows(row), {.preset = Preset::fast, .epochs = {{1}}}).model, 1), row);
