@@ -32,12 +32,15 @@ Outcome run_demo(Arguments& arguments) {
   const Options options{.preset = Preset::fast, .epochs = std::vector<std::size_t>{6}, .components = 200};
   const std::optional model = train(training.rows, options, context).model;
   save(*model, model_path);
-  write_file(report_path, report_html(*model, {.title = "Fashion-MNIST", .samples = test.rows}, context));
 
   context.note("[2/3] Fitting a linear classifier to the learnt features");
   const double error = test_probe(model, training, test, {}, context).test_error;
   context.note("[3/3] Fitting the same to raw pixels, for comparison");
   const double raw_error = test_probe(std::nullopt, training, test, {}, context).test_error;
+  const ReportOptions report{.title = "Fashion-MNIST",
+                             .samples = test.rows,
+                             .test_errors = {{"Learnt features", error}, {"Raw pixels", raw_error}}};
+  write_file(report_path, report_html(*model, report, context));
 
   return {fmt::format("\nTest error of a linear classifier, on {}\n"
                       "  raw pixels       {:5.2f}%\n"

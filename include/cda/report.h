@@ -14,13 +14,21 @@
 
 namespace cda {
 
+/// The linear probe's error on some inputs, as a fraction.
+struct TestError {
+  std::string inputs;  ///< Such as "Raw pixels".
+  double error = 0;
+};
+
 struct ReportOptions {
   std::string title = "Composite denoising autoencoder";
   /// The first few of these rows are corrupted and reconstructed, on a page about one model. By default they
-  /// are the diagnostics' data, or else the model's own examples.
+  /// are the diagnostics' data, or else any examples that the model was asked to keep.
   std::optional<Rows> samples;
   std::vector<std::string> names;  ///< One for each model. By default "Model 1" and so on.
   DiagnosticOptions diagnostics;
+  /// Errors that are known already. They stand beside any that labelled data gives for the models.
+  std::vector<TestError> test_errors;
 };
 
 struct Report {

@@ -75,6 +75,15 @@ Html draw_matrix(const Concatenation& matrix) {
 
 }  // namespace
 
+Html test_error_section(const std::vector<TestError>& errors, const std::string& probe_rows) {
+  std::vector<Fact> facts;
+  facts.reserve(errors.size());
+  for (const auto& [inputs, error] : errors) facts.push_back({inputs, fmt::format("{:.2f}%", 100 * error)});
+  return section("Test error",
+                 "The share of test rows that a linear classifier, the probe, gets wrong. " + probe_rows,
+                 tiles(facts));
+}
+
 Html blocks_section(Exhibits exhibits, const std::string& probe_rows) {
   std::vector<std::vector<std::string>> rows{{"Model", "Layer", "Block", "Noise", "Units", "Undertrained",
                                               "Radius", "Effective inputs", "Probe's error"}};

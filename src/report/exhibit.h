@@ -12,6 +12,7 @@
 #include "cda/context.h"
 #include "cda/diagnostics.h"
 #include "cda/model.h"
+#include "cda/report.h"
 #include "report/html.h"
 #include "report/view.h"
 
@@ -45,6 +46,7 @@ inline std::string in_layer(const std::string& name, std::size_t layer, Exhibits
 
 Html filters_section(Exhibits exhibits);
 /// `probe_rows` is a sentence on the rows behind the probes' errors.
+Html test_error_section(const std::vector<TestError>& errors, const std::string& probe_rows);
 Html blocks_section(Exhibits exhibits, const std::string& probe_rows);
 Html concatenation_section(const Concatenation& concatenation, const std::string& probe_rows);
 /// Empty if no model was validated.

@@ -6,6 +6,7 @@
 #include "report/exhibit.h"
 #include "report/page.h"
 #include "report/summary.h"
+#include "tasks/block_probe.h"
 #include "tasks/filter_measures.h"
 
 namespace cda {
@@ -31,6 +32,22 @@ std::optional<Rows> samples_for(const Model& model, const ReportOptions& options
   return std::nullopt;
 }
 
+/// Of each model whose blocks were probed, from all its features.
+std::vector<TestError> test_errors_of(Exhibits exhibits, const DiagnosticOptions& options,
+                                      const Context& context) {
+  if (!options.data || !exhibits[0].blocks[0].probe_error) return {};
+  const BlockProbe probe(*options.data, options.test, context);
+  std::vector<TestError> errors;
+  for (const Exhibit& exhibit : exhibits) {
+    context.report({"probing models", errors.size(), exhibits.size(), "probes"});
+    errors.push_back(
+        {exhibits.size() == 1 ? "Learnt features" : exhibit.name,
+         exhibit.blocks.size() == 1 ? exhibit.blocks[0].probe_error.value() : probe.error(exhibit.model)});
+  }
+  context.report({"probing models", errors.size(), exhibits.size(), "probes"});
+  return errors;
+}
+
 }  // namespace
 
 Report make_report(std::span<const Model> models, const ReportOptions& options, const Context& context) {
@@ -52,6 +69,9 @@ Report make_report(std::span<const Model> models, const ReportOptions& options, 
   const bool is_of_one = models.size() == 1;
   const std::string probe_rows = describe_probe_rows(asked);
   Html body = is_of_one ? tiles(overview(models[0])) : Html{};
+  std::vector<TestError> errors = test_errors_of(exhibits, asked, context);
+  errors.insert(errors.end(), options.test_errors.begin(), options.test_errors.end());
+  if (!errors.empty()) body += test_error_section(errors, probe_rows);
   body += filters_section(exhibits);
   body += blocks_section(exhibits, probe_rows);
   if (const auto& matrix = report.diagnostics.concatenation)

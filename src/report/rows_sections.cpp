@@ -70,8 +70,8 @@ Html map_section(const Model& model, const Dataset& data, const Context& context
 Html rows_sections(const Model& model, const std::optional<Dataset>& data, const Context& context) {
   if (!data) {
     return section("Columns and rows",
-                   "This model keeps no rows. Give the report some, with --data, to see each column's "
-                   "quality, the oddest rows and a map.",
+                   "This model keeps no rows. To see each column's quality, the oddest rows and a map, give "
+                   "the report --data, or X in Python.",
                    {});
   }
   const Dataset sample = sample_for(model, *data);

@@ -1,13 +1,16 @@
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numeric>
 #include <set>
 
+#include "base/moments.h"
 #include "base/phrases.h"
 #include "cda/features.h"
+#include "maths/noise.h"
 #include "report/exhibit.h"
 #include "report/page.h"
-#include "report/summary.h"
+#include "tasks/denoise.h"
 
 namespace cda {
 namespace {
@@ -20,11 +23,49 @@ double root_mean_square_error(const Matrix& a, const Matrix& b) {
   return std::sqrt(sum / static_cast<double>(a.values().size()));
 }
 
+/// Noise of the given kind on each pixel, clipped as a camera's is. A Gaussian level counts in the pixels'
+/// standard deviation, as it does in that of the network's inputs.
+Matrix with_pixel_noise(Matrix images, Corruption kind, double level, Shades shades) {
+  ColumnMoments moments(1);
+  for (const float& pixel : images.values()) moments.add({&pixel, 1});
+  if (kind == Corruption::gaussian) level *= std::sqrt(moments.mean_variance(0, 1));
+  const Noise noise{.kind = kind, .pepper = shades.black, .salt = shades.white};
+  for (std::size_t i = 0; i < images.rows(); ++i) {
+    for (std::size_t j = 0; j < images.cols(); ++j) {
+      const auto pixel = static_cast<float>(noise.corrupt(images(i, j), level, noise.key(0, 0, i), j));
+      images(i, j) = std::clamp(pixel, shades.black, shades.white);
+    }
+  }
+  return images;
+}
+
+/// A picture's principal components are no place for noise that is to be seen and removed: there it makes a
+/// likely picture, which is no further from the clean one than the network's own reconstruction.
+bool needs_pixel_noise(const Model& model) {
+  const Layer& layer = model.layers.front();
+  return !reason_for_one_pass(model) && !layer.preparation.mean.empty() &&
+         layer.config.corruption != Corruption::swap;
+}
+
+Matrix corrupted_samples(const Model& model, const Rows& rows, double level, const Context& context) {
+  if (!needs_pixel_noise(model)) return corrupt(model, rows, level, 0, context);
+  return with_pixel_noise(rows.to_matrix(), model.layers.front().config.corruption, level,
+                          denoised_format(model, rows).value().shades);
+}
+
+std::string_view where_noise_falls(const Model& model) {
+  if (needs_pixel_noise(model)) return "pixels";
+  return model.layers.front().preparation.basis.empty() ? "inputs" : "principal components";
+}
+
 }  // namespace
 
 Html samples_section(const Exhibit& exhibit, const std::optional<Rows>& source, const Context& context) {
   if (!source) {
-    return section("Samples", "This model keeps no example rows. Give the report some, with --data.", {});
+    return section("Samples",
+                   "This model keeps no rows. To see some corrupted and reconstructed, give the report "
+                   "--data, or X in Python.",
+                   {});
   }
   const Model& model = exhibit.model;
   const auto view = exhibit.view();
@@ -37,25 +78,25 @@ Html samples_section(const Exhibit& exhibit, const std::optional<Rows>& source, 
     return strip(name, &values == &clean ? "" : error, view->draw_samples(values, clean, name));
   };
 
-  Html strips = version("Reconstructed", reconstruct(model, rows, context));
-  Html figures = figure("No noise", "", html("{}{}", version("Clean", clean), strips));
+  const Matrix kept = denoise(model, rows, {.one_pass = true}, context);
+  Html figures = figure("No noise", "what one pass through the network keeps",
+                        html("{}{}", version("Clean", clean), version("Reconstructed", kept)));
   const std::vector<double>& noise = model.layers.front().config.noise;
   for (const double level : std::set(noise.begin(), noise.end())) {
     if (level == 0) continue;
-    const Matrix corrupted = corrupt(model, rows, level, 0, context);
-    strips = version("Corrupted", corrupted);
-    strips += version("Reconstructed", reconstruct(model, Rows(corrupted), context));
-    figures += figure(fmt::format("Noise {:g}", level), "", strips);
+    const Matrix corrupted = corrupted_samples(model, rows, level, context);
+    const Matrix mended = denoise(model, Rows(corrupted, rows.name(), rows.image()), {}, context);
+    const bool gains = root_mean_square_error(mended, clean) < root_mean_square_error(corrupted, clean);
+    figures +=
+        figure(fmt::format("Noise {:g}", level), gains ? "" : "the model's own error outweighs this noise",
+               html("{}{}", version("Corrupted", corrupted), version("Reconstructed", mended)));
   }
-  const bool is_projected = !model.layers.front().preparation.basis.empty();
   return section(
       "Samples",
       fmt::format(
-          "{} of {}, at each of the model's noise levels. {}The error is the root mean square difference "
-          "from the clean rows, in the data's units. {}",
-          counted(rows.count(), "row"), rows.name(),
-          is_projected ? "Noise falls on the principal components, which leave out the finest detail. " : "",
-          view->sample_key()),
+          "{} of {}, with each of the model's noise levels on the {}, and what denoise makes of them. "
+          "The error is the root mean square difference from the clean rows, in the data's units. {}",
+          counted(rows.count(), "row"), rows.name(), where_noise_falls(model), view->sample_key()),
       figures);
 }
 

@@ -39,7 +39,7 @@ img { image-rendering: pixelated; }
 .cards figcaption span { display: block; margin: 0; font-size: 13px; }
 
 .tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 14px; margin: 24px 0; }
-.tiles > div { padding: 12px 16px; }
+.tiles > div { padding: 12px 16px; overflow-wrap: anywhere; }
 .tiles dt, .tiles span { font-size: 13px; }
 .tiles dd { margin: 0; }
 .tiles b { display: block; font-size: 22px; letter-spacing: -.02em; }

@@ -57,4 +57,8 @@ double BlockProbe::error(const BlockFeatures& features) const {
   return error_rate(probe.classifier, features.test, *test_.labels, context_);
 }
 
+double BlockProbe::error(const Model& model) const {
+  return error(BlockFeatures{encode(model, training_.rows, context_), encode(model, test_.rows, context_)});
+}
+
 }  // namespace cda

@@ -27,6 +27,8 @@ class BlockProbe {
   /// The features of each of the model's blocks, layer after layer, from one pass over the rows.
   std::vector<BlockFeatures> encode_blocks(const Model& model) const;
   double error(const BlockFeatures& features) const;
+  /// From all of the model's features.
+  double error(const Model& model) const;
 
   bool has_test_labels() const { return std::ranges::max(test_.labels->codes) != Labels::missing; }
 

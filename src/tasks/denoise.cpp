@@ -1,4 +1,4 @@
-#include "cda/denoise.h"
+#include "tasks/denoise.h"
 
 #include <fmt/core.h>
 
@@ -11,9 +11,7 @@
 #include "tasks/pixel_range.h"
 
 namespace cda {
-namespace {
 
-/// Why the model's rows get one pass, or nothing if their noise can be judged.
 std::optional<std::string_view> reason_for_one_pass(const Model& model, const DenoiseOptions& options) {
   const Layer& layer = model.layers.front();
   if (options.one_pass) return "one pass was asked for";
@@ -24,6 +22,8 @@ std::optional<std::string_view> reason_for_one_pass(const Model& model, const De
     return "the training rows are blank";
   return std::nullopt;
 }
+
+namespace {
 
 Matrix denoise_images(const Model& model, const ImageShape& shape, const Rows& rows,
                       std::optional<double> sigma, const Context& context) {

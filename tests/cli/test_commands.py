@@ -162,7 +162,8 @@ def test_demo(cda, images, monkeypatch):
     result = cda.json("demo")
     assert result["test_error"] == result["raw_test_error"] == 0
     assert cda.json(f"info {result['model']}")["layers"][0]["options"]["epochs"] == [6, 6]
-    assert "<h2>Filters</h2>" in Path("cda-demo/report.html").read_text()
+    page = re.sub(r"<.*?>|\n", "", Path("cda-demo/report.html").read_text())
+    assert "Learnt features0.00%Raw pixels0.00%" in page
 
 
 def test_progress_is_plain_lines_off_a_terminal(cda, images):

@@ -55,9 +55,27 @@ def test_the_loss_has_a_dot_for_each_epoch_and_a_mark_between_stages(cda, model)
     assert "stage 2" in page.text
 
 
-def test_samples_come_from_the_model_or_from_data(cda, model):
+def test_no_file_holds_a_training_picture_unless_asked_to(cda, images):
+    def pictures_in(path):
+        rows = [row for tensor in load_file(path).values() for row in tensor if len(row) == 36]
+        known = {tuple(image.ravel()) for image in images}
+        return sum(tuple(np.round(scale * row)) in known for row in rows for scale in (1, 255))
+
+    cda("train images.npy -o asked --epochs 1 --examples 3")
+    cda("train images.npy -o further --epochs 1 --init-from asked")
+    cda("train images.npy -o model --epochs 1")
+    cda("finetune model images.npy --labels labels.npy -o classifier --epochs 1")
+    assert [pictures_in(path) for path in ["asked", "further", "model", "classifier"]] == [3, 0, 0, 0]
+    page = report(cda)
+    assert list(page.pictures) == ["Block 1's filters", "Block 2's filters"]
+    assert "--data" in page.text
+
+
+def test_samples_come_from_the_model_or_from_data(cda, images):
+    cda("train images.npy -o model --epochs 1 --examples 3")
     pictures = report(cda).pictures
     assert [len(pictures[name]) for name in ["Clean", "Corrupted", "Reconstructed"]] == [1, 2, 3]
+    assert pictures["Clean"][0][:, 7:13, 0].argmax() == images[40].argmax()
 
     colours = np.random.default_rng(0).integers(0, 256, (40, 4, 5, 3), dtype=np.uint8)
     colours[0, 0, 0] = 0, 255, 0
@@ -68,6 +86,35 @@ def test_samples_come_from_the_model_or_from_data(cda, model):
     lost = pictures["Corrupted"][0] != pictures["Clean"][0]
     assert (pictures["Corrupted"][0][lost] == 0).all()
     assert lost.sum() / (12 * 60) == pytest.approx(0.5, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    ("flags", "unit"),
+    [
+        ("", 1),
+        ("", 1 / 255),
+        ("--corruption mask --noise 0.4,0.2", 1),
+        ("--corruption salt-pepper --noise 0.2,0.1", 1),
+    ],
+)
+def test_reconstructions_are_nearer_the_clean_pictures_than_the_corrupted_are(cda, flags, unit):
+    y, x = np.mgrid[:16, :16]
+    centres = np.random.default_rng(0).uniform(4, 12, (2, 400, 1, 1))
+    discs = np.round(255 * np.clip(5 - np.hypot(y - centres[0], x - centres[1]), 0, 2) / 2)
+    np.save("discs.npy", np.float32(unit * discs))
+    cda(f"train discs.npy -o model --epochs 30 --components 40 {flags}")
+    pictures = report(cda, "--data discs.npy").pictures
+    (clean,) = np.double(pictures["Clean"])
+    for corrupted, mended in zip(pictures["Corrupted"], pictures["Reconstructed"][1:], strict=True):
+        assert np.linalg.norm(mended - clean) < 0.8 * np.linalg.norm(corrupted - clean)
+
+
+def test_the_test_error_is_the_probes_on_all_features(cda, model):
+    np.save("labels.npy", np.random.default_rng(1).integers(0, 3, 120))
+    sets = "images.npy --labels labels.npy --test images.npy --test-labels labels.npy"
+    error = cda.json(f"probe model {sets}")["test_error"]
+    assert f"Learnt features{100 * error:.2f}%" in report(cda, f"--data {sets}").text
+    assert "Test error" not in report(cda, "--data images.npy").text
 
 
 def test_rows_that_are_no_images_get_heat_maps(cda):

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "cda/denoise.h"
+
+namespace cda {
+
+/// Why `denoise` gives the model's rows one pass, or nothing if their noise can be judged.
+std::optional<std::string_view> reason_for_one_pass(const Model& model, const DenoiseOptions& options = {});
+
+}  // namespace cda
