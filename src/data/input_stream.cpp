@@ -24,7 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t block_size = 1 << 16;
 constexpr std::uint64_t max_deflate_ratio = 1032;
-constexpr std::uint64_t bytes_between_checks = 8 << 20;
+constexpr std::uint64_t bytes_between_checks = 4 << 20;
 // Tables pack to a tenth or so, and one that is 99% zeros to a hundredth.
 constexpr std::uint64_t max_text_ratio = 200;
 constexpr std::uint64_t least_bomb_bytes = 128 << 20;
@@ -137,7 +137,7 @@ void InputStream::require_end() {
       name_, position_));
 }
 
-void InputStream::require_bounded() const {
+void InputStream::require_bounded() {
   const auto packed = file_ ? gzoffset(file_.get()) : -1;  // A pipe has no offset.
   if (packed > 0 && position_ >= least_bomb_bytes && position_ / packed > max_text_ratio) {
     throw InputError(fmt::format(
@@ -145,8 +145,10 @@ void InputStream::require_bounded() const {
         "it, unpack it first.",
         name_, max_text_ratio));
   }
-  // Whatever holds the text or its values is copied when it grows.
-  require_memory(static_cast<double>(position_), "reading on in " + name_, "Use fewer rows.");
+  // What the reader has built so far is copied when it grows, and so must fit a second time.
+  const double available = available_memory();
+  if (memory_at_start_ == 0) memory_at_start_ = available;
+  require_memory(memory_at_start_ - available, "the rest of " + name_, "Use fewer rows.");
 }
 
 std::size_t InputStream::consume(std::span<char> out) {

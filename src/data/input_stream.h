@@ -48,7 +48,7 @@ class InputStream {
  private:
   [[noreturn]] void fail() const;
   [[noreturn]] void fail(std::string_view reason) const;
-  void require_bounded() const;
+  void require_bounded();
   std::size_t consume(std::span<char> out);
   std::size_t unpack(std::span<char> out);
 
@@ -59,6 +59,7 @@ class InputStream {
   std::string peeked_;
   std::uint64_t position_ = 0;
   std::uint64_t max_size_ = UINT64_MAX;
+  double memory_at_start_ = 0;  // What was available at the first check.
 };
 
 }  // namespace cda
