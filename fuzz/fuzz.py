@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 from scipy import sparse
 
 ROOT = Path(__file__).parents[1]
@@ -23,6 +24,12 @@ def saved(save: Callable[..., object], *values: Any, **named: Any) -> bytes:
     file = io.BytesIO()
     save(file, *values, **named)
     return file.getvalue()
+
+
+def picture(kind: str, mode: str, **options: Any) -> bytes:
+    exif = Image.Exif()
+    exif[0x0112] = 6  # Turned by a quarter.
+    return saved(Image.fromarray(GRID.astype("u1")).convert(mode).save, kind, exif=exif, **options)
 
 
 # For each parser, the name that leads to it, and its seeds.
@@ -57,6 +64,16 @@ PARSERS: dict[str, tuple[str, list[bytes]]] = {
         ],
     ),
     "libsvm": ("rows.svm", [b"1 1:2 5:0.5 # note\n-1 qid:3 2:1e3\n+1\n", b"0:1 3:2\n1:4\n"]),
+    "text": ("rows", [b"1 1:2 5:0.5\n-1 qid:3 2:1e3\n", b"id at\n1 12:30\n", b"1,2 1:25 2:30\n3 0:1:2\n"]),
+    "features": (
+        "features.tsv",
+        [b'E1\ta\tGene Expression\n"T",b\tb\tAntibody Capture\n', b"a\nb\n", b"1,5,9\nX,2,3\n"],
+    ),
+    "picture": (
+        "picture.png",
+        [picture("PNG", mode) for mode in ("1", "P", "LA", "RGB", "I;16")]
+        + [picture("JPEG", "L"), picture("JPEG", "CMYK"), picture("JPEG", "RGB", progressive=True)],
+    ),
     "mtx": (
         "rows.mtx",
         [

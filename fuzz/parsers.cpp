@@ -95,6 +95,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       InputStream stream(path);
       read_text_labels(stream, some_rows(1));
     });
+  } else if (path.stem() == "features") {
+    const std::filesystem::path matrix = path.parent_path() / "matrix.mtx";
+    std::ofstream(matrix) << "%%MatrixMarket matrix coordinate pattern general\n2 3 2\n1 1\n2 3\n";
+    try_each([&] { read_rows(matrix, {}); });
   } else {
     try_each([&] { read_rows(path, {.label_column = size % 2 == 0 ? "" : "last"}); });
   }

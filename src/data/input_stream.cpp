@@ -15,6 +15,7 @@
 #include "cda/error.h"
 #include "cda/input_guard.h"
 #include "cda/interruptible.h"
+#include "data/compression.h"
 #include "data/text.h"
 
 namespace cda {
@@ -73,6 +74,7 @@ InputStream::InputStream(const fs::path& path, Container container)
   if (!file_) throw InputError(fmt::format("cannot open {}. Check the path.", name_));
   gzbuffer(file_.get(), block_size);
   if (peek(1).empty()) throw InputError(fmt::format("{} is empty. Copy or save it again.", name_));
+  refuse_other_compression(*this);
   if (!is_standard_input && fs::is_regular_file(path))
     max_size_ = fs::file_size(path) * (gzdirect(file_.get()) != 0 ? 1 : max_deflate_ratio);
 }

@@ -13,6 +13,7 @@
 #include "data/npz.h"
 #include "data/pictures/folder.h"
 #include "data/sparse/libsvm.h"
+#include "data/sparse/libsvm_or_table.h"
 #include "data/sparse/matrix_market.h"
 #include "data/table/format.h"
 #include "data/text.h"
@@ -29,10 +30,21 @@ struct Format {
   Dataset (*read)(const Source&);
 };
 
-/// Opens the file only once, so that it may be a pipe.
+/// Text is known by its lines. The file is opened only once, so that it may be a pipe.
 Dataset read_text_file(const Source& source) {
   InputStream stream(source.path);
-  return read_table(source, stream);
+  if (has_libsvm_name(source.path)) return read_libsvm(source, std::move(stream));
+  if (starts_as_matrix_market(stream)) return read_matrix_market(source, std::move(stream));
+  const LooksLike look = source.table.separator ? LooksLike::table : look_of_lines(stream);
+  if (look == LooksLike::libsvm) return read_libsvm(source, std::move(stream));
+  Dataset data = read_table(source, stream);
+  if (look == LooksLike::either) {
+    data.warnings.push_back(
+        fmt::format("{} is read as a table of times, but could be LIBSVM. For that, end its name in .libsvm; "
+                    "for a table, give --separator.",
+                    stream.name()));
+  }
+  return data;
 }
 
 /// The first that recognises a path reads it. Those known by name come before those that open the file.
@@ -40,7 +52,7 @@ constexpr std::array formats{
     Format{".npy", is_npy, read_npy},
     Format{".npz", is_npz, read_npz},
     Format{"CIFAR-10 binary (a .bin batch, or the folder of batches)", is_cifar10, read_cifar10},
-    Format{"LIBSVM (.libsvm, .svmlight or .svm)", is_libsvm, read_libsvm},
+    Format{"LIBSVM (plain or gzipped)", has_libsvm_name, read_text_file},
     Format{"Matrix Market (.mtx, or a 10x folder)", is_matrix_market, read_matrix_market},
     Format{"PNG or JPEG (a file, or a folder of them)", is_pictures, read_pictures},
     Format{"CSV or TSV (plain or gzipped)", is_table, read_text_file},

@@ -1,6 +1,10 @@
 #include "data/source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
 
 #include "cda/error.h"
 #include "data/text.h"
@@ -13,6 +17,25 @@ void Source::refuse_label_column() const {
   if (label_column.empty()) return;
   throw InputError(
       fmt::format("{} holds images with labels of their own, not a table. Leave out --label.", name));
+}
+
+std::string some_names(const std::vector<std::string>& names) {
+  constexpr std::size_t most_shown = 8;
+  std::vector<std::string> quoted;
+  Transcoder decoder("UTF-8");
+  for (const std::string& name : std::span(names).first(std::min(names.size(), most_shown))) {
+    const auto text = decoder.decode(name);
+    quoted.push_back(text ? in_quotes(*text) : shown(name));
+  }
+  const std::size_t more = names.size() - quoted.size();
+  return fmt::format("{}{}", fmt::join(quoted, ", "), more == 0 ? "" : fmt::format(" and {} more", more));
+}
+
+std::string shown(std::string_view word) {
+  std::string start(word.substr(0, 40));
+  std::ranges::replace_if(
+      start, [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '?');
+  return in_quotes(start);
 }
 
 std::string plain_name(const fs::path& path) {

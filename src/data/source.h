@@ -24,6 +24,11 @@ struct Source {
   void refuse_label_column() const;
 };
 
+/// For a message: the first few of `names` in quotes, and how many more there are.
+std::string some_names(const std::vector<std::string>& names);
+/// The start of `word` in quotes, with no bytes that would garble a message.
+std::string shown(std::string_view word);
+
 /// A file's name in lower case, without any ".gz".
 std::string plain_name(const std::filesystem::path& path);
 /// The file beside `path` whose `plain_name` is `wanted`, if any.

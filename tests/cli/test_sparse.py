@@ -1,6 +1,9 @@
 """Sparse formats, held against the dense array that SciPy and scikit-learn wrote them from."""
 
+import bz2
 import gzip
+import lzma
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +82,27 @@ def test_a_model_of_another_format_takes_libsvm_only_where_it_is_plain(cda, coun
     cda.refuses(f"encode model {libsvm('wide.svm', np.tile(counts, 2), 1)} -o out.npy", "24 columns", "12")
 
 
+def test_sparse_text_is_known_by_its_lines_under_any_name_and_in_a_pipe(cda, counts):
+    cda(f"train counts.npy {TRAIN}")
+    expected = features(cda, "counts.npy")
+    io.mmwrite("a.mtx", sparse.coo_matrix(counts))
+    for original in (libsvm("a.svm", counts, 1), "a.mtx"):
+        for name in ("a9a", "a9a.t", "a.txt", "a.csv", "a.gz"):
+            Path(name).write_bytes((gzip.compress if name == "a.gz" else bytes)(Path(original).read_bytes()))
+            assert_array_equal(features(cda, name), expected, name)
+        with cda.start("encode model - -o piped.npy", stdin=subprocess.PIPE) as process:
+            process.communicate(Path(original).read_text())
+        assert_array_equal(np.load("piped.npy"), expected)
+        Path("piped.npy").unlink()
+
+
+@pytest.mark.parametrize(("compress", "program"), [(bz2.compress, "bzip2"), (lzma.compress, "xz")])
+@pytest.mark.parametrize("name", ["a9a.packed", "a.txt", "a.svm"])
+def test_other_compression_is_refused_by_name(cda, compress, program, name):
+    Path(name).write_bytes(compress(b"1 1:2 3:4\n"))
+    cda.refuses(f"train {name} -o model", name, f"{program} -dk")
+
+
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
 
 
@@ -91,6 +115,12 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("a.svm", "1 2:1 1:1 2:1\n", ["index 2 comes twice"]),
         ("a.svm", "1 4000000000:1\n", ["past the limit"]),
         ("a.svm", "1,2,3\n", [".csv"]),
+        ("multi", "1 1:2 3:1\n1,2 2:1\n", ["line 2", "several labels"]),
+        ("sized", "2 3 2\n0,1 1:2 3:1\n1 2:1\n", ["line 1", "LIBSVM"]),
+        ("fields", "1 0:3:1 1:7:1\n0 0:2:1 1:8:1\n", ["'0:3:1' is not index:value"]),
+        ("commas", "1,1:2,3:1\n0,2:1,3:1\n", ["line 1", "LIBSVM"]),
+        ("titled", "Words\tby day\n1 1:2 3:1 4:1\n0 2:1\n", ["line 1", "LIBSVM"]),
+        ("faulty", "1 1:2\n0 2:1\n1 2:x\n", ["line 3", "'x' is no number"]),
         ("a.svm", "# nothing\n", ["no values"]),
         ("a.mtx", "1 2 3\n", ["line 1", "banner"]),
         ("a.mtx", BANNER + "2 2 2\n1 1 1\n", ["ends before"]),

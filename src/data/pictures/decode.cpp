@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 #include <png.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <string>
 #include <system_error>
 
 // These need <cstdio> first, and the second needs the first.
@@ -16,12 +19,14 @@
 // clang-format on
 
 #include "cda/error.h"
+#include "data/pictures/formats.h"
+#include "data/pictures/orientation.h"
 
 namespace cda {
 namespace {
 
 constexpr std::size_t max_pixels = 120'000'000;
-constexpr int png_first_byte = 0x89;
+constexpr unsigned max_exif_bytes = 0xFFFF;  // What a JPEG marker holds, and libexif reads.
 
 /// What is wrong with a file, as the rest of a sentence that names it.
 struct Fault : std::runtime_error {
@@ -41,33 +46,85 @@ Pixels sized(std::size_t height, std::size_t width, bool is_colour) {
 /// Replaces each pixel's colours and one further channel by blend(colour, that channel).
 template <class Blend>
 void fold_last_channel(Pixels& pixels, Blend blend) {
-  std::vector<std::uint8_t>& bytes = pixels.bytes;
+  std::vector<std::uint16_t>& samples = pixels.samples;
   std::size_t size = 0;
-  for (std::size_t at = 0; at < bytes.size(); at += pixels.channels + 1) {
-    const int last = bytes[at + pixels.channels];
-    for (std::size_t c = 0; c < pixels.channels; ++c) bytes[size++] = blend(bytes[at + c], last);
+  for (std::size_t at = 0; at < samples.size(); at += pixels.channels + 1) {
+    const std::uint32_t last = samples[at + pixels.channels];
+    for (std::size_t c = 0; c < pixels.channels; ++c) samples[size++] = blend(samples[at + c], last);
   }
-  bytes.resize(size);
+  samples.resize(size);
 }
 
-int product_of(int a, int b) {
-  return (a * b + 127) / 255;
+/// Of two shares of white.
+std::uint32_t product_of(std::uint32_t a, std::uint32_t b, std::uint32_t white) {
+  return (a * b + white / 2) / white;
 }
 
+/// The eXIf chunk may follow the pixels, and libpng gets there only by decoding them.
+std::string exif_of_png(std::FILE* file) {
+  constexpr long signature_size = 8;
+  constexpr long checksum_size = 4;
+  std::string exif;
+  std::array<png_byte, 8> head{};  // A chunk's length and type.
+  std::fseek(file, signature_size, SEEK_SET);
+  while (exif.empty() && std::fread(head.data(), head.size(), 1, file) == 1) {
+    const png_uint_32 length = png_get_uint_32(head.data());
+    const std::string type(head.begin() + 4, head.end());
+    if (type == "IEND") break;
+    if (type == "eXIf") {
+      exif.resize(std::min(length, max_exif_bytes));
+      exif.resize(std::fread(exif.data(), 1, exif.size(), file));
+    }
+    std::fseek(file, length + checksum_size, SEEK_CUR);
+  }
+  std::rewind(file);
+  return exif;
+}
+
+struct PngReader {
+  png_structp png = png_create_read_struct(
+      PNG_LIBPNG_VER_STRING, nullptr, [](png_structp, const char* reason) { refuse_damage(reason); },
+      [](png_structp, const char* /*warning*/) {});
+  png_infop info = png_create_info_struct(png);
+
+  ~PngReader() { png_destroy_read_struct(&png, &info, nullptr); }
+};
+
+void read_png_samples(png_structp png, png_infop info, Pixels& pixels) {
+  png_set_expand_16(png);  // Palettes, fewer bits and a transparent colour too.
+  if (std::endian::native == std::endian::little) png_set_swap(png);
+  const int passes = png_set_interlace_handling(png);
+  png_read_update_info(png, info);
+  const std::size_t channels = png_get_channels(png, info);
+  const std::size_t line_size = pixels.width * channels;
+  pixels.samples.resize(pixels.height * line_size);
+  for (int pass = 0; pass < passes; ++pass) {
+    for (std::size_t y = 0; y < pixels.height; ++y)
+      png_read_row(png, reinterpret_cast<png_bytep>(&pixels.samples[y * line_size]), nullptr);
+  }
+  const std::uint32_t white = pixels.white;
+  if (white == white_of_8_bits) {
+    for (std::uint16_t& sample : pixels.samples) sample /= white_of_16_bits / white_of_8_bits;
+  }
+  if (channels == pixels.channels) return;
+  fold_last_channel(pixels, [=](std::uint32_t colour, std::uint32_t alpha) {
+    return white - product_of(white - colour, alpha, white);
+  });
+}
+
+// libpng's simplified reader would apply gamma, and garbles interlaced files of 16 bits.
 Pixels decode_png(std::FILE* file, Decode extent) {
-  png_image image{.version = PNG_IMAGE_VERSION};
-  const std::unique_ptr<png_image, void (*)(png_image*)> guard(&image, png_image_free);
-  if (png_image_begin_read_from_stdio(&image, file) == 0) refuse_damage(image.message);
-  const bool is_colour = (image.format & PNG_FORMAT_FLAG_COLOR) != 0;
-  Pixels pixels = sized(image.height, image.width, is_colour);
-  if (extent == Decode::size_only) return pixels;
-  image.format = is_colour ? PNG_FORMAT_RGBA : PNG_FORMAT_GA;
-  image.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;  // Or else 16 bits count as linear light, and come out brighter.
-  pixels.bytes.resize(pixels.height * pixels.width * (pixels.channels + 1));
-  if (png_image_finish_read(&image, nullptr, pixels.bytes.data(), 0, nullptr) == 0)
-    refuse_damage(image.message);
-  fold_last_channel(pixels, [](int colour, int alpha) { return 255 - product_of(255 - colour, alpha); });
-  return pixels;
+  const std::string exif = exif_of_png(file);
+  const PngReader reader;
+  const auto& [png, info] = reader;
+  if (info == nullptr) throw std::bad_alloc();
+  png_init_io(png, file);
+  png_read_info(png, info);
+  Pixels pixels = sized(png_get_image_height(png, info), png_get_image_width(png, info),
+                        (png_get_color_type(png, info) & PNG_COLOR_MASK_COLOR) != 0);
+  if (png_get_bit_depth(png, info) == 16) pixels.white = white_of_16_bits;
+  if (extent == Decode::all) read_png_samples(png, info, pixels);
+  return upright(std::move(pixels), exif);
 }
 
 [[noreturn]] void on_jpeg_error(j_common_ptr decoder) {
@@ -79,7 +136,34 @@ Pixels decode_png(std::FILE* file, Decode extent) {
 /// libjpeg only warns where it makes up the pixels that are missing.
 void on_jpeg_message(j_common_ptr decoder, int /*level*/) {
   const int code = decoder->err->msg_code;
-  if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE) on_jpeg_error(decoder);
+  if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
+      code == JWRN_MUST_RESYNC)
+    on_jpeg_error(decoder);
+}
+
+std::string exif_of_jpeg(const jpeg_decompress_struct& decoder) {
+  for (const auto* marker = decoder.marker_list; marker != nullptr; marker = marker->next) {
+    const std::string_view data(reinterpret_cast<const char*>(marker->data), marker->data_length);
+    if (data.starts_with(exif_header)) return std::string(data);
+  }
+  return {};
+}
+
+void read_jpeg_samples(jpeg_decompress_struct& decoder, Pixels& pixels) {
+  const bool is_for_print = decoder.out_color_space == JCS_CMYK;
+  if (!is_for_print && pixels.channels == 3) decoder.out_color_space = JCS_RGB;
+  jpeg_start_decompress(&decoder);
+  std::vector<JSAMPLE> line(pixels.width * decoder.output_components);
+  pixels.samples.reserve(pixels.height * line.size());
+  while (decoder.output_scanline < decoder.output_height) {
+    JSAMPROW start = line.data();
+    jpeg_read_scanlines(&decoder, &start, 1);
+    pixels.samples.insert(pixels.samples.end(), line.begin(), line.end());
+  }
+  if (!is_for_print) return;
+  // Inks are stored inverted.
+  fold_last_channel(
+      pixels, [](std::uint32_t ink, std::uint32_t black) { return product_of(ink, black, white_of_8_bits); });
 }
 
 Pixels decode_jpeg(std::FILE* file, Decode extent) {
@@ -91,20 +175,11 @@ Pixels decode_jpeg(std::FILE* file, Decode extent) {
                                                                                   jpeg_destroy_decompress);
   jpeg_create_decompress(&decoder);
   jpeg_stdio_src(&decoder, file);
+  jpeg_save_markers(&decoder, JPEG_APP0 + 1, max_exif_bytes);
   jpeg_read_header(&decoder, TRUE);
   Pixels pixels = sized(decoder.image_height, decoder.image_width, decoder.num_components > 1);
-  if (extent == Decode::size_only) return pixels;
-  const bool is_for_print = decoder.out_color_space == JCS_CMYK;
-  if (!is_for_print && pixels.channels == 3) decoder.out_color_space = JCS_RGB;
-  jpeg_start_decompress(&decoder);
-  const std::size_t line_size = pixels.width * decoder.output_components;
-  pixels.bytes.resize(pixels.height * line_size);
-  while (decoder.output_scanline < decoder.output_height) {
-    JSAMPROW line = &pixels.bytes[decoder.output_scanline * line_size];
-    jpeg_read_scanlines(&decoder, &line, 1);
-  }
-  if (is_for_print) fold_last_channel(pixels, product_of);  // Inks are stored inverted.
-  return pixels;
+  if (extent == Decode::all) read_jpeg_samples(decoder, pixels);
+  return upright(std::move(pixels), exif_of_jpeg(decoder));
 }
 
 }  // namespace
@@ -116,8 +191,12 @@ Pixels decode_picture(const std::filesystem::path& path, Decode extent) {
     throw InputError(fmt::format("cannot read '{}': {}. Replace or remove it.", path.string(), reason));
   }
   try {
-    const bool is_png = std::ungetc(std::fgetc(file.get()), file.get()) == png_first_byte;
-    return is_png ? decode_png(file.get(), extent) : decode_jpeg(file.get(), extent);
+    const std::string_view format = picture_format(path);
+    if (format == "PNG") return decode_png(file.get(), extent);
+    if (format == "JPEG") return decode_jpeg(file.get(), extent);
+    throw Fault(fmt::format(
+        "is a picture in the {} format, and only PNG and JPEG are read. Convert it to PNG, or move it away",
+        format));
   } catch (const Fault& fault) {
     throw InputError(fmt::format("'{}' {}.", path.string(), fault.what()));
   }

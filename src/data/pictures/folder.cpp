@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cda/error.h"
 #include "cda/input_guard.h"
 #include "cda/interruptible.h"
 #include "data/array.h"
 #include "data/pictures/decode.h"
+#include "data/pictures/listing.h"
 #include "data/pictures/resize.h"
 #include "data/text.h"
 
@@ -19,45 +21,24 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_pixels_in_a_row = std::size_t{2048} * 2048;
 
-bool has_picture_name(const fs::path& path) {
-  const std::string extension = lower_case(path.extension().string());
-  return extension == ".png" || extension == ".jpg" || extension == ".jpeg";
-}
+/// What all rows share.
+struct Canvas {
+  ImageShape shape;
+  std::uint32_t white = white_of_8_bits;
+};
 
-/// Follows links, except those that lead back to a folder `above`.
-void add_pictures(const fs::path& folder, std::vector<fs::path> above, std::vector<fs::path>& files) {
-  std::error_code error;
-  const fs::path real = fs::canonical(folder, error);
-  if (std::ranges::count(above, real) > 0) return;
-  above.push_back(real);
-  for (const auto& entry : fs::directory_iterator(folder, error)) {
-    const std::string name = entry.path().filename().string();
-    if (name.starts_with('.') || name == "__MACOSX") continue;
-    if (std::error_code broken_link; entry.is_directory(broken_link)) {
-      add_pictures(entry.path(), above, files);
-    } else if (has_picture_name(name) && !entry.is_other(broken_link)) {
-      files.push_back(entry.path());
+/// It may stand for a picture, or for a whole class.
+void refuse_dangling_links(const std::vector<fs::path>& files) {
+  for (const fs::path& file : files) {
+    if (std::error_code error; !fs::exists(fs::status(file, error))) {
+      throw InputError(
+          fmt::format("cannot read '{}': {}. Mend or remove the link.", file.string(), error.message()));
     }
   }
-  if (error) {
-    throw InputError(
-        fmt::format("cannot read '{}': {}. Check the folder.", folder.string(), error.message()));
-  }
-}
-
-std::vector<fs::path> pictures_at(const fs::path& path) {
-  std::vector<fs::path> files;
-  if (fs::is_directory(path)) {
-    add_pictures(path, {}, files);
-  } else if (has_picture_name(path)) {
-    files.push_back(path);
-  }
-  std::ranges::sort(files);
-  return files;
 }
 
 /// Reads every header, so that a fault shows before any picture is decoded.
-ImageShape common_shape(const std::vector<fs::path>& files, const std::optional<PictureSize>& asked) {
+Canvas common_canvas(const std::vector<fs::path>& files, const std::optional<PictureSize>& asked) {
   const Pixels first = decode_picture(files[0], Decode::size_only);
   const PictureSize size = asked.value_or(PictureSize{first.height, first.width});
   const std::size_t channels = size.channels.value_or(1);
@@ -70,7 +51,7 @@ ImageShape common_shape(const std::vector<fs::path>& files, const std::optional<
                     "size with --resize HxW, such as 64x64.",
                     size.height, size.width, files[0].string(), max_pixels_in_a_row));
   }
-  ImageShape shape{size.height, size.width, channels};
+  Canvas canvas{{size.height, size.width, channels}};
   for (const fs::path& file : files) {
     const Pixels own = decode_picture(file, Decode::size_only);
     if (!asked && (own.height != size.height || own.width != size.width)) {
@@ -79,53 +60,88 @@ ImageShape common_shape(const std::vector<fs::path>& files, const std::optional<
                       "--resize HxW.",
                       files[0].string(), size.height, size.width, file.string(), own.height, own.width));
     }
-    if (!size.channels) shape.channels = std::max(shape.channels, own.channels);
+    if (!size.channels) canvas.shape.channels = std::max(canvas.shape.channels, own.channels);
+    canvas.white = std::max(canvas.white, own.white);
   }
-  return shape;
+  return canvas;
 }
 
-std::optional<Labels> labels_of(const std::vector<fs::path>& files, const fs::path& top) {
+template <class T>
+Rows read_rows_as(const std::vector<fs::path>& files, const Canvas& canvas, const std::string& name) {
+  const auto& [shape, white] = canvas;
+  const std::size_t width = shape.height * shape.width * shape.channels;
+  const auto values = allocate_values<T>(files.size() * width, name);
+  const std::span all(values.get(), files.size() * width);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    Interruptible::poll();
+    resize_into(decode_picture(files[i], Decode::all), shape, white, all.subspan(i * width, width));
+  }
+  return Rows(std::span<const T>(all), width, values, name, shape);
+}
+
+std::vector<std::string> names_within(const fs::path& top, const std::vector<fs::path>& files) {
+  std::vector<std::string> names;
+  for (const fs::path& file : files)
+    names.push_back((file == top ? file.filename() : file.lexically_relative(top)).generic_string());
+  return names;
+}
+
+/// The folders above a picture, from the top down, of which the first is its class. None if it has no class.
+std::vector<std::string> class_folders(const fs::path& name) {
+  std::vector<std::string> folders;
+  for (const fs::path& folder : name.parent_path()) {
+    const std::string word = lower_case(folder.string());
+    if (word == "unlabelled" || word == "unlabeled") return {};
+    folders.push_back(folder.string());
+  }
+  return folders;
+}
+
+void add_labels(Dataset& data) {
   std::vector<std::string> texts;
+  std::set<std::string> deeper;
   Transcoder decoder("UTF-8");
-  for (const fs::path& file : files) {
-    const fs::path inner = file.lexically_relative(top);
-    const auto text = decoder.decode(inner.has_parent_path() ? inner.begin()->string() : "");
+  for (const std::string& name : data.row_names->names) {
+    const std::vector<std::string> folders = class_folders(name);
+    const auto text = decoder.decode(folders.empty() ? "" : folders[0]);
     if (!text) {
       throw InputError(
-          fmt::format("a folder in '{}' has a name that is not valid UTF-8. Rename it.", top.string()));
+          fmt::format("a folder in {} has a name that is not valid UTF-8. Rename it.", data.rows.name()));
     }
     texts.push_back(*text);
+    if (folders.size() > 1) deeper.insert(folders[1]);
   }
-  Labels labels = Labels::from_text(texts);
-  return labels.classes.empty() ? std::nullopt : std::optional(std::move(labels));
+  if (Labels labels = Labels::from_text(texts); !labels.classes.empty()) data.labels = std::move(labels);
+  if (deeper.size() < 2) return;
+  data.warnings.push_back(fmt::format(
+      "the labels of {} are the folders at its top ({}), not those within them ({}). For these, give the "
+      "folder above them.",
+      data.rows.name(), some_names(data.labels->classes), some_names({deeper.begin(), deeper.end()})));
 }
 
 }  // namespace
 
 bool is_pictures(const fs::path& path) {
-  return !pictures_at(path).empty();
+  return !list_pictures(path).pictures.empty();
 }
 
 Dataset read_pictures(const Source& source) {
   source.refuse_label_column();
-  const std::vector<fs::path> files = pictures_at(source.path);
+  const auto [files, others] = list_pictures(source.path);
   if (files.empty()) throw InputError(fmt::format("{} changed while it was read. Try again.", source.name));
+  refuse_dangling_links(others);
   for (const fs::path& file : files) InputGuard::add_input(file);
-  const ImageShape shape = common_shape(files, source.resize);
-  const std::size_t width = shape.height * shape.width * shape.channels;
-  const auto values = allocate_values<std::uint8_t>(files.size() * width, source.name);
-  const std::span all(values.get(), files.size() * width);
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    Interruptible::poll();
-    resize_into(decode_picture(files[i], Decode::all), shape, all.subspan(i * width, width));
+  const Canvas canvas = common_canvas(files, source.resize);
+  Dataset data{.rows = canvas.white == white_of_8_bits
+                           ? read_rows_as<std::uint8_t>(files, canvas, source.name)
+                           : read_rows_as<float>(files, canvas, source.name).with_white(white_of_16_bits),
+               .row_names = RowNames{"file", names_within(source.path, files)}};
+  if (source.wants_own_labels) add_labels(data);
+  if (!others.empty()) {
+    data.warnings.push_back(fmt::format("files in {} that are no pictures are left out: {}.", source.name,
+                                        some_names(names_within(source.path, others))));
   }
-  RowNames names{"file"};
-  for (const fs::path& file : files)
-    names.names.push_back(
-        (file == source.path ? file.filename() : file.lexically_relative(source.path)).generic_string());
-  return {.rows = Rows(std::span<const std::uint8_t>(all), width, values, source.name, shape),
-          .labels = source.wants_own_labels ? labels_of(files, source.path) : std::nullopt,
-          .row_names = std::move(names)};
+  return data;
 }
 
 }  // namespace cda

@@ -25,9 +25,12 @@ double channel_of(std::span<const double> pixel, std::size_t channel, std::size_
 
 }  // namespace
 
-void resize_into(const Pixels& pixels, const ImageShape& shape, std::span<std::uint8_t> out) {
+template <class T>
+void resize_into(const Pixels& pixels, const ImageShape& shape, std::uint32_t white, std::span<T> out) {
+  const std::uint32_t gain = white / pixels.white;
   if (ImageShape{pixels.height, pixels.width, pixels.channels} == shape) {
-    std::ranges::copy(pixels.bytes, out.begin());
+    std::ranges::transform(pixels.samples, out.begin(),
+                           [=](std::uint32_t sample) { return static_cast<T>(gain * sample); });
     return;
   }
   std::vector<double> line(pixels.width * pixels.channels);
@@ -35,7 +38,8 @@ void resize_into(const Pixels& pixels, const ImageShape& shape, std::span<std::u
   for (std::size_t y = 0; y < shape.height; ++y) {
     std::ranges::fill(line, 0);
     for_each_covered(y, pixels.height, shape.height, [&](std::size_t old_y, double share) {
-      for (std::size_t k = 0; k < line.size(); ++k) line[k] += share * pixels.bytes[old_y * line.size() + k];
+      for (std::size_t k = 0; k < line.size(); ++k)
+        line[k] += share * pixels.samples[old_y * line.size() + k];
     });
     for (std::size_t x = 0; x < shape.width; ++x) {
       for (std::size_t c = 0; c < shape.channels; ++c) {
@@ -43,10 +47,13 @@ void resize_into(const Pixels& pixels, const ImageShape& shape, std::span<std::u
         for_each_covered(x, pixels.width, shape.width, [&](std::size_t old_x, double share) {
           mean += share * channel_of({&line[old_x * pixels.channels], pixels.channels}, c, shape.channels);
         });
-        *next++ = static_cast<std::uint8_t>(std::lround(mean));
+        *next++ = static_cast<T>(std::lround(gain * mean));
       }
     }
   }
 }
+
+template void resize_into(const Pixels&, const ImageShape&, std::uint32_t, std::span<std::uint8_t>);
+template void resize_into(const Pixels&, const ImageShape&, std::uint32_t, std::span<float>);
 
 }  // namespace cda

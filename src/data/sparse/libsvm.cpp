@@ -71,9 +71,23 @@ class LibsvmSource final : public SparseSource {
   bool is_settled_;
 };
 
+std::string no_entry(std::string_view word) {
+  return fmt::format(
+      "{} is not index:value. Write a line of LIBSVM as in '1 3:0.5 17:2'. If the file is a table, end its "
+      "name in .csv and give --separator",
+      shown(word));
+}
+
 /// "+1", "1" and "1.0" are one class.
 std::string label_of(const Lines& lines, std::string_view word) {
   if (const auto number = parse_signed(word)) return std::isnan(*number) ? "" : fmt::to_string(*number + 0.0);
+  if (word.find(',') != word.npos) {
+    lines.refuse(
+        fmt::format("{} is several labels, as in multi-label LIBSVM, and a row has one class here. Keep one, "
+                    "or give others with --labels FILE",
+                    shown(word)));
+  }
+  if (word.find_first_of(";\"") != word.npos) lines.refuse(no_entry(word));
   const auto text = Transcoder("UTF-8").decode(std::string(word));
   if (!text) lines.refuse("the label is not valid UTF-8. Save the file as UTF-8");
   return *text;
@@ -84,9 +98,7 @@ void add_row(const Lines& lines, std::string_view cells, std::size_t least_index
     if (word.starts_with("qid:")) continue;
     const std::size_t colon = word.find(':');
     const auto index = parse_number<std::size_t>(word.substr(0, colon));
-    if (colon == word.npos || !index) {
-      lines.refuse(fmt::format("{} is not index:value. Write a line as in '1 3:0.5 17:2'", shown(word)));
-    }
+    if (!index || std::ranges::count(word, ':') != 1) lines.refuse(no_entry(word));
     if (*index < least_index)
       lines.refuse("it holds index 0, so it cannot count from 1. Give --first-index 0");
     if (*index >= max_sparse_columns) {
@@ -114,12 +126,12 @@ std::optional<std::size_t> first_index_stated_in(std::string_view line) {
 
 }  // namespace
 
-bool is_libsvm(const std::filesystem::path& path) {
+bool has_libsvm_name(const std::filesystem::path& path) {
   const std::string name = plain_name(path);
   return name.ends_with(".libsvm") || name.ends_with(".svmlight") || name.ends_with(".svm");
 }
 
-Dataset read_libsvm(const Source& source) {
+Dataset read_libsvm(const Source& source, InputStream stream) {
   if (!source.label_column.empty()) {
     throw InputError(fmt::format("{} starts each line with its label. Leave out --label.", source.name));
   }
@@ -127,7 +139,7 @@ Dataset read_libsvm(const Source& source) {
   if (first_index > 1) throw InputError(fmt::format("--first-index is {}. Give 0 or 1.", *first_index));
   const auto matrix = std::make_shared<SparseMatrix>();
   std::vector<std::string> labels;
-  Lines lines(source.path);
+  Lines lines(std::move(stream));
   while (const auto line = lines.next()) {
     if (!first_index && labels.empty()) first_index = first_index_stated_in(*line);
     const std::string_view whole = line->substr(0, line->find('#'));
@@ -135,10 +147,9 @@ Dataset read_libsvm(const Source& source) {
     const std::string_view first = take_word(cells);
     if (first.empty()) continue;
     const bool has_label = first.find(':') == first.npos;
-    if (has_label && labels.empty() && trimmed(cells).empty() && std::ranges::count(first, ',') > 0) {
-      lines.refuse("it has commas and no index:value. If the file is a table, end its name in .csv");
-    }
-    labels.push_back(has_label ? label_of(lines, first) : "");
+    if (labels.empty() && trimmed(cells).empty() && first.find(',') != first.npos)
+      lines.refuse(no_entry(first));
+    labels.push_back(has_label && source.wants_own_labels ? label_of(lines, first) : "");
     add_row(lines, has_label ? cells : whole, first_index.value_or(0), *matrix);
   }
   Dataset dataset{Rows(std::make_shared<LibsvmSource>(matrix, first_index, source.name), source.name)};

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "cda/error.h"
+#include "data/source.h"
 #include "data/text.h"
 
 namespace cda {
@@ -16,7 +17,9 @@ constexpr std::size_t max_line_size = 1 << 28;
 
 }  // namespace
 
-Lines::Lines(const std::filesystem::path& path) : stream_(path) {
+Lines::Lines(InputStream stream) : stream_(std::move(stream)) {
+  if (stream_.peek(block_size).find('\0') != std::string_view::npos)
+    throw InputError(fmt::format("{} is not UTF-8 text. Save it as UTF-8.", stream_.name()));
   if (stream_.peek(byte_order_mark.size()) == byte_order_mark) stream_.read(byte_order_mark.size());
 }
 
@@ -61,13 +64,6 @@ std::string_view take_word(std::string_view& text) {
   const auto end = std::find_if(start, text.end(), is_space);
   text = {end, text.end()};
   return {start, end};
-}
-
-std::string shown(std::string_view word) {
-  std::string start(word.substr(0, 40));
-  std::ranges::replace_if(
-      start, [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '?');
-  return in_quotes(start);
 }
 
 }  // namespace cda

@@ -12,7 +12,7 @@ namespace cda {
 /// The lines of a text file, plain or gzipped, with any line ending and without a byte-order mark.
 class Lines {
  public:
-  explicit Lines(const std::filesystem::path& path);
+  explicit Lines(InputStream stream);
 
   /// The next line, which lasts until the next call.
   std::optional<std::string_view> next();
@@ -32,8 +32,5 @@ class Lines {
 
 /// Takes the first word off `text`. It is empty if there is none.
 std::string_view take_word(std::string_view& text);
-
-/// The start of `word` in quotes, with no bytes that would garble a message.
-std::string shown(std::string_view word);
 
 }  // namespace cda

@@ -60,6 +60,23 @@ void SparseEntries::transpose() {
   std::swap(rows, columns);
 }
 
+void SparseEntries::keep_columns(const std::vector<std::size_t>& kept) {
+  constexpr std::int32_t dropped = -1;
+  std::vector<std::int32_t> new_column(width, dropped);
+  for (std::size_t j = 0; j < kept.size(); ++j) new_column[kept[j]] = static_cast<std::int32_t>(j);
+  std::size_t size = 0;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (new_column[columns[k]] == dropped) continue;
+    rows[size] = rows[k];
+    columns[size] = new_column[columns[k]];
+    values[size++] = values[k];
+  }
+  rows.resize(size);
+  columns.resize(size);
+  values.resize(size);
+  width = kept.size();
+}
+
 // A counting sort by row.
 Rows SparseEntries::to_rows(const std::string& name) const {
   require_sparse_size(height, width, name);

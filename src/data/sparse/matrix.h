@@ -35,6 +35,8 @@ struct SparseEntries {
   std::vector<float> values;
 
   void transpose();
+  /// Drops all columns but `kept`, which rise.
+  void keep_columns(const std::vector<std::size_t>& kept);
   Rows to_rows(const std::string& name) const;
 };
 

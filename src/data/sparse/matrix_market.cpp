@@ -5,14 +5,14 @@
 #include "cda/error.h"
 #include "data/sparse/lines.h"
 #include "data/sparse/matrix.h"
+#include "data/sparse/tenx.h"
+#include "data/sparse/tenx_files.h"
 #include "data/text.h"
 
 namespace cda {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view matrix_of_10x = "matrix.mtx";
 
 /// What the first line says.
 struct Banner {
@@ -22,7 +22,9 @@ struct Banner {
 };
 
 Banner read_banner(Lines& lines) {
-  const std::string line = lower_case(lines.next().value_or(""));
+  std::optional<std::string_view> first = lines.next();
+  while (first && trimmed(*first).empty()) first = lines.next();
+  const std::string line = lower_case(first.value_or(""));
   std::string_view rest = line;
   const bool is_matrix = take_word(rest) == "%%matrixmarket" && take_word(rest) == "matrix";
   const std::string_view layout = take_word(rest);
@@ -102,72 +104,45 @@ SparseEntries read_entries(Lines& lines, const Banner& banner) {
   return entries;
 }
 
-/// One of 10x's lists, with the same prefix as the matrix has.
-std::optional<fs::path> list_beside(const fs::path& matrix, const std::string& name) {
-  std::string prefix = plain_name(matrix);
-  if (!prefix.ends_with(matrix_of_10x)) return std::nullopt;
-  prefix.resize(prefix.size() - matrix_of_10x.size());
-  return find_beside(matrix, prefix + name);
-}
-
-/// A line is a name, or an identifier and then a name.
-std::vector<std::string> read_names(const fs::path& path) {
-  std::vector<std::string> names;
-  Transcoder decoder("UTF-8");
-  Lines lines(path);
-  while (const auto line = lines.next()) {
-    std::string_view text = trimmed(*line);
-    if (text.empty()) continue;
-    if (const std::size_t tab = text.find('\t'); tab != text.npos) text.remove_prefix(tab + 1);
-    const auto name = decoder.decode(std::string(text.substr(0, text.find('\t'))));
-    if (!name) lines.refuse("the name is not valid UTF-8. Save the file as UTF-8");
-    names.push_back(*name);
-  }
-  return names;
-}
-
-std::optional<fs::path> matrix_in(const fs::path& folder) {
-  return find_beside(folder / matrix_of_10x, std::string(matrix_of_10x));
-}
-
 }  // namespace
 
 bool is_matrix_market(const fs::path& path) {
-  return fs::is_directory(path) ? matrix_in(path).has_value() : plain_name(path).ends_with(".mtx");
+  return fs::is_directory(path) ? !matrices_in(path).empty() : plain_name(path).ends_with(".mtx");
+}
+
+bool starts_as_matrix_market(InputStream& stream) {
+  constexpr std::size_t enough = 32;  // For a byte-order mark and blank lines before the banner.
+  return lower_case(stream.peek(enough)).find("%%matrixmarket") != std::string::npos;
 }
 
 Dataset read_matrix_market(const Source& source) {
+  if (!fs::is_directory(source.path)) return read_matrix_market(source, InputStream(source.path));
+  const std::vector<fs::path> matrices = matrices_in(source.path);
+  const fs::path matrix = main_matrix(source, matrices);
+  Dataset data = read_matrix_market(source, InputStream(matrix));
+  if (matrices.size() > 1) {
+    data.warnings.push_back(
+        fmt::format("of the {} matrices in {}, only '{}' is read. For another, give its file.",
+                    matrices.size(), source.name, matrix.filename().string()));
+  }
+  return data;
+}
+
+Dataset read_matrix_market(const Source& source, InputStream stream) {
   if (!source.label_column.empty()) {
     throw InputError(fmt::format("{} has no column of labels. Give them with --labels FILE.", source.name));
   }
-  const bool is_folder = fs::is_directory(source.path);
-  const fs::path path = is_folder ? matrix_in(source.path).value() : source.path;
-  auto genes = list_beside(path, "features.tsv");
-  if (!genes) genes = list_beside(path, "genes.tsv");
-  if (is_folder && !genes) {
+  const TenxFiles files = files_beside(stream.path());
+  if (!files.features && fs::is_directory(source.path)) {
     throw InputError(
         fmt::format("{} lacks the features.tsv or genes.tsv of a 10x folder. Add it, or give '{}' to read "
-                    "the matrix without turning it.",
-                    source.name, path.string()));
+                    "the matrix without genes.",
+                    source.name, files.matrix.string()));
   }
-  Lines lines(path);
+  Lines lines(std::move(stream));
   const Banner banner = read_banner(lines);
-  SparseEntries entries = read_entries(lines, banner);
-  std::vector<std::string> names = genes ? read_names(*genes) : std::vector<std::string>();
-  if (genes && names.size() == entries.height) entries.transpose();
-  if (genes && names.size() != entries.width) {
-    throw InputError(
-        fmt::format("'{}' names {} genes, but '{}' is {} x {}. Give a line for each row, with no "
-                    "header.",
-                    genes->string(), names.size(), path.string(), entries.height, entries.width));
-  }
-  const Rows rows = entries.to_rows(source.name);
-  Dataset data{.rows = banner.is_array ? Rows(rows.to_matrix(), source.name) : rows,
-               .column_names = std::move(names)};
-  if (const auto barcodes = list_beside(path, "barcodes.tsv")) {
-    RowNames cells{"barcode", read_names(*barcodes)};
-    if (cells.names.size() == rows.count()) data.row_names = std::move(cells);
-  }
+  Dataset data = cells_as_rows(read_entries(lines, banner), files, source);
+  if (banner.is_array && !files.features) data.rows = Rows(data.rows.to_matrix(), source.name);
   return data;
 }
 

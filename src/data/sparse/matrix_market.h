@@ -1,12 +1,16 @@
 #pragma once
 
 #include "cda/data.h"
+#include "data/input_stream.h"
 #include "data/source.h"
 
 namespace cda {
 
-/// A Matrix Market file, or the folder in which 10x Genomics puts one beside the names of its genes.
+/// By its name, a Matrix Market file; or a folder in which one lies beside a list of genes, as 10x's do.
 bool is_matrix_market(const std::filesystem::path& path);
+bool starts_as_matrix_market(InputStream& stream);
+
 Dataset read_matrix_market(const Source& source);
+Dataset read_matrix_market(const Source& source, InputStream stream);
 
 }  // namespace cda

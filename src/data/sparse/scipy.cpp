@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "cda/error.h"
 #include "data/npy.h"
-#include "data/sparse/lines.h"
+#include "data/source.h"
 #include "data/sparse/matrix.h"
 
 namespace cda {
