@@ -16,7 +16,7 @@
 
 HEADER_PACKAGES := libcli11-dev libeigen3-dev libprotozero-dev nlohmann-json3-dev
 LIBRARY_PACKAGES := libarchive-dev libcurl4-openssl-dev libdnnl-dev libexif-dev libfmt-dev libhwy-dev libjpeg-dev \
-                    libpng-dev libssl-dev zlib1g-dev
+                    libpng-dev libssl-dev libutf8proc-dev zlib1g-dev
 BUILD_PACKAGES := g++ cmake ninja-build ca-certificates $(HEADER_PACKAGES) $(LIBRARY_PACKAGES)
 DEMO_PACKAGES := dataset-fashion-mnist
 GTEST_PACKAGES := libgmock-dev libgtest-dev

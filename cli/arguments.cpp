@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "base/spelling.h"
@@ -219,8 +220,16 @@ Context Arguments::parse() {
     const auto display = std::make_shared<ProgressDisplay>();
     context.on_progress = [display](const Progress& progress) { display->show(progress); };
     context.on_note = [display](std::string_view text) { display->note(text); };
+    const auto said = std::make_shared<std::set<std::string>>();  // Rows may be conformed more than once.
+    context.on_warning = [display, said](std::string_view text) {
+      if (said->emplace(text).second) display->note(text);
+    };
   }
-  return context;
+  return state.context = context;
+}
+
+void Arguments::warn(std::string_view text) const {
+  state_->context.warn(text);
 }
 
 void Arguments::require_output(const fs::path& path) const {

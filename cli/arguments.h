@@ -59,6 +59,8 @@ class Arguments {
 
   /// Throws InputError on bad usage. The context shows progress, and stops on Ctrl-C.
   Context parse();
+  /// As the context that `parse` gave.
+  void warn(std::string_view text) const;
 
   /// Throws InputError if the file cannot be written, or is one of the inputs.
   void require_output(const std::filesystem::path& path) const;

@@ -4,7 +4,6 @@
 #include <sstream>
 
 #include "cda/error.h"
-#include "cda/matching.h"
 #include "data/text.h"
 #include "table_flags.h"
 
@@ -25,7 +24,7 @@ PictureSize parse_size(const std::string& text) {
 
 }  // namespace
 
-DataArgument::DataArgument(Arguments& arguments, Argument argument) {
+DataArgument::DataArgument(Arguments& arguments, Argument argument) : arguments_(arguments) {
   argument.help +=
       ": a file, - for a table on standard input, FILE.npz:NAME, or a named set such as cifar10:train.";
   arguments.input(argument, source_);
@@ -52,19 +51,35 @@ Dataset DataArgument::read() const {
 Dataset DataArgument::read_like(const std::string& source, const std::string& labels_file) const {
   ReadOptions options = options_;
   options.labels_file = labels_file;
-  if (model_ == nullptr) return read_dataset(source, options);
-  return matched_to_model(read_dataset(source, read_options_for(*model_, source, options)), *model_,
-                          *context_);
+  if (model_ != nullptr) options = read_options_for(model_->schema, source, options);
+  Dataset data = read_dataset(source, options);
+  for (const std::string& warning : data.warnings) arguments_.warn(warning);
+  return data;
 }
 
-Dataset DataArgument::read_for(const Model& model, const Context& context) {
+Dataset DataArgument::read_for(const Model& model) {
   model_ = &model;
-  context_ = &context;
   return read();
 }
 
+Dataset DataArgument::read_to_give_back(const Model& model) {
+  Dataset data = read_for(model);
+  if (!data.is_stretched || options_.resize) return data;
+  const ImageShape shape = data.rows.image().value();
+  const std::string size = fmt::format("{}x{}x{}", shape.height, shape.width, shape.channels);
+  if (!model.schema.is_stretched) {
+    throw InputError(
+        fmt::format("the model takes pictures of {0} (height x width x channels), and {1} has others. To get "
+                    "them back at "
+                    "that size, add --resize {0}.",
+                    size, data.rows.name()));
+  }
+  arguments_.warn(fmt::format("The pictures come back resized to {}, as those of training were.", size));
+  return data;
+}
+
 Rows DataArgument::read_targets(const std::string& source, const Rows& noisy) const {
-  ReadOptions options = model_ == nullptr ? options_ : read_options_for(*model_, source, options_);
+  ReadOptions options = model_ == nullptr ? options_ : read_options_for(model_->schema, source, options_);
   options.label_column.clear();
   options.label_map.clear();
   const Rows rows = read_dataset(source, options).rows;
@@ -82,13 +97,15 @@ const Labels& labels_of(const Dataset& data, std::string_view file_flag) {
 
 void require_testable(const Dataset& training, const Dataset& test) {
   const Labels& labels = labels_of(training, "--labels");
+  labels.require_classes();
   const Labels test_labels = labels_of(test, "--test-labels").recoded(labels.classes);
   if (std::ranges::max(test_labels.codes) == Labels::missing)
     throw InputError(fmt::format("no row of {} has a label. Give some labelled rows.", test.rows.name()));
-  const bool are_tables = training.table && test.table;  // Their columns are matched by name.
-  const bool are_numbered =
-      training.rows.source().facts().first_index || test.rows.source().facts().first_index;
-  if (!are_tables && !are_numbered && test.rows.width() != training.rows.width()) {
+  const auto is_matched = [](const Rows& rows) {
+    return !rows.names().names.empty() || rows.source().facts().first_index;
+  };
+  if (!training.table && !is_matched(training.rows) && !is_matched(test.rows) &&
+      test.rows.width() != training.rows.width()) {
     throw InputError(fmt::format("{} has {} columns, but {} has {}. Give both sets the same columns.",
                                  test.rows.name(), test.rows.width(), training.rows.name(),
                                  training.rows.width()));

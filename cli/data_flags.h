@@ -22,19 +22,21 @@ class DataArgument {
 
   bool given() const { return !source_.empty(); }
   Dataset read() const;
-  /// Reads the rows as `model` takes them, and has later sets read so too. Both arguments must outlive those.
-  Dataset read_for(const Model& model, const Context& context);
+  /// Reads the rows as `model` takes them, and has later sets read so too. The model must outlive those.
+  Dataset read_for(const Model& model);
+  /// The same for a command that gives pictures back, which must not change their size unasked.
+  Dataset read_to_give_back(const Model& model);
   /// Reads a second set, such as test rows, the same way but for its file of labels.
   Dataset read_like(const std::string& source, const std::string& labels_file) const;
   /// Reads the clean rows for `noisy` ones, with or without their column of labels.
   Rows read_targets(const std::string& source, const Rows& noisy) const;
 
  private:
+  const Arguments& arguments_;
   std::string source_;
   ReadOptions options_;
   std::string labels_file_;
   const Model* model_ = nullptr;
-  const Context* context_ = nullptr;
 };
 
 /// Throws InputError, which names `file_flag`, if the data has none.

@@ -33,9 +33,7 @@ void print_text(std::string_view text) {
 }
 
 void print_line(const std::string& first, const std::vector<std::string>& cells) {
-  std::string line = first + ',' + csv_prefix(cells);
-  line.back() = '\n';
-  print_text(line);
+  print_text(first + ',' + csv_line(cells));
 }
 
 struct ImputationWriter : Imputation {
@@ -52,7 +50,7 @@ struct ImputationWriter : Imputation {
     std::vector<Path> paths(draws.value_or(1), path);
     for (std::size_t d = 0; draws && d < *draws; ++d) paths[d] = numbered(path, d + 1);
     const bool as_text =
-        data.table ? extension != ".png" && !(model.image && wants_png(path)) : extension == ".csv";
+        data.table ? extension != ".png" && !(model.schema.image && wants_png(path)) : extension == ".csv";
     if (as_text) {
       write_texts(paths);
     } else {
@@ -66,10 +64,14 @@ struct ImputationWriter : Imputation {
     return {options.mask, draws ? std::optional(draw) : std::nullopt, options.seed};
   }
 
-  void write_numbers(std::size_t draw, const RowPrefix& prefix, std::vector<std::string> names,
-                     const std::function<void(std::string_view)>& sink) const {
-    const auto take = [&](const Matrix& chunk) { write_csv(chunk, std::exchange(names, {}), prefix, sink); };
-    impute_in_chunks(model, data.rows, take, options_of(draw), context);
+  Element element() const { return std::max(data.rows.source().facts().element, Element::float32); }
+  const std::vector<std::string>& column_names() const { return data.rows.names().names; }
+
+  /// Each line starts with `prefix`.
+  void write_numbers(std::size_t draw, const std::string& prefix, const WritePiece& write) const {
+    impute_exactly(
+        model, data.rows, [&](auto row) { write(prefix + csv_line(row, element())); }, options_of(draw),
+        context);
   }
 
   void print_draw(const Table& table, std::size_t draw) const {
@@ -86,13 +88,12 @@ struct ImputationWriter : Imputation {
     if (data.table && !draws)
       return data.table->write("-", imputed_cells(model, *data.table, options, context), std::cout);
     for (std::size_t d = 0; d < draws.value_or(1); ++d) {
-      const RowPrefix number{{"draw"}, [=](std::size_t) { return std::vector{std::to_string(d + 1)}; }};
       if (data.table) {
         print_draw(*data.table, d);
-      } else {
-        write_numbers(d, draws ? number : RowPrefix{},
-                      d == 0 ? data.column_names : std::vector<std::string>{}, print_text);
+        continue;
       }
+      if (d == 0 && !column_names().empty()) print_text((draws ? "draw," : "") + csv_line(column_names()));
+      write_numbers(d, draws ? fmt::format("{},", d + 1) : "", print_text);
     }
   }
 
@@ -109,14 +110,15 @@ struct ImputationWriter : Imputation {
         continue;
       }
       AtomicFile file(paths[d]);
-      write_numbers(d, {}, data.column_names, [&](std::string_view piece) { file.write(piece); });
+      if (!column_names().empty()) file.write(csv_line(column_names()));
+      write_numbers(d, "", [&](std::string_view piece) { file.write(piece); });
       file.commit();
     }
   }
 
   /// An array has no room for names, text or origins, so it must not pass for a table that needs them.
   void require_plain_numbers(const Table& table) const {
-    const std::vector<Column>& columns = model.layers.front().preparation.columns;
+    const std::vector<Column> columns = columns_for(model.schema, data.rows);
     if (are_plain_numbers(columns) && std::ranges::is_sorted(table.positions_of(columns))) return;
     throw InputError(
         "a .npy file can hold only a table of plain numbers, in training's order. End the name in .csv.");
@@ -125,17 +127,16 @@ struct ImputationWriter : Imputation {
   void write_array(const Path& path) const {
     arguments.require_output(path);
     if (data.table) require_plain_numbers(*data.table);
-    std::vector shape =
-        data.rows.image() ? data.rows.image()->dimensions() : std::vector{model.input_width()};
+    const std::size_t width =
+        data.table || data.rows.source().facts().first_index ? model.input_width() : data.rows.width();
+    std::vector shape = data.rows.image() ? data.rows.image()->dimensions() : std::vector{width};
     shape.insert(shape.begin(), data.rows.count());
     if (draws) shape.insert(shape.begin(), *draws);
     AtomicFile file(path);
-    start_npy(file, shape);
-    const auto take = [&](const Matrix& chunk) {
-      file.write({reinterpret_cast<const char*>(chunk.data()), chunk.values().size_bytes()});
-    };
+    start_npy(file, shape, element());
     for (std::size_t d = 0; d < draws.value_or(1); ++d)
-      impute_in_chunks(model, data.rows, take, options_of(d), context);
+      impute_exactly(
+          model, data.rows, [&](auto row) { append_npy(file, row, element()); }, options_of(d), context);
     file.commit();
   }
 

@@ -31,9 +31,8 @@ void RowsOutput::require_writable(const Layout& layout, std::size_t count) const
     if (!arguments_.wants_json()) return;
     throw InputError("--json and -o - both want standard output. Give -o the name of a file.");
   }
-  if (wants_npy(path_) && !are_plain_numbers(layout.columns)) {
-    throw InputError(
-        "a .npy file cannot hold this table's categories, dates or long numbers. End the name in .csv.");
+  if (wants_npy(path_) && !are_numbers(layout.columns)) {
+    throw InputError("a .npy file cannot hold this table's categories or dates. End the name in .csv.");
   }
   if (!wants_png(path_)) {
     if (const std::string extension = lower_case(path_.extension().string());
@@ -64,8 +63,10 @@ Outcome RowsOutput::write(const Matrix& rows, const Layout& layout, const Contex
          ++i)
       files.push_back(layout.identifiers.cells(i).front());
     write_png(path_, rows, *layout.picture, context, files);
-  } else if (!layout.columns.empty() && !wants_npy(path_)) {
-    write_cells(path_, rows, layout.columns, layout.identifiers, layout.spellers, std::cout);
+  } else if (layout.is_table && !wants_npy(path_)) {
+    write_cells(path_, rows, layout.columns, layout.identifiers, layout.source, std::cout);
+  } else if (!layout.columns.empty() && !layout.array_item) {
+    write_numbers(path_, rows, layout.columns, layout.source, std::cout);
   } else {
     write_matrix(path_, rows, layout.column_names, std::cout, layout.array_item,
                  layout.column_names.empty() ? RowPrefix{} : layout.identifiers);

@@ -18,9 +18,10 @@ class RowsOutput {
     std::optional<ImageFormat> picture;
     std::optional<ImageShape> array_item;  ///< The shape of a row in a .npy file.
     std::vector<std::string> column_names;
-    std::vector<Column> columns;  ///< For a model of a table.
+    std::vector<Column> columns;  ///< Of a table, or of an array that has origins.
+    bool is_table = false;
     RowPrefix identifiers;
-    std::vector<Table::Speller> spellers;  ///< Of the table that the rows came from, if any.
+    std::optional<Table> source;  ///< That the rows came from, if any.
   };
 
   explicit RowsOutput(Arguments& arguments);

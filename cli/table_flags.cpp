@@ -53,7 +53,9 @@ void add_table_flags(Arguments& arguments, TableOptions& options) {
   arguments.repeated({"--ignore", "COLUMN", "Leave a table's column out."}, add_to(options.ignored));
   arguments.repeated({"--id", "COLUMN", "Leave a table's column out, but carry it into results."},
                      add_to(options.identifiers));
-  arguments.repeated({"--gap", "TEXT", "A table's own word for a gap, such as -999."}, add_to(options.gaps));
+  arguments.repeated({"--gap", "[COLUMN=]TEXT",
+                      "A table's own word or value for a gap, such as -999, in all columns or one."},
+                     add_to(options.gaps));
   arguments.toggle("header", "Whether a table's first row has names. Guessed by default.",
                    [&](bool given) { options.header = given; });
   arguments.value(

@@ -25,6 +25,7 @@ find_package(JPEG REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
+find_package(Utf8proc REQUIRED)
 find_package(ZLIB REQUIRED)
 
 cda_require(OneDNN dnnl oneapi-src/oneDNN v2.6.3 DNNL_BUILD_TESTS DNNL_BUILD_EXAMPLES)

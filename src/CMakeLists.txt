@@ -11,7 +11,8 @@ target_include_directories(cda_internals SYSTEM INTERFACE ${PROTOZERO_INCLUDE_DI
 target_compile_definitions(cda_internals INTERFACE CDA_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
 target_link_libraries(cda_internals INTERFACE
   ${CMAKE_DL_LIBS} CURL::libcurl dnnl Eigen3::Eigen Exif::Exif fmt::fmt hwy::hwy JPEG::JPEG
-  LibArchive::LibArchive nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG ZLIB::ZLIB)
+  LibArchive::LibArchive nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG
+  Utf8proc::Utf8proc ZLIB::ZLIB)
 target_link_libraries(cda PRIVATE cda_internals)
 
 cda_compile_by_folder(cda)

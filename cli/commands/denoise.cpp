@@ -22,14 +22,16 @@ Outcome run_denoise(Arguments& arguments) {
   const Context context = arguments.parse();
 
   const Model model = load_model(model_path);
-  const Dataset data = source.read_for(model, context);
-  const std::vector<Column>& columns = model.layers.front().preparation.columns;
-  const RowsOutput::Layout layout{denoised_format(model, data.rows),
-                                  data.rows.image(),
-                                  data.column_names,
-                                  columns,
-                                  RowPrefix::identifiers_of(data, columns),
-                                  data.table ? data.table->spellers(columns) : std::vector<Table::Speller>{}};
+  const Dataset data = source.read_to_give_back(model);
+  const Schema& schema = model.schema;
+  const RowsOutput::Layout layout{
+      .picture = denoised_format(model, data.rows),
+      .array_item = data.rows.image(),
+      .column_names = data.rows.names().names,
+      .columns = data.table ? columns_for(schema, data.rows) : columns_in_order_of(schema, data.rows),
+      .is_table = schema.is_table() || (data.table && data.table->layout().has_header),
+      .identifiers = RowPrefix::identifiers_of(data, schema.columns),
+      .source = data.table};
   output.require_writable(layout, data.rows.count());
   return output.write(denoise(model, data.rows, options, context), layout, context);
 }

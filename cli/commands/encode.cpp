@@ -21,8 +21,8 @@ Outcome run_encode(Arguments& arguments) {
 
   const Model model = load_model(model_path);
   const auto [first, count] = feature_range(model, choice);
-  const Dataset data = source.read_for(model, context);
-  const std::vector<Column>& columns = model.layers.front().preparation.columns;
+  const Dataset data = source.read_for(model);
+  const std::vector<Column>& columns = model.schema.columns;
   output.carry_identifiers(data, columns);
   std::vector<std::string> names;
   for (std::size_t i = 1; i <= count; ++i) names.push_back(fmt::format("feature_{}", first + i));

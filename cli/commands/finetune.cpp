@@ -59,7 +59,7 @@ Outcome run_finetune(Arguments& arguments) {
 
   const Stopwatch time;
   const Model model = load_model(model_path);
-  const Dataset training = source.read_for(model, context);
+  const Dataset training = source.read_for(model);
   labels_of(training, "--labels");
   const auto test =
       test_source.empty() ? std::nullopt : std::optional(source.read_like(test_source, test_labels));

@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/phrases.h"
 #include "cda/error.h"
 #include "command.h"
 #include "data/pictures/folder.h"
-#include "data/table/words.h"
 #include "data_flags.h"
 #include "imputation_output.h"
 #include "rows_output.h"
@@ -17,26 +14,6 @@ namespace cda::cli {
 namespace {
 
 using Path = std::filesystem::path;
-
-/// Names the columns that keep their gaps because the model doesn't have them.
-void note_other_gaps(const Model& model, const Table& table, const Context& context) {
-  const std::vector<Column>& columns = model.layers.front().preparation.columns;
-  const TableLayout& layout = table.layout();
-  std::vector<bool> is_settled(layout.names.size());
-  for (const std::size_t j : table.positions_of(columns.empty() ? table.columns() : columns))
-    is_settled[j] = true;
-  std::vector<std::string> names;
-  for (std::size_t row = 0; row < table.row_count() && std::ranges::count(is_settled, false) > 0; ++row) {
-    const std::vector<std::string> cells = table.cells(row);
-    for (std::size_t j = 0; j < cells.size(); ++j) {
-      if (is_settled[j] || !Table::is_gap(cells[j])) continue;
-      is_settled[j] = true;
-      names.push_back(excerpt(layout.names[j]));
-    }
-  }
-  if (!names.empty())
-    context.note(fmt::format("Gaps stay in {}, which the model did not learn.", fmt::join(names, ", ")));
-}
 
 Outcome run_impute(Arguments& arguments) {
   std::string model_path;
@@ -65,16 +42,12 @@ Outcome run_impute(Arguments& arguments) {
   if (path == "-") RowsOutput(arguments, path).require_writable({}, 0);
 
   const Model model = load_model(model_path);
-  const Dataset data = source.read_for(model, context);
+  const Dataset data = source.read_to_give_back(model);
   ReadOptions as_grey;
   if (const auto& image = data.rows.image(); image && is_pictures(mask_path))
     as_grey.resize = {image->height, image->width, 1};
   if (!mask_path.empty()) options.mask = read_dataset(mask_path, as_grey).rows;
-  if (const ValueRange range = data.rows.range(); !data.table && std::max(range.max, -range.min) > 0x1p24F)
-    context.note(
-        "an array comes back as float32, which keeps 7 digits. A CSV file keeps every known cell as it is.");
   const std::vector<Path> paths = write_imputation({arguments, model, data, context, options, draws}, path);
-  if (data.table) note_other_gaps(model, *data.table, context);
   if (paths.empty()) return {};
 
   const std::vector<std::string> names(paths.begin(), paths.end());

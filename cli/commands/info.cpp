@@ -11,7 +11,7 @@ std::string describe(const Model& model) {
   std::string text;
   for (const Fact& fact : overview(model))
     text += fmt::format("{:<18}{} ({})\n", fact.name, fact.value, fact.detail);
-  if (const std::vector<Column>& columns = model.layers.front().preparation.columns; !columns.empty())
+  if (const std::vector<Column>& columns = model.schema.columns; model.schema.is_table())
     text += "\nColumns" + describe_columns(columns) + '\n';
   for (std::size_t i = 0; i < model.layers.size(); ++i) {
     text += model.layers.size() == 1 ? "\nOptions\n" : fmt::format("\nOptions of layer {}\n", i + 1);
@@ -55,8 +55,8 @@ Outcome run_info(Arguments& arguments) {
           Json::object({{"inputs", model.input_width()},
                         {"features", feature_count(model)},
                         {"parameters", parameter_count(model)},
-                        {"image", model.image ? as_json(*model.image) : Json()},
-                        {"column_names", model.column_names},
+                        {"image", model.schema.image ? as_json(*model.schema.image) : Json()},
+                        {"column_names", model.schema.names.names},
                         {"layers", layers},
                         {"classifier", classifier ? classifier_json(*classifier) : Json()}})};
 }

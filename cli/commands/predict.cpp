@@ -33,8 +33,8 @@ Outcome run_predict(Arguments& arguments) {
 
   const Classifier classifier = load_classifier(classifier_path);
   const std::vector<std::string>& classes = classifier.head.classes;
-  const Dataset data = source.read_for(classifier.model, context);
-  const std::vector<Column>& columns = classifier.model.layers.front().preparation.columns;
+  const Dataset data = source.read_for(classifier.model);
+  const std::vector<Column>& columns = classifier.model.schema.columns;
   output.carry_identifiers(data, columns);
   const Matrix probabilities = class_probabilities(classifier, data.rows, context);
   const Labels predicted = likeliest_classes(probabilities, classes);

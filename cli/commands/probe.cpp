@@ -27,7 +27,7 @@ Outcome run_probe(Arguments& arguments) {
 
   const Stopwatch time;
   const auto model = model_path == "raw" ? std::nullopt : std::optional(load_model(model_path));
-  const Dataset training = model ? source.read_for(*model, context) : source.read();
+  const Dataset training = model ? source.read_for(*model) : source.read();
   const Dataset test = source.read_like(test_source, test_labels);
   require_testable(training, test);
   const auto [probe, test_error] = test_probe(model, training, test, options, context);

@@ -81,7 +81,7 @@ Outcome run_report(Arguments& arguments) {
   for (const std::string& path : paths) models.push_back(load_model(path));
   ReportOptions options{.names = model_names(paths), .diagnostics = {.concatenation = !no_concatenation}};
   if (models.size() == 1) options.title = options.names[0];
-  if (source.given()) options.diagnostics.data = source.read_for(models.front(), context);
+  if (source.given()) options.diagnostics.data = source.read_for(models.front());
   if (source.given() && no_probe) options.diagnostics.data->labels.reset();
   if (!test_source.empty() && !no_probe)
     options.diagnostics.test = source.read_like(test_source, test_labels);

@@ -23,8 +23,8 @@ Outcome run_sample(Arguments& arguments) {
   options.steps = steps;
 
   const Model model = load_model(model_path);
-  const RowsOutput::Layout layout{sample_format(model), sample_shape(model), model.column_names,
-                                  model.layers.front().preparation.columns};
+  const RowsOutput::Layout layout{sample_format(model), sample_shape(model), model.schema.names.names,
+                                  model.schema.columns, model.schema.is_table()};
   output.require_writable(layout, count);
   return output.write(sample(model, count, options, context), layout, context);
 }

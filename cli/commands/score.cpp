@@ -22,7 +22,7 @@ Outcome run_score(Arguments& arguments) {
   output.require_writable();
 
   const Model model = load_model(model_path);
-  const Dataset data = source.read_for(model, context);
+  const Dataset data = source.read_for(model);
   const std::size_t unusual = write_scores(output.path(), model, data, top.value_or(3), std::cout, context);
   if (output.path() == "-") return {};
   const std::string path = output.path().string();

@@ -33,7 +33,7 @@ struct JobArguments {
                     [this](const std::string& text) { layers = text; });
   }
 
-  TrainingJob read(DataArgument& source, const Options& options, const Context& context) {
+  TrainingJob read(DataArgument& source, const Options& options) {
     if (!config.empty() && layers)
       throw InputError(R"(--layers and --config both give the layers. Put "layers" in the file.)");
     if (validation.empty() && !(validation_labels.empty() && validation_targets.empty())) {
@@ -43,7 +43,7 @@ struct JobArguments {
         config.empty() ? Json::object({{"layers", layers}}).indented() : read_file(config);
     auto stack = layers_from_json(json, options);
     if (!start.empty()) start_model = load_model(start);
-    TrainingJob job{start_model ? source.read_for(*start_model, context) : source.read(), std::move(stack)};
+    TrainingJob job{start_model ? source.read_for(*start_model) : source.read(), std::move(stack)};
     if (!targets.empty()) job.targets = source.read_targets(targets, job.data.rows);
     if (!validation.empty()) job.validation = source.read_like(validation, validation_labels);
     if (!validation_targets.empty())
@@ -88,7 +88,7 @@ Outcome run_train(Arguments& arguments) {
   }
 
   const Stopwatch time;
-  const TrainingJob job = job_arguments.read(source, options, context);
+  const TrainingJob job = job_arguments.read(source, options);
   const Dataset& data = job.data;
   if (data.table) context.note(data.table->description());
   Trained trained;

@@ -24,15 +24,14 @@ struct RowNames {
 struct Dataset {
   Rows rows;
   std::optional<Labels> labels;
-  std::vector<std::string> column_names;  ///< Empty where the format names no columns.
   /// For each row, what it shows, such as a toy of NORB. A group is held out whole. Empty if rows stand
   /// alone.
   std::vector<int> groups;
   /// The text behind the rows, if they are a whole table's. A selection has none.
   std::optional<Table> table;
-  std::optional<RowNames> row_names;    ///< A selection has none.
-  std::vector<std::string> column_ids;  ///< Such as genes' IDs, where names need not be distinct.
-  std::vector<std::string> warnings;    ///< What the reader left out or had to assume, a sentence each.
+  std::optional<RowNames> row_names;  ///< A selection has none.
+  bool is_stretched = false;          ///< Some pictures were brought to another size, or lost their colours.
+  std::vector<std::string> warnings;  ///< What the reader left out or had to assume, a sentence each.
 
   /// The rows at `indices`, with their labels and groups. They share the values.
   Dataset select(const std::vector<std::size_t>& indices) const;

@@ -26,6 +26,7 @@ struct ImputeOptions {
 };
 
 /// `rows` with their gaps filled and all other values as they were. A table's come in the model's columns.
+/// Values are less their columns' origins.
 Matrix impute(const Model& model, const Rows& rows, const ImputeOptions& options = {},
               const Context& context = {});
 
@@ -33,8 +34,19 @@ Matrix impute(const Model& model, const Rows& rows, const ImputeOptions& options
 void impute_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
                       const ImputeOptions& options = {}, const Context& context = {});
 
+/// The same a row at a time, with all of an array's digits and with its origins.
+void impute_exactly(const Model& model, const Rows& rows,
+                    const std::function<void(std::span<const long double>)>& take,
+                    const ImputeOptions& options = {}, const Context& context = {});
+
+/// The fills alone, with NaN in each cell that stays. A category that the model doesn't know stays.
+Matrix fills(const Model& model, const Rows& rows, const ImputeOptions& options = {},
+             const Context& context = {});
+/// The same for a table, with a warning of gaps in its other columns.
+Matrix fills(const Model& model, const Table& table, const ImputeOptions& options = {},
+             const Context& context = {});
+
 /// What `Table::write` needs to fill the gaps in the model's columns, in the table's own spellings.
-/// A category that the model doesn't know stays as it is.
 Table::Changes imputed_cells(const Model& model, const Table& table, const ImputeOptions& options = {},
                              const Context& context = {});
 

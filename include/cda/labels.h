@@ -21,6 +21,10 @@ struct Labels {
   /// Throws InputError if a code is none of the classes'.
   void validate() const;
 
+  /// Whether they measure something, or name each row, rather than sort rows into classes.
+  bool is_quantity() const;
+  /// Throws InputError if they do.
+  void require_classes() const;
   Labels select(std::span<const std::size_t> rows) const;
   /// With each class that is the first of a pair called by the second. Classes may merge or become missing.
   Labels renamed(const std::vector<std::pair<std::string, std::string>>& new_names) const;

@@ -10,7 +10,7 @@
 
 #include "cda/matrix.h"
 #include "cda/options.h"
-#include "cda/rows.h"
+#include "cda/schema.h"
 
 namespace cda {
 
@@ -26,16 +26,13 @@ struct BasicParameters {
 };
 using Parameters = BasicParameters<float>;
 
-/// What the training values were. A model of pixels takes them later as bytes or as fractions alike.
-enum class Scale { plain, bytes, fractions };
-
 /// How the network sees a column of a table: a number's standardised value, then one-hot classes, which are a
 /// number's bins or the categories. A gap is all zeros.
 struct Coding {
   std::size_t classes = 1;
   float mean = 0;
   float spread = 1;
-  std::vector<float> lows;   ///< The least training value in each bin. Empty for categories.
+  std::vector<float> lows;   ///< The least value in each bin, after top-coding. Empty for categories.
   std::vector<float> highs;  ///< The greatest.
   bool whole = false;        ///< Every training value was a whole number.
 
@@ -46,10 +43,7 @@ struct Coding {
 /// The fitted way from a row to the network's input. An empty matrix is a step that is left out.
 ///   x̂ = (x − mean) / spread;   z = gain ⊙ (basis x̂);   input = z · contrast_gain / √(mean(z²) + 0.1)
 struct Preparation {
-  std::size_t width = 0;  ///< Of a row.
-  Scale scale = Scale::plain;
-  /// Of the training rows, if their file numbered its columns.
-  std::optional<std::size_t> first_index;
+  std::size_t width = 0;       ///< Of a row.
   Matrix mean;                 ///< 1 × width.
   Matrix spread;               ///< 1 × width.
   Matrix basis;                ///< components × width, with orthonormal rows.
@@ -59,7 +53,6 @@ struct Preparation {
   float pepper = 0;            ///< The low value of salt-and-pepper noise, as the network sees it.
   float salt = 1;
 
-  std::vector<Column> columns;  ///< Of the training table, if the rows came from one.
   /// Tables and counts take one of these in place of the steps above.
   std::vector<Coding> codings;
   float typical_total = 0;    ///< Above 0 for counts, which become log(1 + x).
@@ -75,14 +68,13 @@ struct Preparation {
 /// A coarse summary of the training rows, on the model's scale, from which sampling starts: a mixture of K
 /// Gaussians along r principal axes.   x = mean + (centre_k + factor_k n)ᵀ axes,   k ~ shares,   n ~ N(0, I)
 struct Outline {
-  Matrix mean;          ///< 1 × width.
-  Matrix axes;          ///< r × width.
-  Matrix shares;        ///< 1 × K.
-  Matrix centres;       ///< K × r.
-  Matrix factors;       ///< K r × r: the lower Cholesky factor of each covariance.
-  Matrix lowest;        ///< 1 × width: each column's least value.
-  Matrix highest;       ///< 1 × width.
-  bool is_flat = true;  ///< The rows did not come in the shape of images.
+  Matrix mean;     ///< 1 × width.
+  Matrix axes;     ///< r × width.
+  Matrix shares;   ///< 1 × K.
+  Matrix centres;  ///< K × r.
+  Matrix factors;  ///< K r × r: the lower Cholesky factor of each covariance.
+  Matrix lowest;   ///< 1 × width: each column's least value, after top-coding.
+  Matrix highest;  ///< 1 × width.
 };
 
 struct Epoch {
@@ -124,12 +116,11 @@ struct Detector {
 /// A trained model. It is a plain value: any number of threads can use one at once.
 struct Model {
   std::vector<Layer> layers;
-  std::optional<ImageShape> image;
-  std::vector<std::string> column_names;  ///< Empty where the data had none.
-  Matrix examples;                        ///< A few training rows as they were given, for the report.
+  Schema schema;
+  Matrix examples;  ///< A few training rows as they were given, for the report.
   std::optional<Detector> detector;
 
-  std::size_t input_width() const { return layers.front().preparation.width; }
+  std::size_t input_width() const { return schema.width; }
 };
 
 /// The bytes of a model file, in the safetensors format.

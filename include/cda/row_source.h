@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "cda/column.h"
@@ -18,6 +20,9 @@ struct ValueRange {
   bool has_gaps = false;  ///< Some are NaN, which the other fields leave out.
 };
 
+/// The type that keeps all digits of an array's values. Other rows are `coded`: as the library has them.
+enum class Element : std::uint8_t { coded, float32, float64, int64, uint64 };
+
 /// Where rows come from: an array, a sparse matrix, a mapped file, a table, or a function of other rows.
 class RowSource {
  public:
@@ -30,6 +35,8 @@ class RowSource {
     bool is_streamed = false;  ///< Like sparse rows, these must never be copied whole.
     /// Where a file numbers its columns, as LIBSVM does: whether from 0 or from 1.
     std::optional<std::size_t> first_index;
+    bool is_table = false;
+    Element element = Element::coded;
   };
 
   virtual ~RowSource() = default;
@@ -38,8 +45,13 @@ class RowSource {
   /// Fills `out` with one row. Training calls it from several threads in every step, so it must not allocate.
   virtual void read(std::size_t row, std::span<float> out) const = 0;
 
-  /// For a table, what each of the rows' columns holds. Throws InputError where that is ambiguous.
+  /// The same with all of an array's digits, which long double holds for int64 too.
+  virtual void read_exactly(std::size_t row, std::span<long double> out) const;
+
+  /// What each column holds, if the rows are coded by that. Throws InputError where it is ambiguous.
   virtual std::vector<Column> columns() const { return {}; }
+  /// What was assumed in coding them, a sentence each.
+  virtual std::vector<std::string> warnings() const { return {}; }
   /// For a table, its rows as a model's `columns` have them, matched by name. Other sources return null.
   virtual std::shared_ptr<const RowSource> matched_to(const std::vector<Column>& /*columns*/) const {
     return {};

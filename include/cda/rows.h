@@ -33,6 +33,12 @@ struct ImageShape {
   bool operator==(const ImageShape&) const = default;
 };
 
+/// Each list is empty where the data has none.
+struct ColumnNames {
+  std::vector<std::string> names;
+  std::vector<std::string> ids;  ///< Such as genes' IDs, where names need not be distinct.
+};
+
 /// Read-only rows of numbers, in which NaN is a gap. Copies and selections share the values.
 class Rows {
  public:
@@ -53,6 +59,7 @@ class Rows {
   const RowSource& source() const { return *source_; }
   const std::string& name() const { return name_; }
   const std::optional<ImageShape>& image() const { return image_; }
+  const ColumnNames& names() const { return *names_; }
   /// The value of white, where the pictures' files declare a depth other than bytes.
   std::optional<float> white() const { return white_; }
   /// What the source's values are divided by.
@@ -62,6 +69,8 @@ class Rows {
 
   /// Fills `out`, whose size is a multiple of the width, with the rows from `first` on.
   void read(std::size_t first, std::span<float> out) const;
+  /// One row, with all the digits that its source has.
+  void read_exactly(std::size_t row, std::span<long double> out) const;
   Matrix to_matrix() const;
 
   /// The rows at `indices`, in that order.
@@ -73,9 +82,12 @@ class Rows {
   /// The same rows of a LIBSVM file in the columns of data that has this width and first index. Other rows
   /// stay as they are. Throws InputError where it is unclear whether the file counts from 0 or from 1.
   Rows aligned_to(std::size_t width, std::optional<std::size_t> first_index) const;
+  Rows named(ColumnNames names) const;
   Rows with_white(float white) const;
+  /// The rows of a `source` that was made from these, with their name, shape, white and names of columns.
+  Rows derived(std::shared_ptr<const RowSource> source) const;
   /// The same rows with every value over `divisor`.
-  Rows divided_by(float divisor) const;
+  Rows divided_by(double divisor) const;
 
   /// Whether one is a copy of the other. Equal values are not enough.
   bool is_copy_of(const Rows& other) const {
@@ -88,6 +100,7 @@ class Rows {
   std::shared_ptr<const RowSource> source_;
   std::string name_;
   std::optional<ImageShape> image_;
+  std::shared_ptr<const ColumnNames> names_ = std::make_shared<ColumnNames>();
   std::optional<float> white_;
   float divisor_ = 1;
   std::shared_ptr<const std::vector<std::size_t>> selection_;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,5 +21,9 @@ using ReadBytes = std::function<void(std::uint64_t offset, std::span<char> out)>
 /// fewer than two dimensions, or an infinite value.
 Rows streamed_rows(ReadBytes read, std::string_view type, const std::vector<std::size_t>& shape,
                    const std::string& name = "the data");
+
+/// The same for an array in memory, which `owner`, or else the caller, keeps alive.
+Rows array_rows(std::span<const char> bytes, std::shared_ptr<const void> owner, std::string_view type,
+                const std::vector<std::size_t>& shape, const std::string& name = "the data");
 
 }  // namespace cda

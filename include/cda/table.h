@@ -16,6 +16,8 @@
 #include "cda/column.h"
 #include "cda/rows.h"
 
+struct ArrowArrayStream;
+
 namespace cda {
 
 class InputStream;
@@ -32,7 +34,8 @@ struct TableOptions {
   std::optional<char> decimal_mark;
   std::optional<bool> header;
   DateOrder date_order = DateOrder::unknown;
-  std::vector<std::string> gaps;  ///< More words for a gap. `Table::cells` gives them as blanks.
+  /// More words or values for a gap, each TEXT or COLUMN=TEXT. `Table::cells` gives the words as blanks.
+  std::vector<std::string> gaps;
   std::vector<std::pair<std::string, ColumnType>> types;
   std::vector<std::string> ignored;
   std::vector<std::string> identifiers;
@@ -55,7 +58,7 @@ struct CellChange {
 /// The names of `columns` by type, each type on a new, indented line.
 std::string describe_columns(const std::vector<Column>& columns);
 
-/// Rows of text cells, kept as their file has them. Copies share the text.
+/// The cells of a file, kept as it has them, or of a data frame. Copies share them.
 /// A position counts all of the table's columns from 0, whatever their role.
 class Table {
  public:
@@ -72,22 +75,22 @@ class Table {
   /// Copies `columns`, which messages call `name`.
   static Table from_columns(std::span<const ColumnValues> columns, const TableOptions& options = {},
                             const std::string& name = "the data");
+  /// Copies the record batches of Arrow's C stream interface. The caller releases the stream.
+  static Table from_arrow(ArrowArrayStream& stream, const TableOptions& options = {},
+                          const std::string& name = "the data");
 
   /// A float for each input, as this table's own guess has it. `Rows::matched_to` gives a model's view.
   Rows rows() const;
   /// What each input was taken for. Throws InputError, with line and column, where that is ambiguous.
   std::vector<Column> columns() const;
   const TableLayout& layout() const;
-  /// What the columns were taken for, and which were left out and why, in a few lines.
+  /// What the columns were taken for, in a few lines.
   std::string description() const;
 
   std::size_t row_count() const;
-  /// The first line before the last row that has separators but no cell, and so is no row.
-  std::optional<std::size_t> first_skipped_line() const;
   /// The text at every position, without quotes and surrounding spaces.
   std::vector<std::string> cells(std::size_t row) const;
-  /// Whether a cell's text is a gap.
-  static bool is_gap(std::string_view cell);
+  bool has_gaps(std::size_t position) const;
   /// The labels' text for each row, empty for a gap. Nothing if no column holds labels.
   std::optional<std::vector<std::string>> labels() const;
 

@@ -36,7 +36,7 @@ struct TrainingJob {
   std::optional<Model> start;
   /// Validates in place of the layer's own loss and the probe. It notes what it measured in the epoch, and
   /// returns the score that early stopping lowers.
-  std::function<double(const Layer&, Epoch&)> validate;
+  std::function<double(const Model&, Epoch&)> validate;
   bool fits_detector = true;  ///< False leaves out `Model::detector`, as for a model that is only compared.
 };
 

@@ -24,19 +24,6 @@ auto without_gil(Work work) {
   return work();
 }
 
-/// Views the items of an array of rank 2 or more as rows, without copying, and keeps the array alive.
-template <class T>
-Rows to_rows(const InputArray<T>& array, const std::string& name) {
-  std::vector<std::size_t> item;
-  std::size_t width = 1;
-  for (std::size_t axis = 1; axis < array.ndim(); ++axis) {
-    item.push_back(array.shape(axis));
-    width *= item.back();
-  }
-  return Rows(std::span<const T>(array.data(), array.size()), width, std::make_shared<InputArray<T>>(array),
-              name, ImageShape::of(item));
-}
-
 /// Hands a matrix over to NumPy without copying.
 inline OutputArray to_array(Matrix matrix) {
   auto held = std::make_unique<Matrix>(std::move(matrix));

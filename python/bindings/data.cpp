@@ -14,6 +14,8 @@
 #include "cda/error.h"
 #include "cda/fetch.h"
 #include "cda/interruptible.h"
+#include "cda/printable.h"
+#include "cda/schema.h"
 #include "interrupts.h"
 
 namespace cda::python {
@@ -33,11 +35,19 @@ template <class T>
 void copy_values(const Dataset& data, const nb::ndarray<T, nb::c_contig, nb::device::cpu>& out) {
   if (out.size() != data.rows.count() * data.rows.width()) throw nb::value_error("out has the wrong size");
   const nb::gil_scoped_release release;
-  std::vector<float> row(data.rows.width());
+  std::vector<long double> row(data.rows.width());
   for (std::size_t i = 0; i < data.rows.count(); ++i) {
-    data.rows.read(i, row);
+    data.rows.read_exactly(i, row);
     std::copy(row.begin(), row.end(), out.data() + i * row.size());
   }
+}
+
+/// As NumPy spells it. An array keeps its own type where float32 would blur a column's values.
+std::string type_to_hold(const Dataset& data) {
+  if (data.rows.holds_bytes()) return "u1";
+  const Element element = data.rows.source().facts().element;
+  if (element <= Element::float32 || are_plain_numbers(infer_schema(data.rows).columns)) return "f4";
+  return element == Element::float64 ? "f8" : element == Element::int64 ? "i8" : "u8";
 }
 
 }  // namespace
@@ -45,16 +55,20 @@ void copy_values(const Dataset& data, const nb::ndarray<T, nb::c_contig, nb::dev
 void bind_data(nb::module_& m) {
   nb::borrow<nb::class_<Dataset>>(m.attr("Dataset"))
       .def_prop_ro("shape", &array_shape)
-      .def_prop_ro("holds_bytes", [](const Dataset& self) { return self.rows.holds_bytes(); })
+      .def_prop_ro("type", &type_to_hold)
+      .def_ro("warnings", &Dataset::warnings)
       .def_prop_ro("codes", [](const Dataset& self) { return self.labels.value_or(Labels{}).codes; })
       .def_prop_ro("classes", [](const Dataset& self) { return self.labels.value_or(Labels{}).classes; })
-      .def_ro("column_names", &Dataset::column_names)
+      .def_prop_ro("column_names", [](const Dataset& self) { return self.rows.names().names; })
       .def_prop_ro("row_names",
                    [](const Dataset& self) {
                      return self.row_names ? self.row_names->names : std::vector<std::string>();
                    })
       .def_ro("groups", &Dataset::groups)
       .def("copy_values", &copy_values<float>, "out"_a.noconvert())
+      .def("copy_values", &copy_values<double>, "out"_a.noconvert())
+      .def("copy_values", &copy_values<std::int64_t>, "out"_a.noconvert())
+      .def("copy_values", &copy_values<std::uint64_t>, "out"_a.noconvert())
       .def("copy_values", &copy_values<std::uint8_t>, "out"_a.noconvert());
 
   m.def(
@@ -73,6 +87,8 @@ void bind_data(nb::module_& m) {
                            " has categories, dates or long numbers, which a float32 array "
                            "cannot hold. Read it with pandas, and pass the frame.");
         }
+        std::ranges::copy(data.rows.source().warnings(), std::back_inserter(data.warnings));
+        std::ranges::transform(data.warnings, data.warnings.begin(), printable);
         return data;
       },
       "source"_a, "label"_a, "labels"_a, "resize"_a, "first_index"_a,

@@ -5,17 +5,26 @@
 #include "cda/impute.h"
 
 namespace cda::python {
+namespace {
+
+template <class Data>
+void def_fills(nb::module_& m) {
+  using nb::literals::operator""_a;
+  m.def(
+      "fills",
+      [](const Model& model, const Data& data, const std::optional<Rows>& mask,
+         std::optional<std::size_t> draw, std::uint64_t seed, const Context& context) {
+        return to_array(without_gil([&] { return fills(model, data, {mask, draw, seed}, context); }));
+      },
+      "model"_a, "data"_a, "mask"_a.none(), "draw"_a, "seed"_a, "context"_a);
+}
+
+}  // namespace
 
 void bind_imputing(nb::module_& m) {
-  using nb::literals::operator""_a;
   m.attr("max_draws") = max_draws;
-  m.def(
-      "impute",
-      [](const Model& model, const Rows& rows, const std::optional<Rows>& mask,
-         std::optional<std::size_t> draw, std::uint64_t seed, const Context& context) {
-        return to_array(without_gil([&] { return impute(model, rows, {mask, draw, seed}, context); }));
-      },
-      "model"_a, "rows"_a, "mask"_a.none(), "draw"_a, "seed"_a, "context"_a);
+  def_fills<Rows>(m);
+  def_fills<Table>(m);
 }
 
 }  // namespace cda::python

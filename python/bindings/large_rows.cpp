@@ -1,4 +1,4 @@
-// Rows that are never copied whole: SciPy's sparse matrices and NumPy's memory maps.
+// Rows that are never copied whole: NumPy's arrays and memory maps, and SciPy's sparse matrices.
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string.h>
@@ -56,6 +56,12 @@ class Mapping {
   std::atomic<std::uint64_t> end_ = 0;
 };
 
+Rows view_in_memory(const InputArray<std::uint8_t>& bytes, const std::string& type,
+                    const std::vector<std::size_t>& shape, const std::string& name) {
+  return array_rows({reinterpret_cast<const char*>(bytes.data()), bytes.size()},
+                    std::make_shared<InputArray<std::uint8_t>>(bytes), type, shape, name);
+}
+
 Rows view_mapped(const InputArray<std::uint8_t>& bytes, const std::string& type,
                  const std::vector<std::size_t>& shape, const std::string& name) {
   const auto mapping = std::make_shared<Mapping>(bytes);
@@ -88,6 +94,7 @@ void bind_large_rows(nb::module_& m) {
   using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
   m.def("sparse_rows", &view_sparse, "starts"_a.noconvert(), "columns"_a.noconvert(), "values"_a.noconvert(),
         "width"_a, "name"_a, WithoutGil());
+  m.def("array_rows", &view_in_memory, "data"_a.noconvert(), "type"_a, "shape"_a, "name"_a, WithoutGil());
   m.def("mapped_rows", &view_mapped, "data"_a.noconvert(), "type"_a, "shape"_a, "name"_a, WithoutGil());
   nb::borrow<nb::class_<Dataset>>(m.attr("Dataset"))
       .def_prop_ro("is_sparse", [](const Dataset& self) { return self.rows.source().facts().is_sparse; })

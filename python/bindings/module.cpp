@@ -87,10 +87,13 @@ void bind_context(nb::module_& m) {
   nb::class_<Context>(m, "Context")
       .def(
           "__init__",
-          [](Context* self, int threads, Device device) {
-            new (self) Context{.threads = threads, .device = device, .cancelled = raise_pending_signals};
+          [](Context* self, int threads, Device device, decltype(Context::on_warning) on_warning) {
+            new (self) Context{.threads = threads,
+                               .device = device,
+                               .cancelled = raise_pending_signals,
+                               .on_warning = std::move(on_warning)};
           },
-          "threads"_a, "device"_a)
+          "threads"_a, "device"_a, "on_warning"_a = nb::none())
       .def(
           "listen",
           [](Context& self, const OnProgress& on_progress, decltype(Context::on_note) on_note) {
@@ -105,24 +108,18 @@ void bind_context(nb::module_& m) {
           [](Context& self, std::function<bool()> asked) { self.cancelled = std::move(asked); }, "asked"_a);
 }
 
-template <class T>
-void view_as_rows(Rows* self, const InputArray<T>& values, const std::string& name) {
-  new (self) Rows(without_gil([&] { return to_rows(values, name); }));
-}
-
 void bind_rows(nb::module_& m) {
-  nb::class_<Rows>(m, "Rows")
-      .def("__init__", &view_as_rows<float>, "values"_a.noconvert(), "name"_a)
-      .def("__init__", &view_as_rows<std::uint8_t>, "values"_a.noconvert(), "name"_a);
+  nb::class_<Rows>(m, "Rows").def(
+      "named",
+      [](const Rows& self, std::vector<std::string> names) { return self.named({std::move(names)}); },
+      "names"_a);
   nb::class_<Dataset>(m, "Dataset")
       .def(
           "__init__",
-          [](Dataset* self, const Rows& rows, const std::optional<std::vector<std::string>>& labels,
-             std::vector<std::string> column_names) {
-            new (self) Dataset{rows, labels ? std::optional(Labels::from_text(*labels)) : std::nullopt,
-                               std::move(column_names)};
+          [](Dataset* self, const Rows& rows, const std::optional<std::vector<std::string>>& labels) {
+            new (self) Dataset{rows, labels ? std::optional(Labels::from_text(*labels)) : std::nullopt};
           },
-          "rows"_a, "labels"_a.none(), "column_names"_a);
+          "rows"_a, "labels"_a.none());
 }
 
 /// One value for each layer.
@@ -149,8 +146,8 @@ void bind_model(nb::module_& m) {
   const auto first = [](const Model& model) -> const Layer& { return model.layers.front(); };
   nb::class_<Model>(m, "Model")
       .def_prop_ro("feature_count", [](const Model& self) { return feature_range(self).count; })
-      .def_rw("column_names", &Model::column_names)
-      .def_ro("image", &Model::image)
+      .def_prop_ro("column_names", [](const Model& self) { return self.schema.names.names; })
+      .def_prop_ro("image", [](const Model& self) { return self.schema.image; })
       .def("configs_json", of_each_layer([](const Layer& layer) { return to_json(layer.config); }))
       .def("histories", of_each_layer([](const Layer& layer) { return layer.history; }))
       .def("kept_epochs", of_each_layer([](const Layer& layer) { return layer.kept_epochs; }))

@@ -12,6 +12,7 @@ from cda._plots import plot_filters, plot_history
 from cda._probe import ProbeResult, probe
 from cda._report import block_statistics, report
 from cda._search import SearchResult, search
+from cda._warnings import DataWarning
 
 __version__ = _core.version
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "CDAImputer",
     "CDAOutlierDetector",
     "CompositeDenoisingAutoencoder",
+    "DataWarning",
     "DivergedError",
     "Error",
     "InputError",

@@ -13,9 +13,19 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
-from cda._data import Data, Floats, are_classes, as_array, as_rows, label_texts, rows_beside, training_rows
+from cda._data import (
+    Data,
+    Floats,
+    are_classes,
+    as_rows,
+    as_stored,
+    label_texts,
+    rows_beside,
+    rows_of,
+    with_origins,
+)
 from cda._frames import frame_of, is_frame
-from cda._matching import Matched
+from cda._matching import GivenArray, GivenTable, matched
 from cda._outputs import require_no_model_at
 from cda._parameters import AutoencoderParameters
 from cda._settings import context_of, layers_of, options_of, seed_of
@@ -87,17 +97,17 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         init_from : fitted CompositeDenoisingAutoencoder, optional
             A model to go on from. Its options stand in for the preset's.
         """
-        rows, column_names = training_rows(X, self)
+        rows = as_rows(X, self)
         if X_val is None and not (y_val is None and target_val is None):
             raise _core.InputError("y_val and target_val need the rows of X_val.")
         uses_labels = y_val is not None if X_val is not None else bool(self.validation or self.layers)
-        data = _core.Dataset(rows, label_texts(y) if uses_labels and are_classes(y) else None, column_names)
+        data = _core.Dataset(rows, label_texts(y) if uses_labels and are_classes(y) else None)
         job = _core.TrainingJob(data, layers_of(self))
         if target is not None:
             job.targets = rows_beside(X, target, self, "target")
         if X_val is not None:
             labels = label_texts(y_val) if are_classes(y_val) else None
-            job.validation = _core.Dataset(rows_beside(X, X_val, self, "X_val"), labels, [])
+            job.validation = _core.Dataset(rows_beside(X, X_val, self, "X_val"), labels)
         if target_val is not None:
             job.validation_targets = rows_beside(X, target_val, self, "target_val")
         if init_from is not None:
@@ -115,14 +125,12 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         stage = _counted("stage", stage)
         context = context_of(self)
         if self.__sklearn_is_fitted__():
-            rows, column_names = self._rows(X), self._model.column_names
+            rows = self._rows(X)
             trainer = self._trainer or _core.OnlineTrainer(self._model)
         else:
-            rows, column_names = training_rows(X, self)
+            rows = as_rows(X, self)
             trainer = _core.OnlineTrainer(rows, options_of(self), context)
-        model = trainer.make_pass(rows, stage, context)
-        model.column_names = column_names
-        return self._adopt(model, trainer)
+        return self._adopt(trainer.make_pass(rows, stage, context), trainer)
 
     def transform(self, X: Data) -> Floats:
         """Return the features of `X`, with one column for each hidden unit of each layer."""
@@ -133,25 +141,26 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         choice = _core.FeatureChoice(_counted("layer", layer), _counted("block", block))
         return _core.encode(self._fitted_model(), self._rows(X), context_of(self), choice)
 
-    def inverse_transform(self, X: Data) -> Floats:
+    def inverse_transform(self, X: Data) -> NDArray[Any]:
         """Return the rows that the features `X` stand for, on the scale of the training data."""
-        return _core.decode(self._fitted_model(), as_rows(X, self), context_of(self))
+        model, features = self._fitted_model(), rows_of(X, as_stored(X, self), "X")
+        return with_origins(_core.decode(model, features, context_of(self)), model.columns)
 
     def denoise(self, X: Data, *, sigma: float | None = None, one_pass: bool = False) -> Any:
-        """Return `X` without its noise, on the same scale and in the same shape, a pandas frame as one.
+        """Return `X` without its noise, on the same scale and in the same shape, a data frame as one.
 
         Images are changed as much as their noise calls for. `sigma` is the standard deviation of
         their Gaussian noise in the units of `X`; by default each image's is estimated. Other rows,
         and images under `one_pass`, get the network's plain reconstruction.
         """
         model = self._fitted_model()
-        data, sigma = Matched(X, self, model, any_order=True), None if sigma is None else float(sigma)
+        data, sigma = matched(X, self, model, any_order=True), None if sigma is None else float(sigma)
         return data.replaced(_core.denoise(model, data.rows, sigma, bool(one_pass), context_of(self)))
 
     def impute(
         self, X: Data, *, mask: Data = None, draws: int | None = None, random_state: object = 0
     ) -> Any:
-        """Return a copy of `X` with its gaps filled. A pandas frame keeps its index, column order and dtypes.
+        """Return a copy of `X` with its gaps filled. A data frame keeps its index, column order and dtypes.
 
         Parameters
         ----------
@@ -163,11 +172,11 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         random_state : int, RandomState or None
             Decides the draws, as `--seed` does for `cda impute`. `None` gives fresh ones at each call.
         """
-        data, marks = Matched(X, self, self._fitted_model(), any_order=True), None
+        data, marks = matched(X, self, self._fitted_model(), any_order=True), None
         if mask is not None:
             if is_frame(X):
                 raise _core.InputError("mask is for arrays. For a frame, give X.mask(mask) as X.")
-            marks = _core.Rows(as_array(np.atleast_2d(mask), self), "mask")
+            marks = as_rows(np.atleast_2d(mask), self, "mask")
         if draws is None:
             return self._imputed(data, marks)
         if not (isinstance(draws, Integral) and 1 <= int(draws) <= _core.max_draws):
@@ -188,9 +197,9 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
             if not (isinstance(value, Integral) and 0 <= int(value) < 2**64):
                 raise _core.InputError(f"{name} is {value!r}. Give a whole number that is not negative.")
         rows = _core.sample(model, n_samples, steps, seed_of(random_state), context_of(self))
-        if not _core.are_plain_numbers(model.columns):
+        if model.is_table and not _core.are_plain_numbers(model.columns):
             return frame_of(model.columns, rows)
-        return rows.reshape(-1, *_core.sample_shape(model))
+        return with_origins(rows, model.columns).reshape(-1, *_core.sample_shape(model))
 
     def score_samples(self, X: Data) -> Floats:
         """Return the opposite of each row's anomaly score: higher is more normal."""
@@ -256,12 +265,16 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         return self._model
 
     def _rows(self, X: Data) -> _core.Rows:
-        return Matched(X, self, self._fitted_model()).rows
+        return matched(X, self, self._fitted_model()).rows
 
     def _imputed(
-        self, data: Matched, mask: _core.Rows | None = None, draw: int | None = None, seed: int = 0
+        self,
+        data: GivenArray | GivenTable,
+        mask: _core.Rows | None = None,
+        draw: int | None = None,
+        seed: int = 0,
     ) -> Any:
-        return data.filled(_core.impute(self._model, data.rows, mask, draw, seed, context_of(self)))
+        return data.filled(_core.fills(self._model, data.source, mask, draw, seed, context_of(self)))
 
     def _weights(self, name: str, compute: Callable[[_core.Model], Floats]) -> Floats:
         """Compute an array when first asked. It is read-only, since the model would not see a change."""

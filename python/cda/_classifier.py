@@ -19,7 +19,7 @@ from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data, Floats, as_stored
 from cda._frames import is_frame
 from cda._labels import MISSING, encode_labels, spell
-from cda._matching import Matched
+from cda._matching import matched
 from cda._outputs import require_no_model_at
 from cda._settings import context_of, seed_of
 
@@ -137,7 +137,7 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
         """
         autoencoder = self._with_own_settings(self._autoencoder_to_fit())
         options = self._options(seed_of(autoencoder.random_state))
-        classes, codes = self._encoded(y, (X if is_frame(X) else as_stored(X, self)).shape[0])
+        classes, codes = self._encoded(y, len(X) if is_frame(X) else as_stored(X, self).shape[0])
         if len(classes) < 2:
             raise _core.InputError(f"y holds only one class, {classes[0]}. Give rows of at least two.")
         if not isinstance(self.autoencoder, FrozenEstimator):
@@ -151,7 +151,7 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Data) -> Floats:
         """Return the probability of each class for each row of `X`."""
         check_is_fitted(self)
-        rows = Matched(X, self, self.autoencoder_._model).rows
+        rows = matched(X, self, self.autoencoder_._model).rows
         return self._classifier.probabilities(rows, context_of(self._with_own_settings(self.autoencoder_)))
 
     def predict(self, X: Data) -> NDArray[Any]:

@@ -1,6 +1,6 @@
 """The way from arrays, data frames and sparse matrices to the library's rows, and back."""
 
-import copy
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,52 +17,59 @@ Data = Any
 Floats = NDArray[np.float32]
 
 
+# The library reads these where they lie. Other values become the first.
+STORED_TYPES = [np.dtype(code) for code in ("f8", "f4", "u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "?")]
+
+
 def as_stored(data: Data, estimator: BaseEstimator) -> Any:
-    """Return what the library can view: a CSR matrix, a memory map, or an array as `as_array` gives it."""
+    """Return what the library can view: a CSR matrix, a memory map, or a C-contiguous array."""
     if _is_mapped(data):
         return data
-    # The library looks for NaN and for numbers that overflowed, and says where they are.
-    with np.errstate(over="ignore"):
-        array = check_array(
-            data,
-            accept_sparse="csr",
-            dtype=[np.float32, np.uint8],
-            order="C",
-            ensure_all_finite=False,
-            allow_nd=True,
-            estimator=estimator,
-            input_name="X",
+    if not _is_array_like(data):
+        raise _core.InputError(
+            f"cannot read an object of type {type(data).__name__}. Give an array, a sparse matrix or a data "
+            "frame, such as an AnnData's matrix of raw counts."
         )
+    # The library looks for NaN and for numbers that are too large, and says where they are.
+    array = check_array(
+        _frames.unmasked(data),
+        accept_sparse="csr",
+        dtype=STORED_TYPES,
+        order="C",
+        ensure_all_finite=False,
+        allow_nd=True,
+        estimator=estimator,
+        input_name="X",
+    )
     return array if sparse.issparse(array) else np.asarray(array)
 
 
-def as_array(data: Data, estimator: BaseEstimator) -> NDArray[Any]:
-    """Return a C-contiguous array of float32 or uint8: `data` itself where it already is one."""
-    array = as_stored(np.asarray(data) if _is_mapped(data) else data, estimator)
-    return np.asarray(array.toarray() if sparse.issparse(array) else array)
-
-
 def as_rows(data: Data, estimator: BaseEstimator, name: str = "X") -> _core.Rows:
-    """Return the library's rows. Sparse matrices and memory maps get no dense copy."""
-    return view(as_stored(data, estimator), name)
+    """Return the library's rows. Arrays, sparse matrices and memory maps get no copy."""
+    if _frames.is_table(data):
+        return _core.Table(_frames.as_arrow(data), name).rows()
+    return rows_of(data, as_stored(data, estimator), name)
 
 
-def checked(data: Data, estimator: BaseEstimator, *, reset: bool = False) -> Any:
-    """As `as_stored`, and hold the width and names against the estimator's, or with `reset` record them."""
+def checked(data: Data, estimator: BaseEstimator) -> Any:
+    """As `as_stored`, and hold the width and names against the estimator's."""
     stored = as_stored(data, estimator)
     columns = data if stored.ndim == 2 else stored.reshape(len(stored), -1)
-    validate_data(estimator, columns, reset=reset, skip_check_array=True)
+    validate_data(estimator, columns, reset=False, skip_check_array=True)
     return stored
 
 
-def training_rows(data: Data, estimator: BaseEstimator) -> tuple[_core.Rows, list[str]]:
-    """Return the rows and column names for a new model. The estimator stays as it is, lest training fail."""
-    if _frames.is_table(data):
-        table = _frames.as_table(data)
-        return table.rows(), [column.name for column in table.columns() if _frames.names_of(data)]
-    stand_in = copy.copy(estimator)
-    rows = view(checked(data, stand_in, reset=True), "X")
-    return rows, list(getattr(stand_in, "feature_names_in_", []))
+def with_origins(values: Floats, columns: list[_core.Column]) -> NDArray[Any]:
+    """Return a model's `values` as the numbers that they stand for, in float64 if they need it."""
+    origins = np.array([column.origin for column in columns])
+    return values + origins if origins.any() else values
+
+
+def _is_array_like(data: Data) -> bool:
+    """NumPy would walk through any other object that has items, which can take hours."""
+    if isinstance(data, Sequence):
+        return not isinstance(data, str)
+    return sparse.issparse(data) or hasattr(data, "__array__") or hasattr(data, "__array_interface__")
 
 
 def _is_mapped(data: Data) -> bool:
@@ -77,12 +84,16 @@ def _is_mapped(data: Data) -> bool:
     )
 
 
-def view(stored: Any, name: str) -> _core.Rows:
-    """Return the library's rows for what `as_stored` gave."""
-    if _is_mapped(stored):
-        return _core.mapped_rows(np.asarray(stored).view(np.uint8), stored.dtype.str, stored.shape, name)
+def rows_of(data: Data, stored: Any, name: str) -> _core.Rows:
+    """Return the library's rows for what `as_stored` made of `data`."""
+    rows = _view(stored, name)
+    return rows.named(_frames.names_of(data)) if _frames.is_pandas(data) else rows
+
+
+def _view(stored: Any, name: str) -> _core.Rows:
     if not sparse.issparse(stored):
-        return _core.Rows(stored, name)
+        view = _core.mapped_rows if _is_mapped(stored) else _core.array_rows
+        return view(np.asarray(stored).reshape(-1).view(np.uint8), stored.dtype.str, stored.shape, name)
     starts = np.ascontiguousarray(stored.indptr, np.int64)
     columns = np.ascontiguousarray(stored.indices[: stored.nnz], np.int32)
     values = np.ascontiguousarray(stored.data[: stored.nnz], np.float32)
@@ -92,7 +103,7 @@ def view(stored: Any, name: str) -> _core.Rows:
 def rows_beside(training: Data, data: Data, estimator: BaseEstimator, name: str) -> _core.Rows:
     """Return the rows of targets or of validation, which are a table if the `training` rows are."""
     if _frames.is_table(training):
-        return _frames.as_table(_frames.as_frame(data), name).rows()
+        return _core.Table(_frames.as_arrow(_frames.as_frame(data)), name).rows()
     return as_rows(data, estimator, name)
 
 

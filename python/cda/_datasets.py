@@ -11,6 +11,7 @@ from scipy import sparse
 
 from cda import _core
 from cda._progress import show_progress
+from cda._warnings import warn
 
 
 def fetch(name: str, *, mirror: str | None = None, force: bool = False, verbose: bool = True) -> Path:
@@ -77,6 +78,8 @@ def load_data(
     if resize is not None and (np.shape(resize) not in [(2,), (3,)] or min(resize) < 1):
         raise _core.InputError(f"resize is {resize!r}. Give a height and a width, such as (32, 32).")
     data = _core.read_dataset(source, "" if label is None else str(label), labels, resize or (), first_index)
+    for text in data.warnings:
+        warn(text)
     X = _values_of(data)
     y = _label_array(data.classes, data.codes)
     groups = [np.array(data.groups) if data.groups else None] if return_groups else []
@@ -90,7 +93,7 @@ def _values_of(data: _core.Dataset) -> Any:
         # Much of scikit-learn takes only 32-bit indices.
         starts = starts.astype(np.int32) if len(values) < 2**31 else starts
         return sparse.csr_array((values, columns, starts), shape=data.shape)
-    array: NDArray[Any] = np.empty(data.shape, np.uint8 if data.holds_bytes else np.float32)
+    array: NDArray[Any] = np.empty(data.shape, data.type)
     data.copy_values(array)
     return array
 

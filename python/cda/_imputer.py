@@ -4,14 +4,15 @@ import inspect
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from cda import _frames
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data
-from cda._frames import is_frame, names_of
-from cda._matching import Matched, in_training_order
+from cda._matching import matched, require_order_of_floats
 from cda._parameters import AutoencoderParameters
 
 
@@ -48,7 +49,9 @@ class CDAImputer(OneToOneFeatureMixin, TransformerMixin, AutoencoderParameters):
         """Train on `X`, which may have gaps or none; `y` is ignored."""
         autoencoder = CompositeDenoisingAutoencoder(**self.get_params(deep=False)).fit(X)
         self.autoencoder_ = autoencoder
-        self._empty = np.flatnonzero(X.isna().all()) if is_frame(X) else np.array([], int)
+        self._empty = np.flatnonzero(
+            [_is_empty(own) for own in _frames.as_arrow(X)] if _frames.is_frame(X) else []
+        )
         self.n_features_in_ = autoencoder.n_features_in_
         self.__dict__.pop("feature_names_in_", None)
         if hasattr(autoencoder, "feature_names_in_"):
@@ -61,16 +64,26 @@ class CDAImputer(OneToOneFeatureMixin, TransformerMixin, AutoencoderParameters):
         A column of numbers that was empty in training is filled with 0. Identifiers keep their gaps.
         """
         check_is_fitted(self)
-        X = in_training_order(X, self)
-        if is_frame(X):
-            validate_data(self, X, reset=False, skip_check_array=True)
-        filled = self.autoencoder_._imputed(Matched(X, self, self.autoencoder_._model))
-        if not is_frame(filled):
+        if _frames.is_frame(X):
+            X = self._in_training_order(X)
+        filled = self.autoencoder_._imputed(matched(X, self, self.autoencoder_._model))
+        if not _frames.is_frame(filled) or len(self._empty) == 0:
             return filled
-        filled = filled.fillna(
-            {name: 0 for name, dtype in filled.dtypes.iloc[self._empty].items() if dtype.kind in "iuf"}
+        table = _frames.as_arrow(filled)
+        return _frames.changed(
+            filled, table, (change for j in self._empty.tolist() for change in _zeros(table, j))
         )
-        return filled.set_axis(self.get_feature_names_out(), axis=1) if names_of(filled) else filled
+
+    def _in_training_order(self, frame: _frames.Frame) -> _frames.Frame:
+        names = list(getattr(self, "feature_names_in_", []))
+        if not _frames.is_pandas(frame):
+            is_complete = names and set(names) <= set(_frames.as_arrow(frame).column_names)
+            return frame.select(names) if is_complete else frame
+        require_order_of_floats(frame, self)
+        given = _frames.names_of(frame)
+        frame = frame[names] if given != names and sorted(given) == sorted(names) else frame
+        validate_data(self, frame, reset=False, skip_check_array=True)
+        return frame.set_axis(self.get_feature_names_out(), axis=1) if given else frame
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -78,3 +91,15 @@ class CDAImputer(OneToOneFeatureMixin, TransformerMixin, AutoencoderParameters):
         tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _is_empty(own: pa.ChunkedArray) -> bool:
+    return bool(own.is_null(nan_is_null=True).to_numpy().all())
+
+
+def _zeros(table: pa.Table, position: int) -> list[_frames.Change]:
+    """Return the change that puts 0 in the gaps of a column, if it is one of numbers."""
+    own = table[position]
+    gaps = own.is_null(nan_is_null=True).to_numpy()
+    holds_numbers = pa.types.is_integer(own.type) or pa.types.is_floating(own.type)
+    return [(position, gaps, pa.repeat(pa.scalar(0, own.type), gaps.sum()))] if holds_numbers else []

@@ -1,87 +1,135 @@
-"""Data as a fitted model sees it, and the model's values back in the form that the data came in."""
+"""Data for a fitted model, which matches it, and the model's values back in the form that the data came in."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from cda import _core, _frames
-from cda._data import Data, Floats, checked, view
+from cda._cells import cells_like, numbers_like
+from cda._data import Data, Floats, as_stored, checked, rows_of, with_origins
 
 
-class Matched:
-    """Holds `data` against the columns of `model`, which `estimator` has fitted.
+def matched(
+    data: Data, estimator: BaseEstimator, model: _core.Model, *, any_order: bool = False, name: str = "X"
+) -> "GivenArray | GivenTable":
+    """Hold `data` against `model`, which `estimator` has fitted.
 
-    A frame's columns match by name. Unless `any_order` is set, a frame of nothing but floats follows
+    A frame's columns match by name. Unless `any_order` is set, a pandas frame of nothing but floats follows
     scikit-learn's rule, and must have training's columns in training's order.
     """
+    if not _frames.is_frame(data):
+        columns = model.columns if model.is_table else []
+        if not columns or (len(columns) == estimator.n_features_in_ and _core.are_numbers(columns)):
+            return GivenArray(data, checked(data, estimator), model, name)
+        return GivenTable(data, model, name)
+    if not any_order:
+        require_order_of_floats(data, estimator)
+    if model.is_table or not _frames.fits_an_array(data):
+        return GivenTable(data, model, name)
+    is_named = _frames.names_of(data) and hasattr(estimator, "feature_names_in_")
+    return GivenArray(data, (as_stored if is_named else checked)(data, estimator), model, name)
 
-    def __init__(
-        self,
-        data: Data,
-        estimator: BaseEstimator,
-        model: _core.Model,
-        *,
-        any_order: bool = False,
-        name: str = "X",
-    ) -> None:
-        self._data, self._columns = data, model.columns
-        self._ordered = in_training_order(data, estimator, any_order=any_order)
-        self._table = None
-        if self._columns and (_frames.is_frame(data) or not _are_plain(self._columns, estimator)):
-            self._table = _frames.as_table(_frames.as_frame(data), name)
-            self.rows = self._table.rows()
-        else:
-            self._array = checked(self._ordered, estimator)
-            self.rows = view(self._array, name)
+
+def require_order_of_floats(frame: _frames.Frame, estimator: BaseEstimator) -> None:
+    is_named = (
+        _frames.is_pandas(frame) and _frames.names_of(frame) and hasattr(estimator, "feature_names_in_")
+    )
+    if is_named and all(dtype.kind == "f" for dtype in frame.dtypes):
+        validate_data(estimator, frame, reset=False, skip_check_array=True)
+
+
+class GivenArray:
+    """An array, a sparse matrix, or a pandas frame that reaches the library as one."""
+
+    def __init__(self, data: Data, stored: Any, model: _core.Model, name: str) -> None:
+        self._data, self._stored, self._model = data, stored, model
+        self.rows = self.source = rows_of(data, stored, name)
 
     def replaced(self, values: Floats) -> Any:
         """Return `values` in the form of the data."""
-        if self._table is not None:
-            return self._with_values(self._table, values, only_gaps=False)
-        return self._as_frame(values) if _frames.is_frame(self._data) else values.reshape(self._array.shape)
-
-    def filled(self, values: Floats) -> Any:
-        """Return a copy of the data with `values` in its gaps. Other cells keep their type and all digits."""
-        if self._table is not None:
-            return self._with_values(self._table, values, only_gaps=True)
-        if sparse.issparse(self._data):
-            given = known = self._data.toarray()
-        else:
-            given, known = np.asarray(self._ordered), self._array
-        result = np.array(given if given.dtype.kind in "iuf" else known)
-        values = values.reshape(result.shape)
-        gaps = values != known.astype(np.float32, copy=False)
-        result[gaps] = values[gaps] if result.dtype.kind == "f" else values[gaps].round()
+        numbers = with_origins(values, self._model.columns_in_order_of(self.rows))
         return (
-            _frames.with_dtypes(self._as_frame(result), self._data)
-            if _frames.is_frame(self._data)
-            else result
+            self.labelled(numbers) if _frames.is_pandas(self._data) else numbers.reshape(self._stored.shape)
         )
 
-    def _as_frame(self, values: Any) -> Any:
-        frame = type(self._data)(values, index=self._data.index, columns=self._ordered.columns)
-        return frame if self._ordered is self._data else frame[self._data.columns]
-
-    def _with_values(self, table: _core.Table, values: Floats, *, only_gaps: bool) -> Any:
-        frame = _frames.with_values(
-            _frames.as_frame(self._data), table, self._columns, values, only_gaps=only_gaps
+    def labelled(self, values: NDArray[Any]) -> Any:
+        """Return a value for each cell with the index and names of a pandas frame, if the data is one."""
+        frame = self._data
+        return (
+            type(frame)(values, index=frame.index, columns=frame.columns)
+            if _frames.is_pandas(frame)
+            else values
         )
-        return frame if _frames.is_frame(self._data) else frame.to_numpy()
+
+    def filled(self, fills: Floats) -> Any:
+        """Return a copy of the data with the `fills` that are not NaN. Other cells keep all their digits."""
+        gaps, origins = ~np.isnan(fills), np.zeros(fills.shape[1], np.longdouble)
+        if columns := self._model.columns_in_order_of(self.rows):
+            origins[:] = [column.origin for column in columns]
+        if _frames.is_pandas(self._data):
+            table = _frames.as_arrow(self._data)
+            changes = (
+                (j, gaps[:, j], numbers_like(table[j].type, origins[j] + fills[gaps[:, j], j]))
+                for j in np.flatnonzero(gaps.any(axis=0)).tolist()
+            )
+            return _frames.changed(self._data, table, changes)
+        given = self._data.toarray() if sparse.issparse(self._data) else np.asarray(self._data)
+        result = np.array(given if given.dtype.kind in "iuf" else self._stored, order="C")
+        numbers = origins[gaps.nonzero()[1]] + fills[gaps]
+        if result.dtype.kind in "iu" and numbers.size > 0:
+            numbers, limits = np.rint(numbers), np.iinfo(result.dtype)
+            if numbers.min() < limits.min or numbers.max() > limits.max:
+                result = result.astype(np.promote_types(result.dtype, np.int64))
+        result.reshape(gaps.shape)[gaps] = numbers
+        return result
 
 
-def in_training_order(data: Data, estimator: BaseEstimator, *, any_order: bool = False) -> Data:
-    """Reorder a frame that has just training's columns. Other data stays as it is."""
-    if not (_frames.is_frame(data) and _frames.names_of(data) and hasattr(estimator, "feature_names_in_")):
-        return data
-    if not any_order and all(dtype.kind == "f" for dtype in data.dtypes):
-        validate_data(estimator, data, reset=False, skip_check_array=True)
-    names, given = list(estimator.feature_names_in_), list(data.columns)
-    return data[names] if names != given and sorted(names) == sorted(given) else data
+class GivenTable:
+    """A frame, or an array for a model whose columns are more than numbers."""
 
+    def __init__(self, data: Data, model: _core.Model, name: str) -> None:
+        self._is_frame, self._frame, self._model = _frames.is_frame(data), _frames.as_frame(data), model
+        self._arrow = _frames.as_arrow(self._frame)
+        self.source = _core.Table(self._arrow, name)
+        self.rows = self.source.rows()
 
-def _are_plain(columns: list[_core.Column], estimator: BaseEstimator) -> bool:
-    """Return whether an array of training's columns holds just what a table of them would."""
-    return len(columns) == estimator.n_features_in_ and _core.are_plain_numbers(columns)
+    def replaced(self, values: Floats) -> Any:
+        """Return a copy of the data with `values` in the model's columns."""
+        return self._changed(values, only_gaps=False)
+
+    def labelled(self, values: NDArray[Any]) -> Any:
+        """Return values in the model's columns with the index and names of a pandas frame, if it is one."""
+        frame = self._frame
+        if not (self._is_frame and _frames.is_pandas(frame)):
+            return values
+        positions = self.source.positions_of(self._model.columns_for(self.rows))
+        return type(frame)(values, index=frame.index, columns=frame.columns[positions])
+
+    def filled(self, fills: Floats) -> Any:
+        """Return a copy of the data with the `fills` that are not NaN. A category's text is never replaced."""
+        return self._changed(fills, only_gaps=True)
+
+    def _changed(self, values: Floats, *, only_gaps: bool) -> Any:
+        frame = _frames.changed(self._frame, self._arrow, self._changes(values, only_gaps=only_gaps))
+        return frame if self._is_frame else frame.to_numpy()
+
+    def _changes(self, values: Floats, *, only_gaps: bool) -> Iterator[_frames.Change]:
+        columns = self._model.columns_for(self.rows)
+        places = zip(
+            columns, self.source.positions_of(columns), self.source.spellers(columns), values.T, strict=True
+        )
+        for column, position, spell, new in places:
+            own: pa.ChunkedArray = self._arrow[position]
+            chosen = ~np.isnan(new)
+            if column.is_categorical:
+                chosen &= new.round() < len(column.categories)  # The rare ones have no name to give.
+                if only_gaps:
+                    chosen &= own.is_null(nan_is_null=True).to_numpy()
+            if chosen.any():
+                yield position, chosen, cells_like(own, column, new[chosen].astype(np.float64), spell)

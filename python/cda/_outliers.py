@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data
-from cda._frames import as_table, is_frame
+from cda._matching import matched
 from cda._settings import context_of
 
 # Wider sparse rows are words or genes, which their own preset scores.
@@ -113,12 +113,9 @@ class CDAOutlierDetector(OutlierMixin, BaseEstimator):
         For a pandas frame they are a frame, with its index.
         """
         autoencoder = self._fitted()
-        parts = _core.score_contributions(autoencoder._model, autoencoder._rows(X), context_of(autoencoder))
-        if not is_frame(X):
-            return parts
-        columns = self.autoencoder_._model.columns
-        names = X.columns[as_table(X).positions_of(columns)] if columns else X.columns
-        return type(X)(parts, index=X.index, columns=names)
+        model = autoencoder._model
+        data = matched(X, autoencoder, model)
+        return data.labelled(_core.score_contributions(model, data.rows, context_of(autoencoder)))
 
     @property
     def n_features_in_(self) -> int:

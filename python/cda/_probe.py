@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
-from cda._data import Data, Floats, label_texts, rows_beside, training_rows
+from cda._data import Data, Floats, as_rows, label_texts, rows_beside
 from cda._settings import context_of, seed_of
 
 
@@ -41,13 +41,13 @@ def probe(
     if model is None:
         blank = CompositeDenoisingAutoencoder()
         fitted, context = None, context_of(blank)
-        rows, test_rows = training_rows(X, blank)[0], rows_beside(X, X_test, blank, "X_test")
+        rows, test_rows = as_rows(X, blank), rows_beside(X, X_test, blank, "X_test")
     else:
         fitted, context = model._fitted_model(), context_of(model)
         rows, test_rows = model._rows(X), model._rows(X_test)
     training, test = (
-        _core.Dataset(rows, label_texts(y), []),
-        _core.Dataset(test_rows, label_texts(y_test), []),
+        _core.Dataset(rows, label_texts(y)),
+        _core.Dataset(test_rows, label_texts(y_test)),
     )
     return ProbeResult(
         *_core.probe(fitted, training, test, l2, bool(one_vs_rest), c, seed_of(random_state), context)

@@ -8,7 +8,7 @@ from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data, label_texts
 from cda._loading import Model, autoencoder_in
-from cda._matching import Matched
+from cda._matching import matched
 from cda._outputs import require_no_model_at
 from cda._settings import context_of
 
@@ -118,8 +118,8 @@ def _options(
         if rows is None:
             return None
         for estimator in estimators:  # Each has its own width and column names to hold the rows against.
-            matched = Matched(rows, estimator, estimator._model, name=name)
-        return _core.Dataset(matched.rows, label_texts(labels), [])
+            given = matched(rows, estimator, estimator._model, name=name)
+        return _core.Dataset(given.rows, label_texts(labels))
 
     return _core.DiagnosticOptions(dataset(X, y, "X"), dataset(X_test, y_test, "X_test"), concatenation)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
-from cda._data import Data, label_texts, rows_beside, training_rows
+from cda._data import Data, as_rows, label_texts, rows_beside
 from cda._settings import context_of, options_of, parameters_of, threads_of
 from cda._workers import round_runner
 
@@ -91,10 +91,9 @@ def search(
         Those of `CompositeDenoisingAutoencoder`, fixed for all trials. `random_state` is 0 by default.
     """
     estimator = CompositeDenoisingAutoencoder(**{"random_state": 0, **parameters})
-    rows, column_names = training_rows(X, estimator)
-    job = _core.SearchJob(_core.Dataset(rows, label_texts(y), column_names), folder, options_of(estimator))
+    job = _core.SearchJob(_core.Dataset(as_rows(X, estimator), label_texts(y)), folder, options_of(estimator))
     if X_val is not None:
-        job.validation = _core.Dataset(rows_beside(X, X_val, estimator, "X_val"), label_texts(y_val), [])
+        job.validation = _core.Dataset(rows_beside(X, X_val, estimator, "X_val"), label_texts(y_val))
     elif y_val is not None:
         raise _core.InputError("y_val needs the rows of X_val.")
     options = {

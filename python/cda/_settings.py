@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 from cda import _core
 from cda._parameters import AutoencoderParameters
 from cda._progress import show_progress
+from cda._warnings import warn
 
 
 def layers_of(estimator: AutoencoderParameters) -> list[_core.Options]:
@@ -45,7 +46,7 @@ def parameters_of(model: _core.Model) -> dict[str, Any]:
 
 def context_of(estimator: AutoencoderParameters) -> _core.Context:
     """Return how the estimator's calls run: threads, device and progress."""
-    context = _core.Context(threads_of(estimator.n_jobs), _device(estimator.device))
+    context = _core.Context(threads_of(estimator.n_jobs), _device(estimator.device), warn)
     if estimator.verbose:
         show_progress(context)
     return context

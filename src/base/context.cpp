@@ -19,7 +19,7 @@ void Context::note(std::string_view text) const {
 }
 
 void Context::warn(std::string_view text) const {
-  on_warning ? on_warning(text) : note(text);
+  on_warning ? on_warning(printable(text)) : note(text);
 }
 
 Context Context::silent() const {

@@ -62,6 +62,32 @@ void Labels::validate() const {
   }
 }
 
+bool Labels::is_quantity() const {
+  constexpr std::size_t few = 20;
+  constexpr std::size_t many = 100;
+  if (classes.size() <= few) return false;
+  const std::size_t rows = codes.size() - std::ranges::count(codes, missing);
+  std::vector<double> values;
+  for (const std::string& name : classes) {
+    const auto value = as_number(name);
+    if (!value) return classes.size() > many && 10 * classes.size() > 9 * rows;
+    values.push_back(*value);
+  }
+  if (std::ranges::any_of(values, [](double x) { return x != std::floor(x); })) return true;
+  const auto [least, greatest] = std::ranges::minmax(values);
+  const bool are_numbered =
+      (least == 0 || least == 1) && greatest - least < 1.02 * static_cast<double>(values.size());
+  return !are_numbered && (values.size() > many || (2 * values.size() > rows && greatest - least > 2 * many));
+}
+
+void Labels::require_classes() const {
+  if (!is_quantity()) return;
+  throw InputError(fmt::format(
+      "the labels have {} different values, from '{}' to '{}', so they are a quantity and no classes. Group "
+      "them into a few. If they are classes, number them from 0 on.",
+      classes.size(), classes.front(), classes.back()));
+}
+
 Labels Labels::select(std::span<const std::size_t> rows) const {
   Labels selected{.classes = classes};
   for (const std::size_t row : rows) selected.codes.push_back(codes.at(row));

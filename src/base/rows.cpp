@@ -49,15 +49,13 @@ class JoinedSource final : public RowSource {
     facts_.range = {std::min(a.min, b.min), std::max(a.max, b.max), a.whole && b.whole,
                     a.has_gaps || b.has_gaps};
     facts_.holds_bytes = first_.holds_bytes() && second_.holds_bytes() && facts_.range.whole;
+    facts_.element = Element::coded;
   }
 
   void read(std::size_t row, std::span<float> out) const override {
     row < first_.count() ? first_.read(row, out) : second_.read(row - first_.count(), out);
   }
   std::vector<Column> columns() const override { return first_.source().columns(); }
-  std::shared_ptr<const RowSource> matched_to(const std::vector<Column>& columns) const override {
-    return std::make_shared<JoinedSource>(first_.matched_to(columns), second_.matched_to(columns));
-  }
 
  private:
   Rows first_;
@@ -75,6 +73,13 @@ std::shared_ptr<const RowSource> array_source(Rows::Values values, std::size_t w
 }
 
 }  // namespace
+
+void RowSource::read_exactly(std::size_t row, std::span<long double> out) const {
+  thread_local std::vector<float> values;  // It allocates only for the widest row so far.
+  values.resize(out.size());
+  read(row, values);
+  std::ranges::copy(values, out.begin());
+}
 
 std::optional<ImageShape> ImageShape::of(std::span<const std::size_t> dimensions) {
   const auto& d = dimensions;
@@ -121,6 +126,11 @@ void Rows::read(std::size_t first, std::span<float> out) const {
   }
 }
 
+void Rows::read_exactly(std::size_t row, std::span<long double> out) const {
+  source_->read_exactly(selection_ ? (*selection_)[row] : row, out);
+  for (std::size_t j = 0; divisor_ != 1 && j < out.size(); ++j) out[j] /= divisor_;
+}
+
 Matrix Rows::to_matrix() const {
   Matrix matrix(count(), width());
   read(0, matrix.values());
@@ -140,12 +150,11 @@ Rows Rows::select(std::vector<std::size_t> indices) const {
 }
 
 Rows Rows::followed_by(const Rows& more) const {
-  const Rows matched = more.matched_to(source_->columns());
-  if (matched.width() != width()) {
+  if (more.width() != width()) {
     throw InputError(
-        message(more.name_, " has ", matched.width(), " columns, but ", name_, " has ", width(), "."));
+        message(more.name_, " has ", more.width(), " columns, but ", name_, " has ", width(), "."));
   }
-  return Rows(std::make_shared<JoinedSource>(*this, matched), name_, image_);
+  return derived(std::make_shared<JoinedSource>(*this, more));
 }
 
 Rows Rows::matched_to(const std::vector<Column>& columns) const {
@@ -161,15 +170,28 @@ Rows Rows::aligned_to(std::size_t width, std::optional<std::size_t> first_index)
   return aligned;
 }
 
+Rows Rows::named(ColumnNames names) const {
+  Rows result = *this;
+  result.names_ = std::make_shared<ColumnNames>(std::move(names));
+  return result;
+}
+
+Rows Rows::derived(std::shared_ptr<const RowSource> source) const {
+  Rows result(std::move(source), name_, image_);
+  result.names_ = names_;
+  if (white_) result.white_ = *white_ / divisor_;
+  return result;
+}
+
 Rows Rows::with_white(float white) const {
   Rows declared = *this;
   declared.white_ = white;
   return declared;
 }
 
-Rows Rows::divided_by(float divisor) const {
+Rows Rows::divided_by(double divisor) const {
   Rows divided = *this;
-  divided.divisor_ *= divisor;
+  divided.divisor_ = static_cast<float>(divisor_ * divisor);
   return divided;
 }
 

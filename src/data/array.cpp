@@ -66,38 +66,40 @@ std::size_t place_in_row(std::size_t stored, std::span<const std::size_t> item_s
   return place;
 }
 
-template <class T>
-Dataset read_as(InputStream& stream, const ArrayHeader& header, const std::string& name,
-                std::optional<std::size_t> label) {
-  const std::size_t stored_count = checked_count(stream, header);
+Dataset read_into_memory(InputStream& stream, ArrayHeader header, const std::string& name,
+                         std::optional<std::size_t> label) {
   const std::size_t rows = header.shape[0];
-  const std::size_t stored_width = stored_count / rows;
-  const std::size_t width = label ? stored_width - 1 : stored_width;
-  const auto item_shape = std::span(header.shape).subspan(1);
-  const auto values = allocate_values<T>(rows * width, stream.name());
+  const std::size_t stored_width = checked_count(stream, header) / rows;
+  if (label) --header.shape[1];
+  const std::size_t size = header.type.size;
+  const std::size_t row_size = (stored_width - (label ? 1 : 0)) * size;
+  const auto owner = allocate_values<std::uint8_t>(rows * row_size, stream.name());
+  const std::span bytes(reinterpret_cast<char*>(owner.get()), rows * row_size);
   std::vector<std::string> labels;
 
   if (header.fortran_order) {
     for (std::size_t stored = 0, kept = 0; stored < stored_width; ++stored) {
       if (stored == label) {
         read_texts(stream, header.type, rows, labels);
-      } else {
-        read_numbers(stream, header.type, rows, values.get() + place_in_row(kept++, item_shape), width);
+        continue;
       }
+      const std::string column = stream.read(rows * size);
+      const std::size_t place = size * place_in_row(kept++, std::span(header.shape).subspan(1));
+      for (std::size_t i = 0; i < rows; ++i) column.copy(&bytes[i * row_size + place], size, i * size);
     }
   } else if (label) {
-    for (T* row = values.get(); row != values.get() + rows * width; row += width) {
-      read_numbers(stream, header.type, *label, row);
+    for (std::size_t i = 0; i < rows; ++i) {
+      const std::span row = bytes.subspan(i * row_size, row_size);
+      stream.read(row.first(*label * size));
       read_texts(stream, header.type, 1, labels);
-      read_numbers(stream, header.type, width - *label, row + *label);
+      stream.read(row.subspan(*label * size));
     }
   } else {
-    read_numbers(stream, header.type, stored_count, values.get());
+    stream.read(bytes);
   }
   stream.require_end();
 
-  const std::span<const T> view(values.get(), rows * width);
-  Dataset dataset{Rows(view, width, values, name, ImageShape::of(item_shape))};
+  Dataset dataset{view_array(bytes, owner, header, name)};
   if (label) dataset.labels = Labels::from_text(labels);
   return dataset;
 }
@@ -161,8 +163,7 @@ Dataset read_array(InputStream& stream, const ArrayHeader& header, const std::st
   std::optional<std::size_t> label;
   if (!label_column.empty()) label = find_label_column(stream, header, label_column);
   if (suits_streaming(stream, header, file)) return read_streamed(stream, header, name, label, file);
-  return header.type.is_byte() ? read_as<std::uint8_t>(stream, header, name, label)
-                               : read_as<float>(stream, header, name, label);
+  return read_into_memory(stream, header, name, label);
 }
 
 Labels read_label_array(InputStream& stream, const ArrayHeader& header, const Rows& rows) {

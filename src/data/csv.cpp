@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "data/elements.h"
 #include "data/table/numbers.h"
 #include "data/text.h"
 
@@ -13,12 +14,12 @@ namespace {
 constexpr std::size_t piece_size = 1 << 16;
 constexpr std::size_t max_cell_size = 32;
 
+}  // namespace
+
 bool could_run_as_formula(std::string_view text) {
   if (text.find_first_of("\t\r") == 0) return true;
   return trimmed(text).find_first_of("=+-@") == 0 && !is_number(text);  // Such as the class -1.
 }
-
-}  // namespace
 
 std::string csv_cell(std::string_view text) {
   const bool is_formula = could_run_as_formula(text);
@@ -38,6 +39,26 @@ std::string csv_prefix(const std::vector<std::string>& texts) {
     prefix += (is_plain ? text : csv_cell(text)) + ',';
   }
   return prefix;
+}
+
+std::string csv_line(const std::vector<std::string>& texts) {
+  std::string line = csv_prefix(texts);
+  line.back() = '\n';
+  return line;
+}
+
+std::string csv_line(std::span<const long double> numbers, Element element) {
+  std::string line;
+  std::array<char, max_cell_size> cell{};
+  with_type_of(element, [&]<class T>(T) {
+    for (const long double number : numbers) {
+      line.append(cell.data(),
+                  std::to_chars(cell.data(), cell.data() + cell.size(), static_cast<T>(number)).ptr);
+      line += ',';
+    }
+  });
+  line.back() = '\n';
+  return line;
 }
 
 void write_csv(const Matrix& matrix, const std::vector<std::string>& column_names, const RowPrefix& prefix,

@@ -10,11 +10,19 @@
 
 namespace cda {
 
+/// Whether a spreadsheet would take a cell of this text for a formula.
+bool could_run_as_formula(std::string_view text);
+
 /// `text` as one cell: quoted where it must be, and after an apostrophe where a spreadsheet would run it.
 std::string csv_cell(std::string_view text);
 
 /// Each of `texts` as a cell and a comma. Numbers stay as they are.
 std::string csv_prefix(const std::vector<std::string>& texts);
+/// The same as a whole line.
+std::string csv_line(const std::vector<std::string>& texts);
+
+/// Each number has the fewest digits that read back as the same `element`.
+std::string csv_line(std::span<const long double> numbers, Element element);
 
 /// Hands `write` the file in pieces. Each number has the fewest digits that read back as the same float.
 void write_csv(const Matrix& matrix, const std::vector<std::string>& column_names, const RowPrefix& prefix,

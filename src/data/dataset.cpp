@@ -43,7 +43,7 @@ void require_aligned(const Dataset& data) {
 
 Dataset Dataset::select(const Indices& indices) const {
   require_aligned(*this);
-  Dataset selected{.rows = rows.select(indices), .column_names = column_names, .column_ids = column_ids};
+  Dataset selected{.rows = rows.select(indices), .is_stretched = is_stretched};
   if (labels) selected.labels = labels->select(indices);
   for (std::size_t i = 0; !groups.empty() && i < indices.size(); ++i)
     selected.groups.push_back(groups[indices[i]]);

@@ -94,31 +94,25 @@ std::string text_of(Number number) {
 }  // namespace
 
 template <class T>
-void read_numbers(InputStream& stream, const ElementType& type, std::size_t count, T* out,
-                  std::size_t stride) {
-  auto store = [=, at = std::size_t{0}](auto number) mutable {
-    out[at] = static_cast<T>(number);
-    at += stride;
-  };
-  if constexpr (!std::is_same_v<T, std::uint8_t>) {
-    for_each_number(stream, type, count, store);
-  } else if (stride == 1) {
-    stream.read({reinterpret_cast<char*>(out), count});
-  } else {
-    for_each_stored<T>(stream, std::endian::native, count, store);
-  }
+void read_numbers(InputStream& stream, const ElementType& type, std::size_t count, T* out) {
+  for_each_number(stream, type, count, [out](auto number) mutable { *out++ = static_cast<T>(number); });
 }
 
-template void read_numbers(InputStream&, const ElementType&, std::size_t, float*, std::size_t);
-template void read_numbers(InputStream&, const ElementType&, std::size_t, std::uint8_t*, std::size_t);
-template void read_numbers(InputStream&, const ElementType&, std::size_t, std::int64_t*, std::size_t);
+template void read_numbers(InputStream&, const ElementType&, std::size_t, float*);
+template void read_numbers(InputStream&, const ElementType&, std::size_t, std::int64_t*);
 
-void read_numbers(const ReadBytes& bytes, const ElementType& type, std::uint64_t first,
-                  std::span<float> out) {
+template <class T>
+void read_numbers(const ReadBytes& bytes, const ElementType& type, std::uint64_t first, std::span<T> out) {
+  if (std::is_same_v<T, float> && type.kind == Kind::real && type.size == sizeof(T) &&
+      type.order == std::endian::native && !out.empty())
+    return bytes(first * sizeof(T), {reinterpret_cast<char*>(out.data()), out.size_bytes()});
   Cursor cursor{bytes, first * type.size};
   for_each_number(cursor, type, out.size(),
-                  [next = out.data()](auto number) mutable { *next++ = static_cast<float>(number); });
+                  [next = out.data()](auto number) mutable { *next++ = static_cast<T>(number); });
 }
+
+template void read_numbers(const ReadBytes&, const ElementType&, std::uint64_t, std::span<float>);
+template void read_numbers(const ReadBytes&, const ElementType&, std::uint64_t, std::span<long double>);
 
 void read_texts(InputStream& stream, const ElementType& type, std::size_t count,
                 std::vector<std::string>& out) {

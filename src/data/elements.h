@@ -24,14 +24,21 @@ struct ElementType {
   bool is_byte() const { return kind == Kind::unsigned_integer && size == 1; }
 };
 
-/// Reads `count` numbers into `out[0]`, `out[stride]` and so on. `T` is float, uint8_t for bytes, or
-/// int64_t for whole numbers.
-template <class T>
-void read_numbers(InputStream& stream, const ElementType& type, std::size_t count, T* out,
-                  std::size_t stride = 1);
+/// Calls `use` with a number of the element's type.
+template <class Use>
+auto with_type_of(Element element, Use use) {
+  if (element == Element::float64) return use(0.0);
+  if (element == Element::int64) return use(std::int64_t{});
+  return element == Element::uint64 ? use(std::uint64_t{}) : use(0.0F);
+}
 
-/// Fills `out` with the numbers from the `first`-th on. It allocates nothing.
-void read_numbers(const ReadBytes& bytes, const ElementType& type, std::uint64_t first, std::span<float> out);
+/// Reads `count` numbers. `T` is float, or int64_t for whole numbers.
+template <class T>
+void read_numbers(InputStream& stream, const ElementType& type, std::size_t count, T* out);
+
+/// Fills `out` with the numbers from the `first`-th on, as float or long double. It allocates nothing.
+template <class T>
+void read_numbers(const ReadBytes& bytes, const ElementType& type, std::uint64_t first, std::span<T> out);
 
 /// Appends `count` elements as text. Numbers lose no digit, 3.0 is "3", and NaN is the empty text.
 void read_texts(InputStream& stream, const ElementType& type, std::size_t count,

@@ -158,8 +158,17 @@ Dataset read_npy(const Source& source) {
   return read_array(stream, read_npy_header(stream), source.name, source.label_column, source.path);
 }
 
-void start_npy(AtomicFile& file, const std::vector<std::size_t>& shape) {
-  write_array<float>(file, "f4", fmt::format("{}", fmt::join(shape, ", ")), {});
+void start_npy(AtomicFile& file, const std::vector<std::size_t>& shape, Element element) {
+  constexpr std::array types{"f4", "f4", "f8", "i8", "u8"};
+  write_array<float>(file, types[static_cast<std::size_t>(element)],
+                     fmt::format("{}", fmt::join(shape, ", ")), {});
+}
+
+void append_npy(AtomicFile& file, std::span<const long double> values, Element element) {
+  with_type_of(element, [&]<class T>(T /*example*/) {
+    const std::vector<T> stored(values.begin(), values.end());
+    file.write({reinterpret_cast<const char*>(stored.data()), stored.size() * sizeof(T)});
+  });
 }
 
 void write_npy_vector(AtomicFile& file, std::span<const float> values) {

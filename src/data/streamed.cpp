@@ -56,10 +56,18 @@ class OpenFile {
 
 namespace {
 
-class StreamedSource final : public RowSource {
+Element element_of(const ElementType& type) {
+  if (type.kind == ElementType::Kind::real) return type.size > 4 ? Element::float64 : Element::float32;
+  if (type.size <= 2) return Element::float32;
+  return type.kind == ElementType::Kind::unsigned_integer && type.size == 8 ? Element::uint64
+                                                                            : Element::int64;
+}
+
+/// An array in its own type, which is converted as it is read.
+class TypedSource final : public RowSource {
  public:
-  StreamedSource(ReadBytes bytes, const ArrayHeader& header, std::optional<std::size_t> skipped_column,
-                 const std::string& name)
+  TypedSource(ReadBytes bytes, bool is_streamed, const ArrayHeader& header,
+              std::optional<std::size_t> skipped_column, const std::string& name)
       : bytes_(std::move(bytes)),
         type_(header.type),
         stored_width_(
@@ -68,34 +76,46 @@ class StreamedSource final : public RowSource {
     facts_ = {.count = header.shape[0],
               .width = stored_width_ - (skipped_column ? 1 : 0),
               .holds_bytes = type_.is_byte(),
-              .is_streamed = true};
+              .is_streamed = is_streamed,
+              .element = element_of(type_)};
     RangeScanner scanner(facts_.width, name);
     std::vector<float> row(facts_.width);
     for (std::size_t i = 0; i < facts_.count; ++i) {
-      StreamedSource::read(i, row);
+      read_as(i, std::span(row));
       scanner.add(row);
       Interruptible::advance(stored_width_ * type_.size);
     }
     facts_.range = scanner.range();
   }
 
-  void read(std::size_t row, std::span<float> out) const override {
+  void read(std::size_t row, std::span<float> out) const override { read_as(row, out); }
+  void read_exactly(std::size_t row, std::span<long double> out) const override { read_as(row, out); }
+
+ private:
+  template <class T>
+  void read_as(std::size_t row, std::span<T> out) const {
     const std::uint64_t first = row * stored_width_;
     read_numbers(bytes_, type_, first, out.first(skipped_column_));
     read_numbers(bytes_, type_, first + skipped_column_ + 1, out.subspan(skipped_column_));
   }
 
- private:
   ReadBytes bytes_;
   ElementType type_;
   std::size_t stored_width_;
   std::size_t skipped_column_;
 };
 
-Rows rows_of(ReadBytes bytes, const ArrayHeader& header, std::optional<std::size_t> skipped_column,
-             const std::string& name) {
-  return Rows(std::make_shared<StreamedSource>(std::move(bytes), header, skipped_column, name), name,
-              ImageShape::of(std::span(header.shape).subspan(1)));
+Rows rows_of(ReadBytes bytes, bool is_streamed, const ArrayHeader& header,
+             std::optional<std::size_t> skipped_column, const std::string& name) {
+  return Rows(std::make_shared<TypedSource>(std::move(bytes), is_streamed, header, skipped_column, name),
+              name, ImageShape::of(std::span(header.shape).subspan(1)));
+}
+
+ArrayHeader header_of(std::string_view type, const std::vector<std::size_t>& shape, const std::string& name) {
+  ArrayHeader header{parse_numpy_type(type), shape};
+  if (header.type.is_number() && shape.size() >= 2) return header;
+  throw InputError(fmt::format("{} is {} of type '{}'. Give numbers in two or more dimensions.", name,
+                               header.shape_text(), type));
 }
 
 ReadBytes bytes_of(const std::shared_ptr<const OpenFile>& file, std::uint64_t start) {
@@ -106,18 +126,35 @@ ReadBytes bytes_of(const std::shared_ptr<const OpenFile>& file, std::uint64_t st
 
 Rows streamed_rows(ReadBytes read, std::string_view type, const std::vector<std::size_t>& shape,
                    const std::string& name) {
-  const ArrayHeader header{parse_numpy_type(type), shape};
-  if (!header.type.is_number() || shape.size() < 2) {
-    throw InputError(fmt::format("{} is {} of type '{}'. Give numbers in two or more dimensions.", name,
-                                 header.shape_text(), type));
+  return rows_of(std::move(read), true, header_of(type, shape, name), std::nullopt, name);
+}
+
+Rows array_rows(std::span<const char> bytes, std::shared_ptr<const void> owner, std::string_view type,
+                const std::vector<std::size_t>& shape, const std::string& name) {
+  const ArrayHeader header = header_of(type, shape, name);
+  if (std::reduce(shape.begin(), shape.end(), header.type.size, std::multiplies()) != bytes.size())
+    throw InputError(
+        fmt::format("{} has {} bytes, which are not {} values.", name, bytes.size(), header.shape_text()));
+  return view_array(bytes, std::move(owner), header, name);
+}
+
+Rows view_array(std::span<const char> bytes, std::shared_ptr<const void> owner, const ArrayHeader& header,
+                const std::string& name) {
+  if (header.type.is_byte() && !bytes.empty()) {
+    return Rows(std::span(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()),
+                bytes.size() / header.shape[0], std::move(owner), name,
+                ImageShape::of(std::span(header.shape).subspan(1)));
   }
-  return rows_of(std::move(read), header, std::nullopt, name);
+  const auto read = [bytes, kept = std::move(owner)](std::uint64_t offset, std::span<char> out) {
+    std::ranges::copy(bytes.subspan(offset, out.size()), out.begin());
+  };
+  return rows_of(read, false, header, std::nullopt, name);
 }
 
 Rows stream_array(const std::filesystem::path& path, std::uint64_t offset, const ArrayHeader& header,
                   std::optional<std::size_t> skipped_column, const std::string& name) {
   const auto file = std::make_shared<OpenFile>(open(path.c_str(), O_RDONLY | O_CLOEXEC), name);
-  return rows_of(bytes_of(file, offset), header, skipped_column, name);
+  return rows_of(bytes_of(file, offset), true, header, skipped_column, name);
 }
 
 TemporaryRows::TemporaryRows(std::size_t width) : width_(width) {

@@ -21,6 +21,10 @@ constexpr std::uint64_t least_streamed_bytes = 32 << 20;
 Rows stream_array(const std::filesystem::path& path, std::uint64_t offset, const ArrayHeader& header,
                   std::optional<std::size_t> skipped_column, const std::string& name);
 
+/// The C-ordered array of numbers in `bytes`, which `owner` keeps alive.
+Rows view_array(std::span<const char> bytes, std::shared_ptr<const void> owner, const ArrayHeader& header,
+                const std::string& name);
+
 class OpenFile;
 
 /// Gathers rows in a file without a name, which goes when the last of them does.

@@ -7,7 +7,7 @@
 #include "base/chunks.h"
 #include "model/parameters.h"
 #include "prepare/preparation.h"
-#include "prepare/scale.h"
+#include "schema/checks.h"
 #include "train/stack.h"
 
 namespace cda::finetuning {
@@ -19,9 +19,9 @@ EncoderShape::EncoderShape(const Model& model) {
   }
 }
 
-Rows encoder_inputs(const Model& model, const Rows& rows, const Context& context) {
-  const Preparation& lowest = model.layers.front().preparation;
-  if (model.layers.size() == 1) return prepare(lowest, scaled(lowest, rows), context);
+Rows encoder_inputs(const Model& model, const Rows& given, const Context& context) {
+  const Rows rows = input_of(model, given, context).rows;
+  if (model.layers.size() == 1) return prepare(model.layers.front().preparation, rows, context);
 
   std::vector<Layer> layers = model.layers;  // `rows_above` may fit them.
   const EncoderShape shape(model);
@@ -33,7 +33,7 @@ Rows encoder_inputs(const Model& model, const Rows& rows, const Context& context
     for (std::size_t k = 0, col = 0; k < layers.size(); col += layers[k++].parameters.encoder.cols()) {
       if (k > 0) below = rows_above(layers[k - 1], below, {.device = context.device});
       const Preparation& preparation = layers[k].preparation;
-      place(prepare(preparation, scaled(preparation, below), 0, count).inputs, inputs, first, col);
+      place(prepare(preparation, below, 0, count).inputs, inputs, first, col);
     }
   });
   return Rows(std::move(inputs), rows.name());

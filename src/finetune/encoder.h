@@ -16,7 +16,7 @@ struct EncoderShape {
 };
 
 /// The encoder's inputs for rows as they were given.
-Rows encoder_inputs(const Model& model, const Rows& rows, const Context& context);
+Rows encoder_inputs(const Model& model, const Rows& given, const Context& context);
 
 /// The encoder and bias that give the model's own features: each layer's W on the diagonal, and 0 elsewhere.
 Parameters joined_encoder(const Model& model);

@@ -219,6 +219,7 @@ Classifier finetune(const Model& model, const Dataset& data, const FinetuneOptio
   const ThreadLimit limit(context.threads);
   validate(options);
   const Dataset labelled = finetuning::with_labels_only(data);
+  labelled.labels->require_classes();
   if (options.method == FinetuneMethod::probe)
     return finetuning::probe_classifier(model, labelled, options.seed, context);
   return finetuning::Finetuner(model, labelled, options, context).run();

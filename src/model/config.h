@@ -67,7 +67,4 @@ inline std::size_t handed_up_width(const Config& config, std::size_t width) {
 /// Splits `total` in the ratio of `shares`, rounding so that the total is kept and no part is empty.
 std::vector<std::size_t> split_units(std::size_t total, std::vector<std::size_t> shares);
 
-/// The rows' own image shape, or a guess at one for flat rows of pixels.
-std::optional<ImageShape> image_of(const Rows& rows);
-
 }  // namespace cda

@@ -25,8 +25,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(ColumnRole, {{ColumnRole::input, "input"},
                                           {ColumnRole::empty, "empty"},
                                           {ColumnRole::ignored, "ignored"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Column, name, type, categories, origin, folded, decimal_mark, decimals,
-                                   date_order)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableLayout, has_header, names, roles, gaps)
+                                   date_order, ordered, gaps)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableLayout, has_header, names, roles, gaps, is_array)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ColumnNames, names, ids)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels, planar, has_lone_channel_axis)
 
 }  // namespace cda

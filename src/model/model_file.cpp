@@ -4,17 +4,14 @@
 
 #include "cda/files.h"
 #include "model/config.h"
-#include "model/layout_json.h"
 #include "model/parameters.h"
+#include "model/schema_file.h"
 
 namespace cda {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Scale, {{Scale::plain, "plain"},
-                                     {Scale::bytes, "bytes"},
-                                     {Scale::fractions, "fractions"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Coding, classes, mean, spread, lows, highs, whole)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, width, scale, contrast_gain, typical_contrast, pepper, salt,
-                                   columns, codings, typical_total, size_factors)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, width, contrast_gain, typical_contrast, pepper, salt, codings,
+                                   typical_total, size_factors)
 
 void to_json(nlohmann::json& json, const Epoch& epoch) {
   json = {{"stage", epoch.stage}, {"loss", epoch.loss}};
@@ -45,7 +42,7 @@ Json put_outline(TensorFile& file, const std::string& prefix, const Outline& out
   file.put(prefix + "factors", outline.factors);
   file.put(prefix + "lowest", outline.lowest);
   file.put(prefix + "highest", outline.highest);
-  return {{"clusters", outline.centres.rows()}, {"axes", outline.axes.rows()}, {"is_flat", outline.is_flat}};
+  return {{"clusters", outline.centres.rows()}, {"axes", outline.axes.rows()}};
 }
 
 Outline take_outline(TensorFile& file, const std::string& prefix, const Json& json, std::size_t width) {
@@ -58,8 +55,7 @@ Outline take_outline(TensorFile& file, const std::string& prefix, const Json& js
           .centres = file.take(prefix + "centres", clusters, axes),
           .factors = file.take(prefix + "factors", clusters * axes, axes),
           .lowest = file.take(prefix + "lowest", 1, width),
-          .highest = file.take(prefix + "highest", 1, width),
-          .is_flat = json.at("is_flat")};
+          .highest = file.take(prefix + "highest", 1, width)};
 }
 
 Json put_layer(TensorFile& file, const std::string& prefix, const Layer& layer) {
@@ -69,11 +65,7 @@ Json put_layer(TensorFile& file, const std::string& prefix, const Layer& layer) 
   file.put(prefix + "basis", layer.preparation.basis);
   file.put(prefix + "gain", layer.preparation.gain);
   file.put(prefix + "response_spread", layer.response_spread);
-  const std::vector<Column>& columns = layer.preparation.columns;
-  const auto& first_index = layer.preparation.first_index;
-  return {{"first_index", first_index ? Json(*first_index) : Json()},
-          {"table", columns.empty() || !columns[0].layout ? Json() : Json(*columns[0].layout)},
-          {"config", Json::parse(to_json(layer.config))},
+  return {{"config", Json::parse(to_json(layer.config))},
           {"preparation", layer.preparation},
           {"history", layer.history},
           {"earlier_epochs", layer.earlier_epochs},
@@ -100,19 +92,9 @@ void require_sound_codings(const Preparation& preparation, const Config& config)
            (coding.lows.empty() || coding.lows.size() == coding.classes);
   };
   if (preparation.codings.size() != (config.loss == Loss::by_column ? preparation.width : 0) ||
-      !std::ranges::all_of(preparation.codings, is_sound) ||
-      (!preparation.columns.empty() && preparation.columns.size() != preparation.width)) {
+      !std::ranges::all_of(preparation.codings, is_sound)) {
     throw Damage("its columns do not fit its width");
   }
-}
-
-void share_layout(TableLayout layout, std::vector<Column>& columns) {
-  if (layout.names.size() != layout.roles.size() ||
-      std::cmp_not_equal(std::ranges::count(layout.roles, ColumnRole::input), columns.size())) {
-    throw Damage("its table does not fit its columns");
-  }
-  const auto shared = std::make_shared<const TableLayout>(std::move(layout));
-  for (Column& column : columns) column.layout = shared;
 }
 
 Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) {
@@ -128,10 +110,6 @@ Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) 
   if (width == 0) throw Damage("a layer has no inputs");
   layer.config = read_config(json.at("config"), width);
   require_sound_codings(preparation, layer.config);
-  if (!json.value("first_index", Json()).is_null())
-    preparation.first_index = json["first_index"].get<std::size_t>();
-  if (preparation.first_index > 1) throw Damage("its columns count from neither 0 nor 1");
-  if (!json.at("table").is_null()) share_layout(json["table"], preparation.columns);
   const Config& config = layer.config;
   const bool has_gain = config.components > 0 || config.even_contrast;
   if (config.components > width || (preparation.typical_total > 0) != (config.loss == Loss::multinomial) ||
@@ -182,11 +160,6 @@ Detector take_detector(TensorFile& file, const Json& json, const Layer& first) {
   return detector;
 }
 
-bool folds(const ImageShape& image, std::size_t width) {
-  return image.height <= width && image.width <= width && image.channels <= 4 &&
-         image.height * image.width * image.channels == width;
-}
-
 }  // namespace
 
 void put_parameters(TensorFile& file, const std::string& prefix, const Parameters& parameters) {
@@ -199,8 +172,7 @@ void put_model(TensorFile& file, const Model& model) {
   for (std::size_t i = 0; i < model.layers.size(); ++i) {
     json["layers"].push_back(put_layer(file, layer_prefix(i), model.layers[i]));
   }
-  if (model.image) json["image"] = *model.image;
-  json["column_names"] = model.column_names;
+  put_schema(json, model.schema);
   json["examples"] = model.examples.rows();
   file.put("examples", model.examples);
   if (model.detector) json["detector"] = put_detector(file, *model.detector);
@@ -208,7 +180,7 @@ void put_model(TensorFile& file, const Model& model) {
 
 Model take_model(TensorFile& file) {
   const Json& json = file.description;
-  Model model{.column_names = json.at("column_names")};
+  Model model;
   for (const Json& layer : json.at("layers")) {
     model.layers.push_back(take_layer(file, layer_prefix(model.layers.size()), layer));
   }
@@ -220,13 +192,8 @@ Model take_model(TensorFile& file) {
     }
   }
   if (model.layers.empty()) throw Damage("it has no layers");
-  const std::size_t width = model.input_width();
-  if (json.contains("image")) model.image = json["image"].get<ImageShape>();
-  if ((model.image && !folds(*model.image, width)) ||
-      (!model.column_names.empty() && model.column_names.size() != width)) {
-    throw Damage("its image shape or column names do not fit its width");
-  }
-  model.examples = file.take("examples", json.at("examples"), width);
+  model.schema = take_schema(json);
+  model.examples = file.take("examples", json.at("examples"), model.schema.width);
   if (json.contains("detector")) model.detector = take_detector(file, json["detector"], model.layers.front());
   return model;
 }

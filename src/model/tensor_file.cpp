@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "base/checksum.h"
+#include "model/migration.h"
 
 namespace cda {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 using Json = nlohmann::json;
 
 static_assert(std::endian::native == std::endian::little);
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr std::size_t length_bytes = sizeof(std::uint64_t);
 
 std::string checksum(std::string_view description, const std::map<std::string, Matrix>& tensors) {
@@ -80,6 +81,7 @@ TensorFile parse(std::string_view bytes, std::string_view name, std::string_view
   if (metadata.at("checksum") != checksum(description, file.tensors)) throw Damage("its checksum is wrong");
 #endif
   file.description = Json::parse(description);
+  migrate(file, version);
   return file;
 }
 

@@ -43,7 +43,7 @@ struct Stack {
 
 Stack stack_of(Graph& graph, const Model& model, bool needs_top_features) {
   Stack stack;
-  Value x = scaled_rows(graph, model.layers.front().preparation);
+  Value x = scaled_rows(graph, model.schema);
   for (const Layer& layer : model.layers) {
     const Value inputs = stack.inputs.emplace_back(prepared(graph, layer.preparation, x));
     const bool is_top = &layer == &model.layers.back();
@@ -81,9 +81,9 @@ std::string as_text(const nlohmann::json& json) {
 /// What a caller needs in order to make `rows` from a table.
 std::map<std::string, std::string> metadata_of(const Model& model) {
   nlohmann::json categories = nlohmann::json::object();
-  std::vector<std::string> names = model.column_names;
-  for (const Column& column : model.layers.front().preparation.columns) {
-    if (model.column_names.empty()) names.push_back(column.name);
+  std::vector<std::string> names = model.schema.names.names;
+  for (const Column& column : model.schema.columns) {
+    if (model.schema.names.names.empty()) names.push_back(column.name);
     if (column.is_categorical()) categories[column.name] = column.categories;
   }
   return {{"columns", as_text(names)}, {"categories", as_text(categories)}};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "data/table/sentinels.h"
 #include "prepare/preparation.h"
 
 namespace cda::onnx {
@@ -79,15 +80,33 @@ Value evened(Graph& graph, float gain, const Value& z) {
   return graph.apply("Mul", {z, graph.apply("Div", {graph.constant(gain), contrast})});
 }
 
+/// Pass k turns each column's k-th sentinel into NaN. Where a column has none, NaN equals nothing.
+template <class T>
+Value without_sentinels(Graph& graph, const std::vector<Column>& columns, Value x) {
+  const std::vector<T> none(columns.size(), NAN);
+  std::vector<std::vector<T>> passes;
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    if (columns[j].is_categorical()) continue;
+    const GapValues gaps(columns[j]);
+    passes.resize(std::max(passes.size(), gaps.values().size()), none);
+    for (std::size_t k = 0; k < gaps.values().size(); ++k) passes[k][j] = static_cast<T>(gaps.values()[k]);
+  }
+  for (const std::vector<T>& sentinels : passes)
+    x = graph.apply("Where", {graph.apply("Equal", {x, graph.constant(sentinels)}), graph.constant(none), x});
+  return x;
+}
+
 }  // namespace
 
-Value scaled_rows(Graph& graph, const Preparation& preparation) {
+Value scaled_rows(Graph& graph, const Schema& schema) {
   std::vector<double> origins;
-  for (const Column& column : preparation.columns) origins.push_back(column.origin);
+  for (const Column& column : schema.columns) origins.push_back(column.origin);
   const bool is_wide = std::ranges::any_of(origins, [](double origin) { return origin != 0; });
-  Value x = graph.input("rows", is_wide ? float64 : float32, preparation.width);
+  Value x = graph.input("rows", is_wide ? float64 : float32, schema.width);
+  x = is_wide ? without_sentinels<double>(graph, schema.columns, x)
+              : without_sentinels<float>(graph, schema.columns, x);
   if (is_wide) x = graph.apply("Cast", {graph.apply("Sub", {x, graph.constant(origins)})}, {{"to", float32}});
-  return preparation.scale == Scale::bytes ? graph.apply("Div", {x, graph.constant(255.0F)}) : x;
+  return schema.divisor() == 1 ? x : graph.apply("Div", {x, graph.constant(schema.divisor())});
 }
 
 Value prepared(Graph& graph, const Preparation& preparation, Value x) {

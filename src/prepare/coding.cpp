@@ -7,7 +7,9 @@
 #include <functional>
 #include <numeric>
 
+#include "base/privacy.h"
 #include "cda/error.h"
+#include "prepare/bounds.h"
 
 namespace cda {
 namespace {
@@ -17,9 +19,10 @@ constexpr double farthest_target = 1e6;  // In standard deviations. It keeps a s
 
 /// Each bin takes an equal part of the values that are left, and all ties. So a value that fills most of a
 /// column, as zeros often do, costs one bin, and the rest go to the tail.
-void fit_bins(const std::vector<float>& sorted, std::size_t bins, Coding& coding) {
+void fit_bins(const std::vector<float>& sorted, std::size_t bins, std::size_t least, Coding& coding) {
   for (auto start = sorted.begin(); start != sorted.end(); bins = std::max<std::size_t>(bins - 1, 1)) {
-    const auto size = std::max<std::ptrdiff_t>((sorted.end() - start) / static_cast<std::ptrdiff_t>(bins), 1);
+    const auto left = static_cast<std::size_t>(sorted.end() - start);
+    const auto size = static_cast<std::ptrdiff_t>(std::min(std::max(left / bins, least), left));
     const float last = start[size - 1];
     const auto ties = std::lower_bound(start, sorted.end(), last);
     auto end = std::upper_bound(ties, sorted.end(), last);
@@ -33,18 +36,29 @@ void fit_bins(const std::vector<float>& sorted, std::size_t bins, Coding& coding
 }
 
 Coding fit_number(std::vector<float> values, std::size_t bins) {
+  const std::size_t rows = values.size();
   std::erase_if(values, [](float x) { return std::isnan(x); });
   if (values.empty()) values.push_back(0);
   std::ranges::sort(values);
+  const bool whole = std::ranges::all_of(values, [](float x) { return x == std::trunc(x); });
+  const std::size_t few = std::min(least_group(rows), (values.size() + 1) / 2);
+  const std::span lowest = std::span(values).first(few);
+  const std::span highest = std::span(values).last(few);
+  Bounds bounds = top_coded(lowest, highest);
+  if (whole) bounds = {std::ceil(bounds.low), std::floor(bounds.high)};
+
+  for (float& x : values) x = bounds.fence().clip(x);
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
   double squares = 0;
   for (const float x : values) squares += (x - mean) * (x - mean);
   const auto spread = static_cast<float>(std::sqrt(squares / count));
-  Coding coding{.mean = static_cast<float>(mean),
-                .spread = std::isnormal(spread) ? spread : 1,
-                .whole = std::ranges::all_of(values, [](float x) { return x == std::trunc(x); })};
-  fit_bins(values, bins, coding);
+  Coding coding{
+      .mean = static_cast<float>(mean), .spread = std::isnormal(spread) ? spread : 1, .whole = whole};
+
+  std::ranges::fill(lowest, bounds.low);
+  std::ranges::fill(highest, bounds.high);
+  fit_bins(values, bins, few, coding);
   return coding;
 }
 
@@ -55,8 +69,10 @@ void code(const Coding& coding, float x, Clip clip, float* slots) {
     if (x >= 0 && x < static_cast<float>(coding.classes)) slots[static_cast<std::size_t>(x)] = 1;
     return;
   }
-  const double value =
-      clip == Clip::never ? x : std::min(std::max(x, coding.lows.front()), coding.highs.back());
+  const Bounds range{coding.lows.front(), coding.highs.back()};
+  const double value = clip == Clip::never      ? x
+                       : clip == Clip::to_fence ? range.fence().clip(x)
+                                                : range.clip(x);
   slots[0] = static_cast<float>(
       std::clamp((value - coding.mean) / coding.spread, -farthest_target, farthest_target));
   slots[std::upper_bound(coding.lows.begin() + 1, coding.lows.end(), x) - coding.lows.begin()] = 1;

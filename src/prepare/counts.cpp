@@ -15,6 +15,7 @@ class LogSource final : public RowSource {
     facts_ = rows_.source().facts();
     facts_.count = rows_.count();
     facts_.holds_bytes = false;
+    facts_.element = Element::coded;
   }
 
   void read(std::size_t row, std::span<float> out) const override {

@@ -6,11 +6,12 @@
 #include "base/chunks.h"
 #include "base/moments.h"
 #include "base/random.h"
+#include "prepare/bounds.h"
 #include "prepare/coding.h"
 #include "prepare/counts.h"
 #include "prepare/preparation.h"
 #include "prepare/principal_components.h"
-#include "prepare/scale.h"
+#include "schema/checks.h"
 
 namespace cda {
 namespace {
@@ -31,8 +32,8 @@ void fit_columns(const Rows& rows, bool standardize, const Context& context, Pre
     }
   });
   if (rows.count() > 1 && moments.mean_variance(0, row.size()) == 0) {
-    context.note(
-        "every column is constant in float32, which keeps 7 digits. Subtract any large offset first.");
+    context.warn(
+        "Every column is constant in float32, which keeps 7 digits. Subtract any large offset first.");
   }
   preparation.mean = moments.means();
   if (standardize) preparation.spread = moments.spreads();
@@ -81,15 +82,12 @@ Rows sample_of(const Rows& rows, std::size_t count, std::uint64_t seed) {
   return rows.select(std::move(chosen));
 }
 
-Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config, const Context& context) {
-  Preparation preparation{.width = rows.width(),
-                          .scale = scale,
-                          .first_index = rows.source().facts().first_index,
-                          .columns = rows.source().columns()};
+Preparation fit_preparation(const Rows& rows, const Config& config, const Context& context) {
+  Preparation preparation{.width = rows.width()};
   require_suitable(rows, config.loss);
   if (config.loss == Loss::by_column) {
     const Rows sample = sample_of(rows, std::min(rows_for_bins, cells_for_bins / rows.width()), config.seed);
-    preparation.codings = fit_codings(sample, preparation.columns, config.bins);
+    preparation.codings = fit_codings(sample, rows.source().columns(), config.bins);
     return preparation;
   }
   if (config.loss == Loss::multinomial) {
@@ -97,21 +95,23 @@ Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config,
     preparation.size_factors = config.size_factors;
     return preparation;
   }
-  const Rows all = scaled(preparation, rows);
   if (!config.standardize && config.components == 0 && !config.even_contrast) {
-    preparation.pepper = std::min(all.range().min, 0.0F);
-    preparation.salt = std::max(all.range().max, 1.0F);
+    if (rows.range().min >= 0 && rows.range().max <= 1) return preparation;
+    for (const auto [low, high] : column_bounds(sample_of(rows, rows_for_magnitudes, config.seed))) {
+      preparation.pepper = std::min(preparation.pepper, low);
+      preparation.salt = std::max(preparation.salt, high);
+    }
     return preparation;
   }
   // Centred inputs have no extremes to speak of, so salt and pepper lie two standard deviations out.
   preparation.pepper = -2;
   preparation.salt = 2;
-  fit_columns(all, config.standardize, context, preparation);
+  fit_columns(rows, config.standardize, context, preparation);
 
-  const Rows few = sample_of(all, rows_for_magnitudes, config.seed);
+  const Rows few = sample_of(rows, rows_for_magnitudes, config.seed);
   if (config.components > 0) {
     const Rows sample = sample_of(
-        all, std::max(least_rows_for_components, rows_for_a_component * config.components), config.seed);
+        rows, std::max(least_rows_for_components, rows_for_a_component * config.components), config.seed);
     const Sweep sweep = [&](const auto& visit) {
       for_each_chunk(sample.count(), sample.width(), "whitening", context,
                      [&](std::size_t first, std::size_t count) {

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "base/blocks.h"
-#include "base/chunks.h"
 #include "base/product.h"
+#include "prepare/bounds.h"
 #include "prepare/mixture.h"
 #include "prepare/preparation.h"
-#include "prepare/scale.h"
 
 namespace cda {
 namespace {
@@ -30,22 +28,7 @@ Preparation projection_for(const Rows& scaled_rows, const Layer& layer, const Co
   }
   const Config config{
       .seed = layer.config.seed, .standardize = layer.config.standardize, .components = count};
-  return fit_preparation(scaled_rows, Scale::plain, config, context);
-}
-
-void measure_ranges(const Rows& rows, const Context& context, Outline& outline) {
-  outline.lowest = Matrix(1, rows.width(), std::numeric_limits<float>::max());
-  outline.highest = Matrix(1, rows.width(), std::numeric_limits<float>::lowest());
-  std::vector<float> row(rows.width());
-  for_each_chunk(rows.count(), row.size(), "measuring", context, [&](std::size_t first, std::size_t count) {
-    for (std::size_t i = first; i < first + count; ++i) {
-      rows.read(i, row);
-      for (std::size_t j = 0; j < row.size(); ++j) {
-        outline.lowest(0, j) = std::min(outline.lowest(0, j), row[j]);
-        outline.highest(0, j) = std::max(outline.highest(0, j), row[j]);
-      }
-    }
-  });
+  return fit_preparation(scaled_rows, config, context);
 }
 
 }  // namespace
@@ -53,8 +36,7 @@ void measure_ranges(const Rows& rows, const Context& context, Outline& outline) 
 Outline fit_outline(const Rows& rows, const Layer& layer) {
   if (layer.config.loss == Loss::by_column || layer.config.loss == Loss::multinomial) return {};
   const Context silent;  // The work is too short for progress.
-  const Rows all = scaled(layer.preparation, rows);
-  const Rows sample = sample_of(all, most_rows, layer.config.seed);
+  const Rows sample = sample_of(rows, most_rows, layer.config.seed);
   const Preparation projection = projection_for(sample, layer, silent);
   Mixture mixture = fit_mixture(prepare(projection, sample, silent).to_matrix(), layer.config.seed);
 
@@ -63,12 +45,15 @@ Outline fit_outline(const Rows& rows, const Layer& layer) {
                   .shares = std::move(mixture.shares),
                   .centres = std::move(mixture.centres),
                   .factors = std::move(mixture.factors),
-                  .is_flat = !rows.image()};
+                  .lowest = Matrix(1, rows.width()),
+                  .highest = Matrix(1, rows.width())};
   for (std::size_t a = 0; a < outline.axes.rows(); ++a) {
     for (std::size_t j = 0; j < outline.axes.cols(); ++j)
       outline.axes(a, j) *= (projection.spread.empty() ? 1 : projection.spread(0, j)) / projection.gain(0, a);
   }
-  measure_ranges(all, silent, outline);
+  const std::vector<Bounds> bounds = column_bounds(sample);
+  std::ranges::transform(bounds, outline.lowest.data(), &Bounds::low);
+  std::ranges::transform(bounds, outline.highest.data(), &Bounds::high);
   return outline;
 }
 

@@ -5,7 +5,7 @@
 
 namespace cda {
 
-/// The outline of `rows` as they were given, for a first layer that has its preparation.
+/// The outline of `rows`, for a first layer that has its preparation.
 /// Tables and counts, which no Gaussian fits, get an empty one.
 Outline fit_outline(const Rows& rows, const Layer& layer);
 

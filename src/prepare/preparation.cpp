@@ -130,7 +130,7 @@ Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Cont
 
 Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets, const Rows& scaled_inputs,
                      const Context& context) {
-  if (!preparation.codings.empty()) return coded_rows(preparation.codings, scaled_targets, Clip::never);
+  if (!preparation.codings.empty()) return coded_rows(preparation.codings, scaled_targets, Clip::to_fence);
   if (preparation.typical_total > 0) return scaled_targets;
   if (preparation.contrast_gain == 0) return prepare(preparation, scaled_targets, context);
   const auto chunk = [&](std::size_t first, std::size_t count) {

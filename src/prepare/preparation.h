@@ -1,6 +1,6 @@
 #pragma once
 
-// The way from scaled rows (see scale.h) to a network's inputs, and back.
+// The way from conformed rows (see cda/schema.h) to a network's inputs, and back.
 
 #include <span>
 #include <vector>
@@ -13,8 +13,8 @@ namespace cda {
 /// Added to a row's mean square, so that evening its contrast doesn't blow up a flat row.
 constexpr double contrast_floor = 0.1;
 
-/// Fits the steps that `config` asks for to `rows` as they were given.
-Preparation fit_preparation(const Rows& rows, Scale scale, const Config& config, const Context& context);
+/// Fits the steps that `config` asks for to `rows`.
+Preparation fit_preparation(const Rows& rows, const Config& config, const Context& context);
 
 /// At most `count` of the rows, picked by the seed.
 Rows sample_of(const Rows& rows, std::size_t count, std::uint64_t seed);
@@ -33,7 +33,7 @@ Prepared prepare(const Preparation& preparation, const Rows& scaled_rows, std::s
 /// All rows as the network sees them. Where the preparation only scales, they share the values given.
 Rows prepare(const Preparation& preparation, const Rows& scaled_rows, const Context& context);
 
-/// Clean rows as the loss takes them: with the noisy rows' contrast, unclipped, or as raw counts.
+/// Clean rows as the loss takes them: with the noisy rows' contrast, hardly clipped, or as raw counts.
 Rows prepare_targets(const Preparation& preparation, const Rows& scaled_targets, const Rows& scaled_inputs,
                      const Context& context);
 

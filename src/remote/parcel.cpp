@@ -102,12 +102,15 @@ Parcel packed(const Rows& rows) {
   facts.range = rows.range();
   facts.holds_bytes = facts.holds_bytes && rows.divisor() == 1;
   const std::vector<Column> columns = rows.source().columns();
-  Parcel parcel{{"name", rows.name()},
-                {"image", or_null(rows.image())},
-                {"facts", facts},
-                {"first_index", or_null(facts.first_index)},
-                {"packing", Packing::of(rows)},
-                {"columns", columns}};
+  Parcel parcel{
+      {"name", rows.name()},
+      {"image", or_null(rows.image())},
+      {"names", rows.names()},
+      {"white", or_null(rows.white() ? std::optional(*rows.white() / rows.divisor()) : std::nullopt)},
+      {"facts", facts},
+      {"first_index", or_null(facts.first_index)},
+      {"packing", Packing::of(rows)},
+      {"columns", columns}};
   if (!columns.empty() && columns[0].layout) parcel["table"] = *columns[0].layout;
   if (facts.is_sparse) {
     put_sparse(rows, parcel);
@@ -120,20 +123,24 @@ Parcel packed(const Rows& rows) {
 }
 
 Rows unpack_rows(Parcel parcel) {
-  return Rows(std::make_shared<ReceivedSource>(parcel), parcel.at("name"),
-              unless_null<ImageShape>(parcel.at("image")));
+  const Rows rows = Rows(std::make_shared<ReceivedSource>(parcel), parcel.at("name"),
+                         unless_null<ImageShape>(parcel.at("image")))
+                        .named(parcel.at("names"));
+  return parcel.at("white").is_null() ? rows : rows.with_white(parcel["white"]);
 }
 
 Parcel packed(const Dataset& data) {
   Parcel parcel{
-      {"labels", or_null(data.labels)}, {"column_names", data.column_names}, {"groups", data.groups}};
+      {"labels", or_null(data.labels)}, {"groups", data.groups}, {"is_stretched", data.is_stretched}};
   parcel["rows"] = packed(data.rows);
   return parcel;
 }
 
 Dataset unpack_dataset(Parcel parcel) {
-  return {unpack_rows(std::move(parcel.at("rows"))), unless_null<Labels>(parcel.at("labels")),
-          parcel.at("column_names"), parcel.at("groups")};
+  return {.rows = unpack_rows(std::move(parcel.at("rows"))),
+          .labels = unless_null<Labels>(parcel.at("labels")),
+          .groups = parcel.at("groups"),
+          .is_stretched = parcel.at("is_stretched")};
 }
 
 }  // namespace cda

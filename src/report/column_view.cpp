@@ -30,7 +30,8 @@ class ColumnView : public View {
     columns_.resize(std::min(columns_.size(), max_columns));
     std::ranges::sort(columns_);
     for (const std::size_t j : columns_) {
-      names_.push_back(j < model.column_names.size() ? model.column_names[j] : std::to_string(j + 1));
+      names_.push_back(j < model.schema.names.names.size() ? model.schema.names.names[j]
+                                                           : std::to_string(j + 1));
     }
     if (columns_.size() < filters.cols()) {
       choice_ = fmt::format(" Of {}, these {} carry the most weight.", counted(filters.cols(), "column"),

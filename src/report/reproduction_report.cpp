@@ -45,8 +45,8 @@ Html filters_of(const std::vector<Reproduction::NamedModel>& models, const Conte
   blocks.reserve(models.size());  // The exhibits refer to them.
   std::vector<Exhibit> exhibits;
   for (const auto& [name, model] : models) {
-    blocks.push_back(measure_filters(model, model.image));
-    exhibits.push_back({name, model, blocks.back(), model.image, filters(model, context)});
+    blocks.push_back(measure_filters(model, model.schema.image));
+    exhibits.push_back({name, model, blocks.back(), model.schema.image, filters(model, context)});
   }
   return filters_section(exhibits);
 }

@@ -40,7 +40,7 @@ std::vector<std::size_t> oddest_of(const std::vector<float>& scores) {
 
 /// Such as "height = 17.5, weight = 74". Only a table has text for its values.
 std::string blame(const Model& model, const Dataset& data, std::size_t row, std::span<const float> parts) {
-  const std::vector<Column>& columns = model.layers.front().preparation.columns;
+  const std::vector<Column>& columns = model.schema.columns;
   std::vector<std::string> causes;
   for (const std::size_t j : top_columns(parts, columns_blamed)) {
     causes.push_back(column_name(model, j));
@@ -52,8 +52,9 @@ std::string blame(const Model& model, const Dataset& data, std::size_t row, std:
 
 Html oddest_rows(const Model& model, const Dataset& data, const Scores& scores, const Context& context) {
   const std::vector<std::size_t> rows = oddest_of(scores.scores);
-  const Matrix parts = score_contributions(model, data.rows.select(rows), context);
-  const RowPrefix identifiers = RowPrefix::identifiers_of(data, model.layers.front().preparation.columns);
+  const Matrix parts =
+      score_contributions(model, conform(model.schema, data.rows).rows.select(rows), context);
+  const RowPrefix identifiers = RowPrefix::identifiers_of(data, model.schema.columns);
   Html lines = html("<tr><th>row</th><th>score</th><th>p-value</th><th>contributed most</th></tr>");
   for (std::size_t i = 0; i < rows.size(); ++i) {
     std::string name = std::to_string(rows[i] + 1);

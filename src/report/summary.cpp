@@ -17,8 +17,8 @@ std::string as_typed(const nlohmann::json& value) {
 }
 
 std::string describe_inputs(const Model& model) {
-  if (!model.image) return "columns";
-  const ImageShape& image = *model.image;
+  if (!model.schema.image) return "columns";
+  const ImageShape& image = *model.schema.image;
   const std::string size = fmt::format("{} × {}", image.height, image.width);
   return image.channels == 1 ? size + " pixels" : fmt::format("{}, {} channels", size, image.channels);
 }

@@ -63,7 +63,7 @@ Quantity of_filters(Lab& lab, const std::string& name, const Config& config, con
             const std::optional<Model> model = lab.model(seeded(config, seed), with_curve);
             if (!model) return 0.0;
             if (seed == 0) result.models.push_back({name, *model});
-            return of(measure_filters(*model, model->image).front());
+            return of(measure_filters(*model, model->schema.image).front());
           })};
 }
 

@@ -12,7 +12,6 @@
 #include "base/clock.h"
 #include "base/threads.h"
 #include "cda/error.h"
-#include "prepare/scale.h"
 #include "search/folder.h"
 #include "search/plan.h"
 #include "search/speed.h"
@@ -20,7 +19,6 @@
 #include "search/wording.h"
 #include "search/workers.h"
 #include "train/detector.h"
-#include "train/material.h"
 #include "train/snapshot.h"
 
 namespace cda {
@@ -32,10 +30,10 @@ using Status = TrialResult::Status;
 class Search {
  public:
   Search(const SearchJob& job, const Context& context)
-      : job_(job),
+      : job_(conformed(job, context)),
         context_(context),
-        rows_(rows_of(job)),
-        setup_(set_up(job, rows_, context)),
+        rows_(rows_of(job_)),
+        setup_(set_up(job_, rows_, context)),
         yardstick_(setup_, rows_),
         folder_(job.folder),
         store_(folder_.store(), std::min(setup_.budget / 20, 60.0)),
@@ -244,13 +242,9 @@ class Search {
                               fmt::join(config.epochs, ",")));
 
     TrainingJob job{.data = job_.data, .layers = {as_options(config)}, .fits_detector = false};
-    if (job_.validation) {
-      const Material all = Material{job_.data}.followed_by(
-          {*job_.validation}, {.width = job_.data.rows.width(),
-                               .scale = scale_of(job_.data.rows, config),
-                               .first_index = job_.data.rows.source().facts().first_index});
-      job.data = {.rows = all.data.rows, .column_names = job_.data.column_names};
-    }
+    if (job_.validation)
+      job.data = {.rows = job_.data.rows.followed_by(job_.validation->rows),
+                  .is_stretched = job_.data.is_stretched};
     const Checkpointing checkpointing = store_.checkpointing(to_json(config));
     try {
       const auto work = [&](const Context& context) { adopt(train(job, context, checkpointing).model); };
@@ -289,7 +283,8 @@ class Search {
     if (!setup_.defaults.detector) return detector;
     in_time("final model", 0, [&](const Context& context) {
       const ThreadLimit limit(context.threads);
-      detector = train_detector(load_model(folder_.best_model()).layers.front(), job_.data.rows, context);
+      const Model model = load_model(folder_.best_model());
+      detector = train_detector(model.layers.front(), conform(model.schema, job_.data.rows).rows, context);
     });
     return detector;
   }
@@ -297,9 +292,11 @@ class Search {
   void attach(std::optional<Detector> detector) const {
     const ThreadLimit limit(context_.threads);
     Model model = load_model(folder_.best_model());
-    const TrainingJob job = journal_.retrained_epochs.empty()
-                                ? TrainingJob{.data = rows_.training, .validation = rows_.validation}
-                                : TrainingJob{job_.data};
+    TrainingJob job = journal_.retrained_epochs.empty()
+                          ? TrainingJob{.data = rows_.training, .validation = rows_.validation}
+                          : TrainingJob{job_.data};
+    job.data.rows = conform(model.schema, job.data.rows).rows;
+    if (job.validation) job.validation->rows = conform(model.schema, job.validation->rows).rows;
     model.detector =
         detector ? std::move(*detector) : calibrate_detector(model.layers.front(), job, context_);
     cda::save(model, folder_.best_model());
@@ -323,7 +320,7 @@ class Search {
     return result;
   }
 
-  const SearchJob& job_;
+  const SearchJob job_;
   const Context& context_;
   const SearchRows rows_;
   const SearchSetup setup_;

@@ -54,6 +54,17 @@ Options as_in_the_paper(Options options) {
 
 }  // namespace
 
+SearchJob conformed(SearchJob job, const Context& context) {
+  const Schema schema = infer_schema(job.data.rows, context);
+  job.data.rows = conform(schema, job.data.rows).rows;
+  if (job.validation) job.validation->rows = conform(schema, job.validation->rows, context).rows;
+  if (job.data.labels && job.data.labels->is_quantity()) {
+    context.warn("the labels are a quantity, not classes, so trials are compared by denoising.");
+    job.data.labels.reset();
+  }
+  return job;
+}
+
 SearchRows rows_of(const SearchJob& job) {
   if (job.validation && job.fixed.validation.value_or(0) > 0) {
     throw InputError(
@@ -83,14 +94,14 @@ SearchSetup set_up(const SearchJob& job, const SearchRows& rows, const Context& 
   const Context silent{.threads = context.threads, .device = context.device};
   TrainingJob checked{.data = rows.training, .layers = {fixed}, .validation = rows.validation};
   checked.layers[0].validate_every = job.fixed.validate_every;
-  if (choose_configs(checked, silent).size() > 1)
+  if (plan_training(checked, silent).configs.size() > 1)
     throw InputError(
         "a search takes one layer, and the best preset is a stack. Search with the fast preset.");
 
   SearchSetup setup{.strategy = job.options.strategy,
                     .budget = budget,
                     .fixed = fixed,
-                    .defaults = choose_configs({job.data, {fixed}}, silent).front(),
+                    .defaults = plan_training({job.data, {fixed}}, silent).configs.front(),
                     .validate_every = job.fixed.validate_every,
                     .early_stopping = job.fixed.early_stopping.value_or(is_paper),
                     .patience = job.fixed.patience.value_or(0),

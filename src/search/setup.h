@@ -32,6 +32,9 @@ struct SearchRows {
   Dataset validation;
 };
 
+/// The job with all its rows coded in one way, which no trial guesses anew, and with no labels but classes.
+SearchJob conformed(SearchJob job, const Context& context);
+
 /// Holds out validation rows, unless the job brings them.
 SearchRows rows_of(const SearchJob& job);
 

@@ -169,9 +169,9 @@ class TrialRun {
     options.early_stopping = setup_.early_stopping;
     options.patience = setup_.patience;
     job.validation = bench_.rows.validation;
-    job.validate = [this](const Layer& layer, Epoch& epoch) {
+    job.validate = [this](const Model& model, Epoch& epoch) {
       const auto start = Clock::now();
-      const double point = score(Model{{layer}}, curve_effort(setup_, trial_));
+      const double point = score(model, curve_effort(setup_, trial_));
       (setup_.by_probe ? epoch.validation_error : epoch.validation_loss) = point;
       timing_.training -= seconds_since(start);
       return point;

@@ -34,7 +34,8 @@ Parcel options_json(const Options& options) {
 
 }  // namespace
 
-std::string serialize(const SearchJob& job) {
+std::string serialize(const SearchJob& given) {
+  const SearchJob job = conformed(given, {});  // A table's text stays here.
   Parcel parcel{{"folder", job.folder.string()},
                 {"fixed", options_json(job.fixed).dump()},
                 {"strategy", job.options.strategy},
@@ -42,14 +43,7 @@ std::string serialize(const SearchJob& job) {
                 {"started", time_of_day() - seconds_since(job.started)}};
   parcel["data"] = packed(job.data);
   if (job.options.budget) parcel["budget"] = *job.options.budget;
-  if (job.validation) {
-    // A table's text stays here, so its rows must already be as training has them.
-    Dataset validation = *job.validation;
-    const Rows& rows = job.data.rows;
-    validation.rows = validation.rows.matched_to(rows.source().columns())
-                          .aligned_to(rows.width(), rows.source().facts().first_index);
-    parcel["validation"] = packed(validation);
-  }
+  if (job.validation) parcel["validation"] = packed(*job.validation);
   return sealed(std::move(parcel));
 }
 

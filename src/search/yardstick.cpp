@@ -67,7 +67,6 @@ Yardstick::Yardstick(const SearchSetup& setup, const SearchRows& rows)
       validation_(setup.by_probe ? labelled(rows.validation) : rows.validation) {
   if (setup.by_probe) return;
   columns_ = training_.rows.source().columns();
-  validation_.rows = validation_.rows.matched_to(columns_);
   const Matrix clean = validation_.rows.to_matrix();
   corrupted_.emplace(with_cells_swapped(clean, seed_), validation_.rows.name());
   weights_ =

@@ -23,9 +23,4 @@ Matrix by_chunks(std::size_t rows, const Layer& layer, float factor, std::string
   return result;
 }
 
-/// From the model's scale back to that of its training rows.
-inline float training_factor(const Layer& layer) {
-  return layer.preparation.scale == Scale::bytes ? 255 : 1;
-}
-
 }  // namespace cda

@@ -6,7 +6,7 @@
 #include "base/threads.h"
 #include "cda/features.h"
 #include "prepare/preparation.h"
-#include "prepare/scale.h"
+#include "schema/checks.h"
 
 namespace cda {
 namespace {
@@ -48,7 +48,7 @@ double constant_error(const Matrix& truth, std::size_t j, bool is_categorical) {
 std::vector<std::optional<double>> column_quality(const Model& model, const Rows& rows,
                                                   const Context& context) {
   const Preparation& preparation = model.layers.front().preparation;
-  const Matrix truth = scaled(preparation, rows).to_matrix();
+  const Matrix truth = input_of(model, rows, context.silent()).rows.to_matrix();
   const bool is_table = !preparation.codings.empty();
   const std::size_t passes = std::min(truth.cols(), most_passes);
   std::vector<std::optional<double>> qualities(truth.cols());

@@ -5,7 +5,6 @@
 
 #include "engine/engine.h"
 #include "prepare/preparation.h"
-#include "prepare/scale.h"
 #include "tasks/by_chunks.h"
 
 namespace cda {
@@ -59,12 +58,11 @@ bool predicts_hidden_counts(const Layer& layer) {
 }
 
 // λ is the mean of a gamma prior of shape θ, and the row's own count x makes it λ (θ + x) / (θ + λ).
-Matrix denoise_counts(const Layer& layer, const Rows& rows, const Context& context) {
-  const Rows given = scaled(layer.preparation, rows);
+Matrix denoise_counts(const Layer& layer, const Rows& given, const Context& context) {
   const auto engine = make_inference_engine(layer, context);
   const auto hiding = std::max<std::size_t>(std::lround(trained_levels(layer).back() * masked_passes), 1);
   const float level = static_cast<float>(hiding) / masked_passes;
-  return by_chunks(rows.count(), layer, 1, "denoising", context, [&](std::size_t first, std::size_t count) {
+  return by_chunks(given.count(), layer, 1, "denoising", context, [&](std::size_t first, std::size_t count) {
     const Prepared prepared = prepare(layer.preparation, given, first, count);
     Matrix means = shares_while_hidden(*engine, layer, prepared.inputs, hiding);
     std::vector<float> own(given.width());

@@ -10,7 +10,7 @@ namespace cda {
 /// it has.
 bool predicts_hidden_counts(const Layer& layer);
 
-/// Each row's expected counts under such a layer, with its total kept.
-Matrix denoise_counts(const Layer& layer, const Rows& rows, const Context& context);
+/// Each conformed row's expected counts under such a layer, with its total kept.
+Matrix denoise_counts(const Layer& layer, const Rows& given, const Context& context);
 
 }  // namespace cda

@@ -4,7 +4,7 @@
 
 #include "cda/error.h"
 #include "cda/features.h"
-#include "prepare/scale.h"
+#include "schema/checks.h"
 #include "tasks/by_chunks.h"
 #include "tasks/count_denoiser.h"
 #include "tasks/image_denoiser.h"
@@ -16,7 +16,7 @@ std::optional<std::string_view> reason_for_one_pass(const Model& model, const De
   const Layer& layer = model.layers.front();
   if (options.one_pass) return "one pass was asked for";
   if (layer.is_paired) return "the model learnt its noise from pairs";
-  if (!model.image || layer.config.standardize || !is_smooth(layer.outline.axes, *model.image))
+  if (!model.schema.image || layer.config.standardize || !is_smooth(layer.outline.axes, *model.schema.image))
     return "the model is not of images whose neighbouring pixels are alike";
   if (const PixelRange range = pixel_range(model); range.black == range.white)
     return "the training rows are blank";
@@ -25,11 +25,11 @@ std::optional<std::string_view> reason_for_one_pass(const Model& model, const De
 
 namespace {
 
-Matrix denoise_images(const Model& model, const ImageShape& shape, const Rows& rows,
+Matrix denoise_images(const Model& model, const ImageShape& shape, const Conformed& input,
                       std::optional<double> sigma, const Context& context) {
   const Layer& layer = model.layers.front();
-  const Rows inputs = scaled(layer.preparation, rows);
-  const float factor = divisor_for(layer.preparation.scale, rows);
+  const Rows& rows = input.rows;
+  const float factor = input.factor;
   const PixelRange range = pixel_range(model);
   if (const auto [black, white] = range.times(factor);
       sigma && !(*sigma >= 0 && *sigma <= 2 * (white - black))) {
@@ -42,8 +42,8 @@ Matrix denoise_images(const Model& model, const ImageShape& shape, const Rows& r
                                context);
   return by_chunks(rows.count(), layer, factor, "denoising", context,
                    [&](std::size_t first, std::size_t count) {
-                     Matrix images(count, inputs.width());
-                     inputs.read(first, images.values());
+                     Matrix images(count, rows.width());
+                     rows.read(first, images.values());
                      return denoiser.denoise(std::move(images));
                    });
 }
@@ -54,22 +54,23 @@ Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& optio
   const std::optional<std::string_view> reason = reason_for_one_pass(model, options);
   if (reason && options.sigma)
     throw InputError(fmt::format("sigma has no use here: {}. Leave it out.", *reason));
-  if (!options.one_pass && predicts_hidden_counts(model.layers.front()))
-    return denoise_counts(model.layers.front(), rows, context);
-  Matrix clean = model.image && !reason ? denoise_images(model, *model.image, rows, options.sigma, context)
-                                        : reconstruct(model, rows, context);
+  const Conformed input = input_of(model, rows, context);
+  const Layer& layer = model.layers.front();
+  if (!options.one_pass && predicts_hidden_counts(layer))
+    return input.in_given_order(denoise_counts(layer, input.rows, context));
+  Matrix clean = reason ? reconstructed(layer, input, context)
+                        : denoise_images(model, model.schema.image.value(), input, options.sigma, context);
   if (const PixelRange range = pixel_range(model); range.is_firm) {
-    const auto [black, white] = range.times(divisor_for(model.layers.front().preparation.scale, rows));
+    const auto [black, white] = range.times(input.factor);
     for (float& x : clean.values()) x = std::clamp(x, black, white);
   }
-  return clean;
+  return input.in_given_order(std::move(clean));
 }
 
 std::optional<ImageFormat> denoised_format(const Model& model, const Rows& rows) {
-  const Preparation& preparation = model.layers.front().preparation;
-  const std::optional<ImageShape> shape = scaled(preparation, rows).image() ? rows.image() : model.image;
+  const std::optional<ImageShape> shape = rows.image() ? rows.image() : model.schema.image;
   if (!shape) return std::nullopt;
-  return ImageFormat{*shape, pixel_range(model).times(divisor_for(preparation.scale, rows))};
+  return ImageFormat{*shape, pixel_range(model).times(conform(model.schema, rows).factor)};
 }
 
 }  // namespace cda

@@ -4,22 +4,22 @@
 
 #include "base/threads.h"
 #include "cda/error.h"
-#include "prepare/scale.h"
+#include "schema/checks.h"
 #include "tasks/concatenation.h"
 #include "tasks/filter_measures.h"
 
 namespace cda {
 namespace {
 
-void require_suited(std::span<const Model> models, const DiagnosticOptions& options) {
+void require_suited(std::span<const Model> models, const DiagnosticOptions& options, const Context& context) {
   if (models.empty()) throw InputError("there are no models. Give at least one.");
   if (options.test && !options.data) {
     throw InputError("test rows need training rows for the probe. Give those too, with their labels.");
   }
   for (std::size_t m = 0; m < models.size(); ++m) {
     try {
-      if (options.data) scaled(models[m].layers.front().preparation, options.data->rows);
-      if (options.test) scaled(models[m].layers.front().preparation, options.test->rows);
+      if (options.data) input_of(models[m], options.data->rows, context);
+      if (options.test) input_of(models[m], options.test->rows, context);
     } catch (const InputError& error) {
       throw InputError((models.size() > 1 ? fmt::format("model {}: ", m + 1) : "") + error.what());
     }
@@ -51,12 +51,15 @@ void add_probe_errors(std::span<const Model> models, const BlockProbe& probe, bo
 Diagnostics diagnose(std::span<const Model> models, const DiagnosticOptions& options,
                      const Context& context) {
   const ThreadLimit limit(context.threads);
-  require_suited(models, options);
+  require_suited(models, options, context);
   std::optional<BlockProbe> probe;
-  if (options.test || (options.data && options.data->labels))
+  if (options.data && options.data->labels && options.data->labels->is_quantity()) {
+    context.warn("the blocks are not probed: the labels are a quantity, not classes.");
+  } else if (options.test || (options.data && options.data->labels)) {
     probe.emplace(*options.data, options.test, context);
+  }
   if (probe && !options.test && !probe->has_test_labels()) {
-    context.note("the blocks are not probed: no class has a second labelled row to test on.");
+    context.warn("the blocks are not probed: no class has a second labelled row to test on.");
     probe.reset();
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/message.h"
 #include "base/threads.h"
 #include "cda/error.h"
 #include "cda/features.h"
@@ -14,18 +13,17 @@ namespace {
 
 /// The values themselves. A table with categories or gaps is one-hot coded, with the mean for a missing
 /// number.
-Matrix raw_inputs(const Rows& rows, const Dataset& training, const Dataset& test) {
-  const std::vector<Column> columns = training.rows.source().columns();
-  const Rows matched =
-      rows.matched_to(columns).aligned_to(training.rows.width(), training.rows.source().facts().first_index);
-  if (matched.width() != training.rows.width()) {
-    throw InputError(message(rows.name(), " has ", matched.width(), " columns, but ", training.rows.name(),
-                             " has ", training.rows.width(), ". Give both sets the same columns."));
-  }
-  const bool has_gaps = training.rows.range().has_gaps || test.rows.matched_to(columns).range().has_gaps;
-  if (columns.empty() || (!has_gaps && std::ranges::none_of(columns, &Column::is_categorical)))
-    return read_in_parallel(matched, 0, matched.count());
-  return coded_rows(fit_codings(training.rows, columns, 1), matched, Clip::never).to_matrix();
+std::pair<Matrix, Matrix> raw_inputs(const Rows& given_training, const Rows& given_test,
+                                     const Context& context) {
+  const Schema schema = infer_schema(given_training, context);
+  const Rows training = conform(schema, given_training).rows;
+  const Rows test = conform(schema, given_test, context).rows;
+  const bool has_gaps = training.range().has_gaps || test.range().has_gaps;
+  if (schema.columns.empty() || (!has_gaps && std::ranges::none_of(schema.columns, &Column::is_categorical)))
+    return {read_in_parallel(training, 0, training.count()), read_in_parallel(test, 0, test.count())};
+  const std::vector<Coding> codings = fit_codings(training, schema.columns, 1);
+  return {coded_rows(codings, training, Clip::never).to_matrix(),
+          coded_rows(codings, test, Clip::never).to_matrix()};
 }
 
 }  // namespace
@@ -36,12 +34,13 @@ TestedProbe test_probe(const std::optional<Model>& model, const Dataset& trainin
   const ThreadLimit limit(context.threads);
   require_aligned(training);
   require_aligned(test);
+  training.labels->require_classes();
   const Labels test_labels = test.labels->recoded(training.labels->classes);
-  const auto features = [&](const Rows& rows) {
-    return model ? encode(*model, rows, context) : raw_inputs(rows, training, test);
-  };
-  TestedProbe tested{fit_probe(features(training.rows), *training.labels, options, context)};
-  tested.test_error = error_rate(tested.probe.classifier, features(test.rows), test_labels, context);
+  const auto [features, test_features] =
+      model ? std::pair(encode(*model, training.rows, context), encode(*model, test.rows, context))
+            : raw_inputs(training.rows, test.rows, context);
+  TestedProbe tested{fit_probe(features, *training.labels, options, context)};
+  tested.test_error = error_rate(tested.probe.classifier, test_features, test_labels, context);
   return tested;
 }
 

@@ -12,8 +12,7 @@ Matrix feature_map(const Model& model, const Rows& rows, const Context& context)
   const ThreadLimit limit(context.threads);
   const Rows features(encode(model, rows, context));
   const Config projection{.components = std::min<std::size_t>(2, features.width())};
-  return prepare(fit_preparation(features, Scale::plain, projection, context), features, 0, features.count())
-      .inputs;
+  return prepare(fit_preparation(features, projection, context), features, 0, features.count()).inputs;
 }
 
 }  // namespace cda

@@ -9,8 +9,9 @@
 #include "cda/error.h"
 #include "engine/engine.h"
 #include "prepare/preparation.h"
-#include "prepare/scale.h"
+#include "schema/checks.h"
 #include "tasks/by_chunks.h"
+#include "tasks/denoise.h"
 #include "train/stack.h"
 
 namespace cda {
@@ -59,14 +60,14 @@ FeatureRange feature_range(const Model& model, const FeatureChoice& choice) {
 Matrix encode(const Model& model, const Rows& rows, const Context& context, const FeatureChoice& choice) {
   const ThreadLimit limit(context.threads);
   const auto [first, count] = feature_range(model, choice);
-  return encode_stack(model.layers, rows, first, count, context);
+  return encode_stack(model.layers, input_of(model, rows, context).rows, first, count, context);
 }
 
 void encode_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
                       const Context& context, const FeatureChoice& choice) {
   const ThreadLimit limit(context.threads);
   const auto [first, count] = feature_range(model, choice);
-  encode_stack(model.layers, rows, first, count, context, take);
+  encode_stack(model.layers, input_of(model, rows, context).rows, first, count, context, take);
 }
 
 Matrix decode(const Model& model, const Rows& features, const Context& context) {
@@ -77,7 +78,7 @@ Matrix decode(const Model& model, const Rows& features, const Context& context) 
                                  features.name(), features.width(), feature_range(model).count));
   }
   const auto engine = make_inference_engine(layer, context);
-  return by_chunks(features.count(), layer, training_factor(layer), "decoding", context,
+  return by_chunks(features.count(), layer, model.schema.divisor(), "decoding", context,
                    [&](std::size_t first, std::size_t count) {
                      Matrix hidden(count, units);
                      std::vector<float> row(features.width());
@@ -94,14 +95,11 @@ Matrix decode(const Model& model, const Rows& features, const Context& context) 
                    });
 }
 
-Matrix reconstruct(const Model& model, const Rows& rows, const Context& context) {
-  const Layer& layer = model.layers.front();
-  const Rows inputs = scaled(layer.preparation, rows);
+Matrix reconstructed(const Layer& layer, const Conformed& input, const Context& context) {
   const auto engine = make_inference_engine(layer, context);
-  const float factor = divisor_for(layer.preparation.scale, rows);
-  return by_chunks(rows.count(), layer, factor, "denoising", context,
+  return by_chunks(input.rows.count(), layer, input.factor, "denoising", context,
                    [&](std::size_t first, std::size_t count) {
-                     Prepared prepared = prepare(layer.preparation, inputs, first, count);
+                     Prepared prepared = prepare(layer.preparation, input.rows, first, count);
                      Matrix hidden(count, layer.parameters.encoder.rows());
                      engine->encode(prepared.inputs.values(), Use::reconstruction, hidden.values());
                      engine->decode(hidden.values(), prepared.inputs.values());
@@ -109,28 +107,33 @@ Matrix reconstruct(const Model& model, const Rows& rows, const Context& context)
                    });
 }
 
+Matrix reconstruct(const Model& model, const Rows& rows, const Context& context) {
+  const Conformed input = input_of(model, rows, context);
+  return input.in_given_order(reconstructed(model.layers.front(), input, context));
+}
+
 Matrix corrupt(const Model& model, const Rows& rows, double level, std::uint64_t seed,
                const Context& context) {
   const Layer& layer = model.layers.front();
-  const Rows inputs = scaled(layer.preparation, rows);
+  const Conformed input = input_of(model, rows, context);
+  const Rows& inputs = input.rows;
   Noise noise = network_of(layer, 1).noise;
   noise.seed = seed;
-  const float factor = divisor_for(layer.preparation.scale, rows);
-  return by_chunks(rows.count(), layer, factor, "corrupting", context,
-                   [&](std::size_t first, std::size_t count) {
-                     if (noise.kind == Corruption::swap || layer.config.loss == Loss::multinomial ||
-                         network_of(layer, 1).corrupts_fields()) {
-                       return corrupted_cells(layer, noise, level, inputs, first, count);
-                     }
-                     Prepared prepared = prepare(layer.preparation, inputs, first, count);
-                     for (std::size_t i = 0; i < count; ++i) {
-                       const Key key = noise.key(0, 0, first + i);
-                       const auto row = prepared.inputs.row(i);
-                       for (std::size_t j = 0; j < row.size(); ++j)
-                         row[j] = static_cast<float>(noise.corrupt(row[j], level, key, j));
-                     }
-                     return restore(layer.preparation, std::move(prepared));
-                   });
+  const auto corrupted = [&](std::size_t first, std::size_t count) {
+    if (noise.kind == Corruption::swap || layer.config.loss == Loss::multinomial ||
+        network_of(layer, 1).corrupts_fields()) {
+      return corrupted_cells(layer, noise, level, inputs, first, count);
+    }
+    Prepared prepared = prepare(layer.preparation, inputs, first, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Key key = noise.key(0, 0, first + i);
+      const auto row = prepared.inputs.row(i);
+      for (std::size_t j = 0; j < row.size(); ++j)
+        row[j] = static_cast<float>(noise.corrupt(row[j], level, key, j));
+    }
+    return restore(layer.preparation, std::move(prepared));
+  };
+  return input.in_given_order(by_chunks(rows.count(), layer, input.factor, "corrupting", context, corrupted));
 }
 
 Matrix filters(const Model& model, const Context& context) {

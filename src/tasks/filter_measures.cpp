@@ -159,7 +159,8 @@ class NoiseTests {
 }  // namespace
 
 std::optional<ImageShape> picture_shape(const Model& model, const Rows* rows) {
-  const std::optional<ImageShape> shape = !model.image && rows != nullptr ? rows->image() : model.image;
+  const std::optional<ImageShape> shape =
+      !model.schema.image && rows != nullptr ? rows->image() : model.schema.image;
   // An array of short or long series also has two dimensions, but makes no picture.
   constexpr std::size_t max_aspect = 4;
   const bool is_picture =

@@ -1,73 +1,67 @@
 #include "cda/impute.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
-#include "base/chunks.h"
-#include "base/threads.h"
 #include "cda/error.h"
-#include "prepare/scale.h"
-#include "tasks/impute_columns.h"
-#include "tasks/impute_mask.h"
-#include "tasks/impute_values.h"
+#include "data/table/words.h"
+#include "tasks/filler.h"
 #include "tasks/pixel_range.h"
 
 namespace cda {
 namespace {
 
-std::optional<ImageShape> shape_of(const Model& model, const Rows& rows) {
-  return rows.image() ? rows.image() : model.image;
-}
-
-/// The rows in the model's columns, with NaN for all that is to be filled.
-Rows with_gaps(const Model& model, const Rows& given, const ImputeOptions& options) {
-  const Preparation& preparation = model.layers.front().preparation;
-  Rows rows = matched(preparation, given);
-  if (options.mask) rows = masked(rows, *options.mask, shape_of(model, rows));
-  if (preparation.typical_total > 0 && rows.range().min < 0) {
-    throw InputError(
-        fmt::format("{} has {}, but counts cannot be negative. Give raw counts, with NaN for a gap.",
-                    rows.name(), rows.range().min));
+/// Names the columns that keep their gaps because the model doesn't have them.
+void warn_of_other_gaps(const Table& table, const std::vector<std::size_t>& positions,
+                        const Context& context) {
+  std::vector<std::string> names;
+  for (std::size_t j = 0; j < table.layout().names.size(); ++j) {
+    if (table.has_gaps(j) && std::ranges::count(positions, j) == 0)
+      names.push_back(excerpt(table.layout().names[j]));
   }
-  return rows;
-}
-
-/// For a model that learnt from no table: the table's columns, in the order of the model's `names`.
-std::vector<Column> own_columns(const Table& table, const std::vector<std::string>& names) {
-  std::vector<Column> columns = table.columns();
-  std::unordered_map<std::string_view, std::size_t> places;
-  for (const std::string& name : names) places.emplace(name, places.size());
-  std::ranges::stable_sort(columns, {}, [&](const Column& column) {
-    return places.contains(column.name) ? places.at(column.name) : names.size();
-  });
-  return columns;
+  if (!names.empty())
+    context.warn(fmt::format("Gaps stay in {}, which the model did not learn.", fmt::join(names, ", ")));
 }
 
 }  // namespace
 
+void impute_exactly(const Model& model, const Rows& rows,
+                    const std::function<void(std::span<const long double>)>& take,
+                    const ImputeOptions& options, const Context& context) {
+  const Filler filler(model, rows, options, context);
+  const Element element = rows.source().facts().element;
+  const Rows& known = element == Element::coded ? filler.input().given : rows;
+  const auto columns =
+      element == Element::coded ? std::vector<Column>() : filler.input().given.source().columns();
+  std::vector<long double> row(known.width());
+  const auto merge = [&](std::size_t first, const Matrix& fills) {
+    for (std::size_t i = 0; i < fills.rows(); ++i) {
+      known.read_exactly(first + i, row);
+      for (std::size_t j = 0; j < row.size(); ++j) {
+        if (std::isnan(fills(i, j))) continue;
+        row[j] = static_cast<long double>(fills(i, j)) + (columns.empty() ? 0 : columns[j].origin);
+        if (element >= Element::int64) row[j] = std::round(row[j]);
+      }
+      take(row);
+    }
+  };
+  filler.for_each_chunk(merge, context);
+}
+
 void impute_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
                       const ImputeOptions& options, const Context& context) {
-  const ThreadLimit limit(context.threads);
-  const Layer& layer = model.layers.front();
-  const Rows gappy = with_gaps(model, rows, options);
-  const std::size_t widest =
-      std::max({gappy.width(), layer.preparation.output_width(), layer.parameters.encoder.rows()});
-  const auto run = [&](const auto& imputer) {
-    for_each_chunk(gappy.count(), widest, "imputing", context, [&](std::size_t first, std::size_t count) {
-      Matrix chunk(count, gappy.width());
-      gappy.read(first, chunk.values());
-      imputer.fill(chunk, first);
-      take(chunk);
-    });
+  const Filler filler(model, rows, options, context);
+  const auto merge = [&](std::size_t first, const Matrix& fills) {
+    Matrix chunk(fills.rows(), fills.cols());
+    filler.input().given.read(first, chunk.values());
+    std::ranges::transform(fills.values(), chunk.values(), chunk.data(),
+                           [](float fill, float known) { return std::isnan(fill) ? known : fill; });
+    take(chunk);
   };
-  if (layer.preparation.codings.empty()) {
-    run(ValueImputer(layer, gappy, options, context));
-  } else {
-    run(ColumnImputer(layer, options, context));
-  }
+  filler.for_each_chunk(merge, context);
 }
 
 Matrix impute(const Model& model, const Rows& rows, const ImputeOptions& options, const Context& context) {
@@ -82,27 +76,44 @@ Matrix impute(const Model& model, const Rows& rows, const ImputeOptions& options
   return result;
 }
 
-Table::Changes imputed_cells(const Model& model, const Table& table, const ImputeOptions& options,
-                             const Context& context) {
-  std::vector<Column> columns = model.layers.front().preparation.columns;
-  if (columns.empty()) columns = own_columns(table, model.column_names);
-  const std::vector<std::size_t> positions = table.positions_of(columns);
+Matrix fills(const Model& model, const Rows& rows, const ImputeOptions& options, const Context& context) {
+  const Filler filler(model, rows, options, context);
+  const Rows& given = filler.input().given;
+  const std::vector<Column> columns = given.source().columns();
+  Matrix result = given.to_matrix();
+  const auto put = [&](std::size_t first, const Matrix& chunk) {
+    for (std::size_t i = 0; i < chunk.rows(); ++i) {
+      for (std::size_t j = 0; j < chunk.cols(); ++j) {
+        float& cell = result(first + i, j);
+        cell = !columns.empty() && columns[j].is_unknown(cell) ? NAN : chunk(i, j);
+      }
+    }
+  };
+  filler.for_each_chunk(put, context);
+  return result;
+}
+
+Matrix fills(const Model& model, const Table& table, const ImputeOptions& options, const Context& context) {
+  const Rows rows = table.rows();
+  const std::vector<std::size_t> positions = table.positions_of(columns_for(model.schema, rows));
   if (options.mask && !std::ranges::is_sorted(positions)) {
     throw InputError(
         "the table's columns are not in training's order, so a mask could mean either. Empty the cells "
         "instead.");
   }
-  const Rows given = table.rows().matched_to(columns);
-  const auto filled = std::make_shared<Matrix>(impute(model, given, options, context));
-  return [=, gappy = with_gaps(model, given, options), spellers = table.spellers(columns)](std::size_t row) {
-    std::vector<float> before(given.width());
-    std::vector<float> hidden(given.width());
-    given.read(row, before);
-    gappy.read(row, hidden);
+  warn_of_other_gaps(table, positions, context);
+  return fills(model, rows, options, context);
+}
+
+Table::Changes imputed_cells(const Model& model, const Table& table, const ImputeOptions& options,
+                             const Context& context) {
+  const std::vector<Column> columns = columns_for(model.schema, table.rows());
+  return [values = std::make_shared<Matrix>(fills(model, table, options, context)),
+          positions = table.positions_of(columns), spellers = table.spellers(columns)](std::size_t row) {
     std::vector<CellChange> changes;
-    for (std::size_t j = 0; j < hidden.size(); ++j) {
-      if (std::isnan(hidden[j]) && !columns[j].is_unknown(before[j]))
-        changes.push_back({positions[j], spellers[j]((*filled)(row, j))});
+    for (std::size_t j = 0; j < positions.size(); ++j) {
+      if (const float fill = (*values)(row, j); !std::isnan(fill))
+        changes.push_back({positions[j], spellers[j](fill)});
     }
     return changes;
   };
@@ -110,10 +121,9 @@ Table::Changes imputed_cells(const Model& model, const Table& table, const Imput
 
 std::optional<ImageFormat> imputed_format(const Model& model, const Rows& rows,
                                           const ImputeOptions& options) {
-  const std::optional<ImageShape> shape = shape_of(model, rows);
+  const std::optional<ImageShape> shape = rows.image() ? rows.image() : model.schema.image;
   if (!shape) return std::nullopt;
-  const float factor = divisor_for(model.layers.front().preparation.scale, with_gaps(model, rows, options));
-  return ImageFormat{*shape, pixel_range(model).times(factor)};
+  return ImageFormat{*shape, pixel_range(model).times(conform(model.schema, rows, {}, options.mask).factor)};
 }
 
 }  // namespace cda

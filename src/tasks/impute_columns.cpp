@@ -72,9 +72,12 @@ std::vector<std::size_t> gaps_of(std::span<const float> row, const std::optional
 
 }  // namespace
 
-ColumnImputer::ColumnImputer(const Layer& layer, const ImputeOptions& options, const Context& context)
-    : layer_(layer), engine_(make_inference_engine(layer, context)), starts_{0} {
-  for (const Coding& coding : layer.preparation.codings) starts_.push_back(starts_.back() + coding.width());
+ColumnImputer::ColumnImputer(const Model& model, const ImputeOptions& options, const Context& context)
+    : layer_(model.layers.front()),
+      columns_(model.schema.columns),
+      engine_(make_inference_engine(layer_, context)),
+      starts_{0} {
+  for (const Coding& coding : layer_.preparation.codings) starts_.push_back(starts_.back() + coding.width());
   if (options.draw) key_ = Key(options.seed, Purpose::sampling).at(*options.draw);
 }
 
@@ -88,11 +91,10 @@ Matrix ColumnImputer::predict(const Matrix& rows, const std::vector<std::size_t>
 }
 
 float ColumnImputer::cell(std::size_t column, std::span<const float> outputs, std::optional<Key> key) const {
-  const Preparation& preparation = layer_.preparation;
-  const Coding& coding = preparation.codings[column];
+  const Coding& coding = layer_.preparation.codings[column];
   Shares classes = outputs.subspan(starts_[column], coding.width()).last(coding.classes);
   if (!coding.is_number()) {
-    if (!preparation.columns.empty() && preparation.columns[column].folded && classes.size() > 1)
+    if (!columns_.empty() && columns_[column].folded && classes.size() > 1)
       classes = classes.first(classes.size() - 1);
     return static_cast<float>(key ? pick(classes, key->uniform(0))
                                   : std::ranges::max_element(classes) - classes.begin());

@@ -12,7 +12,7 @@ namespace cda {
 /// Fills gaps with a network that gives each column a value and class probabilities. See `Coding`.
 class ColumnImputer {
  public:
-  ColumnImputer(const Layer& layer, const ImputeOptions& options, const Context& context);
+  ColumnImputer(const Model& model, const ImputeOptions& options, const Context& context);
 
   /// Replaces each NaN in `rows`, which start at row `first` of all.
   void fill(Matrix& rows, std::size_t first) const;
@@ -24,6 +24,7 @@ class ColumnImputer {
   float cell(std::size_t column, std::span<const float> outputs, std::optional<Key> key) const;
 
   const Layer& layer_;
+  const std::vector<Column>& columns_;
   std::unique_ptr<Engine> engine_;
   std::vector<std::size_t> starts_;  // Of each column among the outputs.
   std::optional<Key> key_;

@@ -7,7 +7,6 @@
 #include "base/product.h"
 #include "prepare/outline.h"
 #include "prepare/preparation.h"
-#include "prepare/scale.h"
 
 namespace cda {
 namespace {
@@ -27,13 +26,11 @@ void with_mean(const Outline& outline, Matrix& rows, Operation operation) {
 
 }  // namespace
 
-ValueImputer::ValueImputer(const Layer& layer, const Rows& given, const ImputeOptions& options,
-                           const Context& context)
+ValueImputer::ValueImputer(const Layer& layer, const ImputeOptions& options, const Context& context)
     : layer_(layer),
       network_(layer, context),
-      factor_(divisor_for(layer.preparation.scale, given)),
-      holds_bytes_(given.holds_bytes()),
-      axes_(std::min(layer.outline.axes.rows(), given.width() / columns_to_an_axis), given.width()),
+      axes_(std::min(layer.outline.axes.rows(), layer.preparation.width / columns_to_an_axis),
+            layer.preparation.width),
       duals_(axes_) {
   if (options.draw) key_ = Key(options.seed, Purpose::sampling).at(*options.draw);
   std::copy_n(layer.outline.axes.data(), axes_.values().size(), axes_.data());
@@ -73,21 +70,11 @@ Matrix ValueImputer::first_guess(const Matrix& known, std::size_t first) const {
   return guess;
 }
 
-float ValueImputer::admissible(std::size_t column, float value) const {
-  const std::vector<Column>& columns = layer_.preparation.columns;
-  if (columns.empty()) return holds_bytes_ ? std::clamp(std::round(value), 0.0F, 255.0F) : value;
-  const Column& kind = columns[column];
-  if (!kind.is_categorical()) return kind.type == ColumnType::whole ? std::round(value) : value;
-  const float last = static_cast<float>(kind.categories.size()) - (kind.folded ? 2.0F : 1.0F);
-  return std::max(std::min(std::round(value), last), 0.0F);
-}
-
 // In the gaps,  x ← (1 − w) x₀ + w · reconstruction(x),  from the first guess x₀. A draw adds training's
 // noise.
 void ValueImputer::fill(Matrix& rows, std::size_t first) const {
   if (std::ranges::none_of(rows.values(), [](float x) { return std::isnan(x); })) return;
-  Matrix known = rows;
-  for (float& x : known.values()) x /= factor_;
+  const Matrix& known = rows;
   const Matrix start = first_guess(known, first);
   const float share = axes_.empty() ? 1 : network_share;
   Matrix guess = start;
@@ -100,11 +87,7 @@ void ValueImputer::fill(Matrix& rows, std::size_t first) const {
                            [=](float from, float to) { return from + share * (to - from); });
     hold(known, guess);
   }
-  for (std::size_t i = 0; i < rows.rows(); ++i) {
-    for (std::size_t j = 0; j < rows.cols(); ++j) {
-      if (std::isnan(rows(i, j))) rows(i, j) = admissible(j, guess(i, j) * factor_);
-    }
-  }
+  rows = std::move(guess);
 }
 
 }  // namespace cda

@@ -10,8 +10,7 @@ namespace cda {
 /// Fills gaps with a network that has no way to be told of one, as those of images and counts are.
 class ValueImputer {
  public:
-  /// `given` are all of the rows, for their scale.
-  ValueImputer(const Layer& layer, const Rows& given, const ImputeOptions& options, const Context& context);
+  ValueImputer(const Layer& layer, const ImputeOptions& options, const Context& context);
 
   /// Replaces each NaN in `rows`, which start at row `first` of all.
   void fill(Matrix& rows, std::size_t first) const;
@@ -20,13 +19,9 @@ class ValueImputer {
   Matrix first_guess(const Matrix& known, std::size_t first) const;
   /// Clips `guess` to the training range, and puts back the cells that are known.
   void hold(const Matrix& known, Matrix& guess) const;
-  /// The nearest value that `column` can hold.
-  float admissible(std::size_t column, float value) const;
 
   const Layer& layer_;
   BlockNetwork network_;
-  float factor_;
-  bool holds_bytes_;
   Matrix axes_;   // The outline's leading axes.
   Matrix duals_;  // A centred row's coordinates along them are its products with these.
   std::optional<Key> key_;

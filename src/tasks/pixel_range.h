@@ -16,11 +16,12 @@ struct PixelRange : Shades {
 
 inline PixelRange pixel_range(const Model& model) {
   const Layer& layer = model.layers.front();
-  if (layer.preparation.scale == Scale::bytes) return {};
+  if (model.schema.scale == Scale::bytes || model.schema.scale == Scale::sixteen_bits) return {};
   if (layer.outline.mean.empty()) return {.is_firm = false};
   const float low = std::ranges::min(layer.outline.lowest.values());
   const float high = std::ranges::max(layer.outline.highest.values());
-  if (model.image && low >= 0 && (high <= 1 || high == 255)) return {{0, std::max(high, 1.0F)}};
+  if (model.schema.image && low >= 0 && (high <= 1 || high == model.schema.white))
+    return {{0, std::max(high, 1.0F)}};
   return {{low, high}, false};
 }
 

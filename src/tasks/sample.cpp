@@ -53,8 +53,9 @@ void keep_lengths(const Matrix& inputs, Matrix& outputs) {
 
 /// A table's chain starts from gaps alone. Each further step hides cells as training did, and draws them
 /// anew.
-Matrix table_chains(const Layer& layer, std::size_t first, std::size_t count, const SampleOptions& options,
+Matrix table_chains(const Model& model, std::size_t first, std::size_t count, const SampleOptions& options,
                     const Context& context) {
+  const Layer& layer = model.layers.front();
   const auto level = static_cast<float>(std::min(layer.config.noise.front(), 0.5));
   Matrix rows(count, layer.preparation.width, NAN);
   for (std::size_t step = 0; step <= options.steps; ++step) {
@@ -64,7 +65,7 @@ Matrix table_chains(const Layer& layer, std::size_t first, std::size_t count, co
         if (key.uniform(j) < level) rows(i, j) = NAN;
       }
     }
-    ColumnImputer(layer, {.draw = step, .seed = options.seed}, context).fill(rows, first);
+    ColumnImputer(model, {.draw = step, .seed = options.seed}, context).fill(rows, first);
     context.poll();
   }
   return rows;
@@ -77,7 +78,7 @@ Matrix sample(const Model& model, std::size_t count, const SampleOptions& option
   require_sampling(layer, count, options);
   if (!layer.preparation.codings.empty()) {
     return by_chunks(count, layer, 1, "sampling", context, [&](std::size_t first, std::size_t chunk) {
-      return table_chains(layer, first, chunk, options, context);
+      return table_chains(model, first, chunk, options, context);
     });
   }
   const BlockNetwork network(layer, context);
@@ -96,16 +97,16 @@ Matrix sample(const Model& model, std::size_t count, const SampleOptions& option
     }
     return rows;
   };
-  return by_chunks(count, layer, training_factor(layer), "sampling", context, chains);
+  return by_chunks(count, layer, model.schema.divisor(), "sampling", context, chains);
 }
 
 std::optional<ImageFormat> sample_format(const Model& model) {
-  if (!model.image) return std::nullopt;
-  return ImageFormat{*model.image, pixel_range(model).times(training_factor(model.layers.front()))};
+  if (!model.schema.image) return std::nullopt;
+  return ImageFormat{*model.schema.image, pixel_range(model).times(model.schema.divisor())};
 }
 
 std::optional<ImageShape> sample_shape(const Model& model) {
-  return model.layers.front().outline.is_flat ? std::nullopt : model.image;
+  return model.schema.is_flat ? std::nullopt : model.schema.image;
 }
 
 }  // namespace cda

@@ -9,6 +9,7 @@
 #include "data/csv.h"
 #include "data/npy.h"
 #include "data/write.h"
+#include "schema/checks.h"
 #include "tasks/scorer.h"
 
 namespace cda {
@@ -22,7 +23,7 @@ class ScoreLines {
  public:
   ScoreLines(const Model& model, const Dataset& data, std::size_t top)
       : model_(model),
-        prefix_(RowPrefix::identifiers_of(data, model.layers.front().preparation.columns)),
+        prefix_(RowPrefix::identifiers_of(data, model.schema.columns)),
         top_(std::min(top, model.input_width())) {}
 
   std::string header() const {
@@ -51,9 +52,10 @@ class ScoreLines {
 std::size_t write_scores(const std::filesystem::path& destination, const Model& model, const Dataset& data,
                          std::size_t top, std::ostream& standard_output, const Context& context) {
   const Scorer scorer(model, context);
+  const Rows rows = input_of(model, data.rows, context).rows;
   std::size_t unusual = 0;
   const auto for_each_row = [&](const auto& take) {
-    scorer.for_each_chunk(data.rows, [&](std::size_t first, const Matrix& parts) {
+    scorer.for_each_chunk(rows, [&](std::size_t first, const Matrix& parts) {
       for (std::size_t i = 0; i < parts.rows(); ++i) {
         const double p_value = scorer.p_value(score_of(parts.row(i)));
         if (p_value < usual_significance) ++unusual;

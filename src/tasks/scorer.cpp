@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "base/threads.h"
-#include "prepare/scale.h"
 
 namespace cda {
 namespace {
@@ -23,12 +22,11 @@ Scorer::Scorer(const Model& model, const Context& context)
       errors_(model.detector && model.detector->layer ? *model.detector->layer : model.layers.front(),
               context) {}
 
-void Scorer::for_each_chunk(const Rows& rows, const LevelErrors::Visit& visit) const {
+void Scorer::for_each_chunk(const Rows& given, const LevelErrors::Visit& visit) const {
   const ThreadLimit limit(context_.threads);
   const Layer& first = model_.layers.front();
   const Matrix scales = model_.detector ? model_.detector->scales : Matrix(1, first.config.noise.size(), 1);
-  const Rows given = scaled(first.preparation, rows);
-  const std::vector<Column>& columns = first.preparation.columns;
+  const std::vector<Column>& columns = model_.schema.columns;
   float unknown_part = 0;
   for (const float scale : scales.values())
     unknown_part += unknown_category_error / scale / static_cast<float>(scales.cols());
@@ -82,9 +80,10 @@ std::vector<std::size_t> top_columns(std::span<const float> parts, std::size_t c
 }
 
 std::string column_name(const Model& model, std::size_t column) {
-  const std::vector<Column>& columns = model.layers.front().preparation.columns;
+  const std::vector<Column>& columns = model.schema.columns;
   if (!columns.empty()) return columns[column].name;
-  return model.column_names.empty() ? fmt::format("column_{}", column + 1) : model.column_names[column];
+  return model.schema.names.names.empty() ? fmt::format("column_{}", column + 1)
+                                          : model.schema.names.names[column];
 }
 
 }  // namespace cda

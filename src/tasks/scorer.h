@@ -13,8 +13,8 @@ class Scorer {
  public:
   Scorer(const Model& model, const Context& context);
 
-  /// Visits the cells' parts of the rows' scores, in order.
-  void for_each_chunk(const Rows& rows, const LevelErrors::Visit& visit) const;
+  /// Visits the cells' parts of conformed rows' scores, in order.
+  void for_each_chunk(const Rows& given, const LevelErrors::Visit& visit) const;
   double p_value(float score) const;
   /// Tells the user where p-values are missing, too small or coarse.
   void note_p_values() const;

@@ -48,28 +48,27 @@ Checkpointer::Checkpointer(Checkpointing checkpointing, const TrainingJob& job)
   }
 }
 
-std::optional<Snapshot> Checkpointer::load(const std::vector<Config>& configs) {
+std::optional<Snapshot> Checkpointer::load() {
   if (!checkpointing_.resume || !std::filesystem::exists(checkpointing_.path)) return std::nullopt;
-  const std::string name = fmt::format("the checkpoint '{}'", checkpointing_.path.string());
-  Snapshot snapshot = deserialize_snapshot(read_file(checkpointing_.path), name);
-  const auto refusal = [&](std::string_view difference) {
-    return InputError(fmt::format(
-        "{} was made with {}. Repeat that run's command, or delete it to start afresh.", name, difference));
-  };
-  if (snapshot.data_checksum != data_checksum()) throw refusal("other data");
+  Snapshot snapshot = deserialize_snapshot(read_file(checkpointing_.path), name());
+  if (snapshot.data_checksum && snapshot.data_checksum != data_checksum(snapshot.model.schema))
+    refuse("other data");
+  return snapshot;
+}
+
+void Checkpointer::require_same_options(Snapshot& snapshot, const std::vector<Config>& configs) const {
   std::vector<Layer>& layers = snapshot.model.layers;
-  if (layers.size() > configs.size()) throw refusal("more layers");
+  if (layers.size() > configs.size()) refuse("more layers");
   std::vector<std::string_view> changed;
   for (std::size_t k = 0; k < layers.size(); ++k) {
-    layers[k].config.examples = configs[k].examples;  // It has no part in the weights.
+    layers[k].config.examples = configs[k].examples;
     for_each_option(
         [&](const char* option, const char* /*help*/, const auto& then, const auto& now) {
           if (then != now) changed.emplace_back(option);
         },
         layers[k].config, configs[k]);
   }
-  if (!changed.empty()) throw refusal(fmt::format("other options ({})", fmt::join(changed, ", ")));
-  return snapshot;
+  if (!changed.empty()) refuse(fmt::format("other options ({})", fmt::join(changed, ", ")));
 }
 
 bool Checkpointer::due() const {
@@ -78,14 +77,30 @@ bool Checkpointer::due() const {
 }
 
 void Checkpointer::save(Snapshot& snapshot) {
-  snapshot.data_checksum = data_checksum();
+  snapshot.data_checksum = data_checksum(snapshot.model.schema);
   write_file(checkpointing_.path, serialize(snapshot));
   last_saved_ = std::chrono::steady_clock::now();
 }
 
-std::uint32_t Checkpointer::data_checksum() {
-  if (!data_checksum_) data_checksum_ = checksum_of_data(job_);
-  return *data_checksum_;
+std::string Checkpointer::name() const {
+  return fmt::format("the checkpoint '{}'", checkpointing_.path.string());
+}
+
+void Checkpointer::refuse(std::string_view difference) const {
+  throw InputError(fmt::format(
+      "{} was made with {}. Repeat that run's command, or delete it to start afresh.", name(), difference));
+}
+
+// A table is read by the run's own columns, which a later release might not guess again.
+std::uint32_t Checkpointer::data_checksum(const Schema& schema) {
+  if (data_checksum_) return *data_checksum_;
+  TrainingJob job = job_;
+  try {
+    if (!job.start && !job.targets) job.data.rows = job.data.rows.matched_to(schema.columns);
+  } catch (const InputError&) {
+    refuse("other data");
+  }
+  return *(data_checksum_ = checksum_of_data(job));
 }
 
 }  // namespace cda

@@ -17,15 +17,19 @@ class Checkpointer {
   /// Throws InputError if checkpoints could not be written, or would replace one that is not resumed.
   Checkpointer(Checkpointing checkpointing, const TrainingJob& job);
 
-  /// The snapshot to resume from, if any. Throws InputError for one of other data or options.
-  std::optional<Snapshot> load(const std::vector<Config>& configs);
+  /// The snapshot to resume from, if any. Throws InputError for one of other data.
+  std::optional<Snapshot> load();
+  /// Throws InputError for a snapshot of other options, bar those that have no part in the weights.
+  void require_same_options(Snapshot& snapshot, const std::vector<Config>& configs) const;
 
   bool enabled() const { return !checkpointing_.path.empty(); }
   bool due() const;
   void save(Snapshot& snapshot);
 
  private:
-  std::uint32_t data_checksum();
+  std::string name() const;
+  [[noreturn]] void refuse(std::string_view difference) const;
+  std::uint32_t data_checksum(const Schema& schema);
 
   Checkpointing checkpointing_;
   const TrainingJob& job_;

@@ -4,7 +4,6 @@
 
 #include "base/random.h"
 #include "model/config.h"
-#include "prepare/scale.h"
 #include "train/detector_errors.h"
 #include "train/layer_trainer.h"
 
@@ -30,7 +29,7 @@ Rows shuffled_part(const Rows& rows, std::uint64_t seed, std::size_t first, std:
 
 Config network_config(const Layer& first, const Rows& rows) {
   std::size_t inputs = 2 * rows.width();
-  for (const Column& column : first.preparation.columns) inputs += column.categories.size();
+  for (const Column& column : rows.source().columns()) inputs += column.categories.size();
   const std::size_t batch = std::clamp<std::size_t>(rows.count() / 16, 32, 128);
   const std::size_t rows_seen = std::min(steps_in_a_level * batch, inputs_in_a_level / inputs);
   const std::size_t units = std::clamp<std::size_t>(rows.count(), 16, units_in_a_level);
@@ -55,9 +54,7 @@ Layer train_network(const Layer& first, const Rows& rows, const Context& context
   Checkpointer none({}, job);
   Snapshot snapshot;
   LayerTrainer(layer, snapshot, none, context).run();
-  // The first layer matches the columns, and nothing reads the losses.
-  snapshot.layer().preparation.columns.clear();
-  snapshot.layer().history.clear();
+  snapshot.layer().history.clear();  // Nothing reads the losses.
   return std::move(snapshot.layer());
 }
 
@@ -78,8 +75,7 @@ Split p_value_split(const Rows& rows, const Config& config) {
                   config.seed);
 }
 
-Detector train_detector(const Layer& first, const Rows& rows, const Context& context) {
-  const Rows all = scaled(first.preparation, rows);
+Detector train_detector(const Layer& first, const Rows& all, const Context& context) {
   const std::uint64_t seed = first.config.seed;
   const std::size_t held = std::min(all.count() / 5, most_held_out);
   const Rows training =
@@ -113,7 +109,7 @@ Detector calibrate_detector(const Layer& first, const TrainingJob& job, const Co
   const std::size_t count =
       std::clamp(products_for_calibration / errors.cost_of_a_row(), least_compared, most_held_out);
   const auto some = [&](const Rows& rows, std::size_t most) {
-    return shuffled_part(scaled(first.preparation, rows), config.seed, 0, most);
+    return shuffled_part(rows, config.seed, 0, most);
   };
   return calibrated(errors, some(training, count / 4), some(unseen.value_or(training), count),
                     unseen.has_value());

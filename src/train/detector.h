@@ -6,9 +6,9 @@
 
 namespace cda {
 
-/// A small network for scores alone, which learns from some of `rows` and is calibrated on others.
-/// `first` is the model's first layer, or one that will have its columns, scale and seed.
-Detector train_detector(const Layer& first, const Rows& rows, const Context& context);
+/// A small network for scores alone, which learns from some conformed rows and is calibrated on others.
+/// `first` is the model's first layer, or one that will have its seed.
+Detector train_detector(const Layer& first, const Rows& all, const Context& context);
 
 /// Calibrates `first` itself: on validation rows that it has not learnt from, or else on training rows.
 Detector calibrate_detector(const Layer& first, const TrainingJob& job, const Context& context);

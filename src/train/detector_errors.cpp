@@ -90,10 +90,9 @@ std::size_t LevelErrors::cost_of_a_row() const {
 
 // A short chunk is padded, since products of another shape may round differently.
 template <class Work>
-void LevelErrors::read_chunks(const Rows& scaled_rows, const Work& work) const {
-  const Rows targets = layer_.preparation.codings.empty()
-                           ? scaled_rows
-                           : prepare_targets(layer_.preparation, scaled_rows, scaled_rows, context_);
+void LevelErrors::read_chunks(const Rows& scaled_rows, Clip clip, const Work& work) const {
+  const std::vector<Coding>& codings = layer_.preparation.codings;
+  const Rows targets = codings.empty() ? scaled_rows : coded_rows(codings, scaled_rows, clip);
   const std::size_t size = std::clamp<std::size_t>(2'000'000 / targets.width(), 8, 128);
   for (std::size_t first = 0; first < targets.count(); first += size) {
     const std::size_t count = std::min(size, targets.count() - first);
@@ -163,7 +162,7 @@ void LevelErrors::add_errors(const Level& level, const Chunk& chunk, double weig
 
 Matrix LevelErrors::usual(const Rows& scaled_rows) const {
   std::vector<double> sums(levels_.size());
-  read_chunks(scaled_rows, [&](std::size_t /*first*/, const Chunk& chunk) {
+  read_chunks(scaled_rows, Clip::to_fence, [&](std::size_t /*first*/, const Chunk& chunk) {
     for (std::size_t r = 0; r < levels_.size(); ++r) {
       Matrix cells(chunk.targets.rows(), layer_.preparation.width);
       add_errors(levels_[r], chunk, 1, cells);
@@ -180,7 +179,7 @@ Matrix LevelErrors::usual(const Rows& scaled_rows) const {
 
 void LevelErrors::for_each_chunk(const Rows& scaled_rows, std::span<const float> scales,
                                  const Visit& visit) const {
-  read_chunks(scaled_rows, [&](std::size_t first, const Chunk& chunk) {
+  read_chunks(scaled_rows, Clip::never, [&](std::size_t first, const Chunk& chunk) {
     Matrix cells(chunk.targets.rows(), layer_.preparation.width);
     for (std::size_t r = 0; r < levels_.size(); ++r)
       add_errors(levels_[r], chunk, 1 / (scales[r] * static_cast<double>(levels_.size())), cells);

@@ -11,6 +11,7 @@
 #include "cda/context.h"
 #include "cda/model.h"
 #include "engine/engine.h"
+#include "prepare/coding.h"
 #include "prepare/preparation.h"
 
 namespace cda {
@@ -44,7 +45,7 @@ class LevelErrors {
   };
 
   template <class Work>
-  void read_chunks(const Rows& scaled_rows, const Work& work) const;
+  void read_chunks(const Rows& scaled_rows, Clip clip, const Work& work) const;
   Prepared outputs(const Level& level, std::size_t draw, const Prepared& clean) const;
   /// Adds `weight` times the chunk's errors at `level` to `cells`.
   void add_errors(const Level& level, const Chunk& chunk, double weight, Matrix& cells) const;

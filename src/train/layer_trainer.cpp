@@ -42,8 +42,7 @@ void LayerTrainer::run() {
     }
   }
   if (!config.retrain) return;
-  retrain(job_.validation ? job_.material.followed_by(*job_.validation, snapshot_.layer().preparation)
-                          : job_.material);
+  retrain(job_.validation ? job_.material.followed_by(*job_.validation) : job_.material);
 }
 
 Layer LayerTrainer::first_state(const Material& material) const {
@@ -117,8 +116,8 @@ void LayerTrainer::run_epoch(StageRunner& runner, std::size_t epochs, const Vali
   std::optional<double> score;
   if (validator != nullptr && (done % job_.config.validate_every == 0 || done == epochs)) {
     runner.store();
-    score = job_.validate ? job_.validate(snapshot_.layer(), epoch)
-                          : validator->measure(snapshot_.layer(), epoch);
+    score =
+        job_.validate ? job_.validate(snapshot_.model, epoch) : validator->measure(snapshot_.layer(), epoch);
   }
   runner.next_epoch();
   if (!snapshot_.position.retraining) snapshot_.layer().history.push_back(epoch);

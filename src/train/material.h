@@ -9,14 +9,14 @@
 
 namespace cda {
 
-/// Rows that a layer trains or validates on, as they were given.
+/// Conformed rows that a layer trains or validates on.
 struct Material {
   Dataset data;
   std::optional<Rows> targets;
 
   Material select(const std::vector<std::size_t>& indices) const;
-  /// These rows and targets, then those of `more`, on the scale of these. It has no labels.
-  Material followed_by(const Material& more, const Preparation& preparation) const;
+  /// These rows and targets, then those of `more`. It has no labels.
+  Material followed_by(const Material& more) const;
   const Rows& clean_rows() const { return targets ? *targets : data.rows; }
 
   /// As the layer's network trains on them. Throws InputError if it cannot.

@@ -32,7 +32,7 @@ OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, con
   const ThreadLimit limit(context.threads);
   Options in_parts = options;
   in_parts.epochs = options.epochs.value_or(std::vector<std::size_t>{0});  // No preset then holds rows out.
-  const std::vector<Config> configs = choose_configs({{first_rows}, {in_parts}}, context);
+  auto [job, configs, model] = plan_training({{first_rows}, {in_parts}}, context);
   require_one_layer(configs.size());
   Config config = configs.front();
   if (config.validation > 0 || config.held_out > 0) {
@@ -41,8 +41,8 @@ OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, con
         "once.");
   }
   config.epochs.assign(config.epochs.size(), 0);  // They count the passes made.
-  state_->model = empty_model({first_rows}, config);
-  state_->model.layers.push_back(untrained_layer(first_rows, config, true, context));
+  state_->model = std::move(model);
+  state_->model.layers.push_back(untrained_layer(job.data.rows, config, true, context));
 }
 
 OnlineTrainer::OnlineTrainer(Model model) : state_(std::make_unique<State>()) {
@@ -67,7 +67,8 @@ void OnlineTrainer::pass(const Rows& rows, std::optional<std::size_t> stage, con
   if (rows.count() == 0) throw InputError(fmt::format("{} has no rows to train on.", rows.name()));
   if (wanted != next.position.stage + 1) next.enter_stage(wanted - 1);
 
-  const Examples examples = Material{{rows}}.examples_for(layer, context);
+  const Examples examples =
+      Material{{conform(next.model.schema, rows, context).rows}}.examples_for(layer, context);
   StageRunner runner(next, examples, std::nullopt, fmt::format("stage {} of {}", wanted, epochs.size()),
                      context);
   layer.history.push_back(runner.run_epoch([&](const Progress& progress) { context.report(progress); }));

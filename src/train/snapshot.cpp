@@ -29,7 +29,7 @@ std::string serialize(const Snapshot& snapshot) {
   file.description["position"] = snapshot.position;
   file.description["best"] = snapshot.best;
   file.description["steps_taken"] = snapshot.steps_taken;
-  file.description["data_checksum"] = snapshot.data_checksum;
+  if (snapshot.data_checksum) file.description["data_checksum"] = *snapshot.data_checksum;
   return to_bytes(file);
 }
 
@@ -40,7 +40,8 @@ Snapshot deserialize_snapshot(std::string_view bytes, std::string_view name) {
     snapshot.position = file.description.at("position");
     snapshot.best = file.description.at("best");
     snapshot.steps_taken = file.description.at("steps_taken");
-    snapshot.data_checksum = file.description.at("data_checksum");
+    if (file.description.contains("data_checksum"))
+      snapshot.data_checksum = file.description["data_checksum"].get<std::uint32_t>();
     const Layer& layer = snapshot.layer();
     const std::size_t stages = layer.config.epochs.size();
     const bool is_finished =

@@ -37,7 +37,7 @@ struct Snapshot {
   Position position;
   Best best;
   std::uint64_t steps_taken = 0;  ///< In all layers, with those that early stopping dropped.
-  std::uint32_t data_checksum = 0;
+  std::optional<std::uint32_t> data_checksum;
 
   Layer& layer() { return model.layers.back(); }
   void enter_stage(std::size_t stage) {

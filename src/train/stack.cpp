@@ -9,7 +9,6 @@
 #include "model/config.h"
 #include "prepare/gather.h"
 #include "prepare/preparation.h"
-#include "prepare/scale.h"
 
 namespace cda {
 namespace {
@@ -74,7 +73,7 @@ class StackEncoder {
  public:
   StackEncoder(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
                const Context& context)
-      : layers_(layers), lowest_(scaled(layers.front().preparation, rows)), first_(first), count_(count) {
+      : layers_(layers), lowest_(rows), first_(first), count_(count) {
     for (std::size_t units = 0; units < first + count; units += units_of(layers[engines_.size() - 1])) {
       engines_.push_back(make_inference_engine(layers[engines_.size()], context));
     }
@@ -143,8 +142,7 @@ void encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t f
                  });
 }
 
-Rows rows_above(Layer& layer, const Rows& rows, const Context& context) {
-  const Rows inputs = scaled(layer.preparation, rows);
+Rows rows_above(Layer& layer, const Rows& inputs, const Context& context) {
   const auto engine = make_inference_engine(layer, context);
   if (is_thresholded(layer) && layer.response_spread.empty())
     layer.response_spread = response_spreads(layer, *engine, inputs, context);

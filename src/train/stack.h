@@ -13,7 +13,7 @@ namespace cda {
 
 constexpr float response_floor = 0.3F;
 
-/// `count` of the layers' features side by side, from `first` on, for the lowest layer's `rows` as given.
+/// `count` of the layers' features side by side, from `first` on, for conformed `rows`.
 Matrix encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
                     const Context& context);
 
@@ -21,7 +21,7 @@ Matrix encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t
 void encode_stack(std::span<const Layer> layers, const Rows& rows, std::size_t first, std::size_t count,
                   const Context& context, const std::function<void(const Matrix&)>& take);
 
-/// What the layer above `layer` takes for its `rows`. Fits the layer's response_spread, if it lacks one.
-Rows rows_above(Layer& layer, const Rows& rows, const Context& context);
+/// What the layer above `layer` takes for its `inputs`. Fits the layer's response_spread, if it lacks one.
+Rows rows_above(Layer& layer, const Rows& inputs, const Context& context);
 
 }  // namespace cda

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/memory.h"
+#include "base/phrases.h"
 #include "cda/error.h"
 #include "engine/engine.h"
 #include "model/config.h"
@@ -10,10 +11,13 @@
 #include "model/parameters.h"
 #include "prepare/outline.h"
 #include "prepare/preparation.h"
-#include "prepare/scale.h"
+#include "schema/kind.h"
+#include "schema/pixels.h"
 
 namespace cda {
 namespace {
+
+constexpr std::size_t least_pictures = 5;
 
 Matrix evenly_spaced(const Rows& rows, std::size_t count) {
   Matrix chosen(std::min(count, rows.count()), rows.width());
@@ -30,27 +34,29 @@ void require_paired(const Rows& rows, const std::optional<Rows>& targets) {
 }
 
 void require_consistent(const TrainingJob& job) {
-  const Rows& rows = job.data.rows;
-  require_layer_count(job.layers.size());
-  require_aligned(job.data);
-  require_paired(rows, job.targets);
-  if (job.start) scaled(job.start->layers.front().preparation, rows);
+  require_paired(job.data.rows, job.targets);
   if (!job.validation) return;
-  require_aligned(*job.validation);
-  const Preparation own{.width = rows.width(),
-                        .first_index = rows.source().facts().first_index,
-                        .columns = rows.source().columns()};
-  const Preparation& training = job.start ? job.start->layers.front().preparation : own;
-  const Rows validation = lined_up(training, job.validation->rows);
-  require_paired(validation, job.validation_targets);
-  if (validation.width() != training.width) {
-    throw InputError(fmt::format("{} has {} columns, but {} has {}. Validate on rows like the training rows.",
-                                 validation.name(), validation.width(), rows.name(), training.width));
-  }
+  require_paired(job.validation->rows, job.validation_targets);
   if (job.targets.has_value() != job.validation_targets.has_value()) {
     throw InputError("training and validation rows must both have targets, or neither.");
   }
   if (job.data.labels && job.validation->labels) job.validation->labels->recoded(job.data.labels->classes);
+}
+
+/// The mean of a few pictures shows them, and a network can give back nothing else.
+void require_enough_pictures(const Rows& rows) {
+  if (!rows.image() || rows.count() >= least_pictures) return;
+  throw InputError(fmt::format("{} holds only {}, which a model would merely store. Give at least {}.",
+                               rows.name(), counted(rows.count(), "picture"), least_pictures));
+}
+
+void infer_counts(Schema& schema, const Rows& rows, const Config& config) {
+  if (config.loss != Loss::multinomial) return;
+  schema.has_whole_counts = rows.range().whole;
+  if (!are_logs_of_counts(rows)) return;
+  throw InputError(fmt::format(
+      "{} holds logarithms of counts, which are no counts. Give the raw counts, or use the auto preset.",
+      rows.name()));
 }
 
 std::string summary(const Config& config, const Options& options, const Circumstances& data) {
@@ -76,18 +82,13 @@ void require_memory_to_train(const Config& config, std::size_t inputs, std::size
                  "Use fewer units or fewer components.");
 }
 
-}  // namespace
-
 std::vector<Config> choose_configs(const TrainingJob& job, const Context& context) {
-  require_consistent(job);
   const std::size_t trained = job.start ? job.start->layers.size() : 0;
   std::vector<Options> layers = job.layers;
   const std::size_t least = trained == 0 && layers[0].preset == Preset::best ? layers_of_best : trained;
   layers.resize(std::max(layers.size(), least), layers.size() == 1 ? job.layers[0] : Options{});
 
-  Rows rows = job.targets.value_or(job.data.rows);
-  if (job.start) rows = lined_up(job.start->layers.front().preparation, rows);
-  Circumstances data = Circumstances::of(rows);
+  Circumstances data = Circumstances::of(job.targets.value_or(job.data.rows));
   data.have_gaps = data.have_gaps || job.data.rows.range().has_gaps;
   data.have_labels = job.data.labels && (!job.validation || job.validation->labels);
   data.have_targets = job.targets.has_value();
@@ -113,15 +114,50 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
   return configs;
 }
 
-Model empty_model(const Dataset& data, const Config& first_config) {
-  return {.image = image_of(data.rows),
-          .column_names = data.column_names,
-          .examples = evenly_spaced(data.rows, first_config.examples)};
+}  // namespace
+
+TrainingPlan plan_training(const TrainingJob& job, const Context& context, const Model* resumed) {
+  require_layer_count(job.layers.size());
+  require_aligned(job.data);
+  if (job.validation) require_aligned(*job.validation);
+  const Rows& clean = job.targets ? *job.targets : job.data.rows;
+  const Model* earlier = job.start ? &*job.start : resumed;
+  if (earlier == nullptr) require_enough_pictures(clean);
+  Schema schema = earlier != nullptr ? earlier->schema : infer_schema(clean, context);
+
+  // The options are chosen on the clean rows in their own units, and in turn decide the scale.
+  TrainingPlan plan{job};
+  Rows& own = plan.job.targets ? *plan.job.targets : plan.job.data.rows;
+  Schema unscaled = schema;
+  if (!job.start) unscaled.white = 0;
+  own = conform(unscaled, clean, earlier != nullptr ? context : context.silent()).rows;
+  if (job.targets) plan.job.data.rows = conform(unscaled, job.data.rows, context).rows;
+  if (job.data.labels && job.data.labels->is_quantity()) plan.job.data.labels.reset();
+  if (resumed != nullptr && job.layers[0].preset.value_or(Preset::automatic) == Preset::automatic)
+    plan.job.layers[0].preset = resumed->layers[0].config.preset;
+  require_paired(plan.job.data.rows, plan.job.targets);
+  plan.configs = choose_configs(plan.job, context);
+  if (earlier == nullptr) {
+    infer_scale(schema, own, plan.configs[0]);
+    infer_counts(schema, own, plan.configs[0]);
+    schema.is_stretched = job.data.is_stretched;
+  }
+  const Rows scaled = job.start ? own : own.divided_by(schema.divisor());
+  plan.model = {
+      .schema = schema,
+      .examples = evenly_spaced(scaled.divided_by(1.0 / schema.divisor()), plan.configs[0].examples)};
+
+  own = scaled;
+  if (job.targets) plan.job.data.rows = conform(schema, job.data.rows).rows;
+  if (job.validation) plan.job.validation->rows = conform(schema, job.validation->rows, context).rows;
+  if (job.validation_targets)
+    plan.job.validation_targets = conform(schema, *job.validation_targets, context).rows;
+  require_consistent(plan.job);
+  return plan;
 }
 
 Layer untrained_layer(const Rows& rows, const Config& config, bool is_lowest, const Context& context) {
-  Layer layer{config,
-              fit_preparation(rows, is_lowest ? scale_of(rows, config) : Scale::plain, config, context)};
+  Layer layer{config, fit_preparation(rows, config, context)};
   // A table's columns have only now become inputs, which may be many more.
   require_memory_to_train(config, layer.preparation.output_width(), rows.count());
   layer.parameters = initial_parameters(config, layer.preparation.output_width());

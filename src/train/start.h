@@ -6,11 +6,16 @@
 
 namespace cda {
 
-/// Settles every layer's options, checks that the job's parts fit together, and tells the user the outcome.
-std::vector<Config> choose_configs(const TrainingJob& job, const Context& context);
+/// A job whose data is conformed to the schema of its model, and whose options are settled.
+struct TrainingPlan {
+  TrainingJob job;
+  std::vector<Config> configs;  ///< Of each layer.
+  Model model;                  ///< It has no layers yet.
+};
 
-/// A model of `data` that has no layers yet.
-Model empty_model(const Dataset& data, const Config& first_config);
+/// Infers the schema, unless the job starts from a model or goes on with a `resumed` one. It checks that the
+/// job's parts fit together, and tells the user the outcome.
+TrainingPlan plan_training(const TrainingJob& job, const Context& context, const Model* resumed = nullptr);
 
 /// A layer with its preparation fitted to `rows`, and seeded initial weights.
 Layer untrained_layer(const Rows& rows, const Config& config, bool is_lowest, const Context& context);

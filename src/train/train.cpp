@@ -12,17 +12,6 @@
 namespace cda {
 namespace {
 
-Snapshot first_snapshot(const TrainingJob& job, const Config& first_config) {
-  Dataset clean = job.data;
-  clean.rows = job.targets.value_or(job.data.rows);
-  Snapshot snapshot{empty_model(clean, first_config)};
-  if (job.start) {
-    if (job.start->image) snapshot.model.image = job.start->image;
-    if (snapshot.model.column_names.empty()) snapshot.model.column_names = job.start->column_names;
-  }
-  return snapshot;
-}
-
 void lift(Material& material, Layer& below, const Context& context) {
   material.data.rows = rows_above(below, material.data.rows, context);
   material.targets.reset();
@@ -49,16 +38,16 @@ void train_layers(const TrainingJob& job, const std::vector<Config>& configs, Sn
 
 }  // namespace
 
-Trained train(const TrainingJob& job, const Context& context, const Checkpointing& checkpointing) {
+Trained train(const TrainingJob& given, const Context& context, const Checkpointing& checkpointing) {
   const ThreadLimit limit(context.threads);
-  const std::vector<Config> configs = choose_configs(job, context);
-  Checkpointer checkpointer(checkpointing, job);
-  std::optional<Snapshot> resumed = checkpointer.load(configs);
-  Snapshot snapshot = first_snapshot(job, configs.front());
+  Checkpointer checkpointer(checkpointing, given);
+  std::optional<Snapshot> resumed = checkpointer.load();
+  auto [job, configs, model] = plan_training(given, context, resumed ? &resumed->model : nullptr);
   if (resumed) {
-    resumed->model.examples = std::move(snapshot.model.examples);  // As many as this run asks for.
-    snapshot = std::move(*resumed);
+    checkpointer.require_same_options(*resumed, configs);
+    resumed->model.examples = std::move(model.examples);  // As many as this run asks for.
   }
+  Snapshot snapshot = resumed ? std::move(*resumed) : Snapshot{std::move(model)};
   const std::uint64_t first_step = snapshot.steps_taken;
   if (resumed) context.note(fmt::format("resuming after step {}", first_step));
 

@@ -18,13 +18,13 @@ TEST(ModelFile, GivesBackTheWholeModel) {
   const test::Folder folder;
   for (const Preset preset : {Preset::paper, Preset::fast, Preset::table}) {
     Model model = small_model(preset);
-    model.column_names = {"a", "\"b\"", "ü", ""};
+    model.schema.names.names = {"a", "\"b\"", "ü", ""};
     save(model, folder / "m");
     const Model loaded = load_model(folder / "m");
     EXPECT_EQ(serialize(loaded), read_file(folder / "m"));
     EXPECT_EQ(loaded.layers[0].config, model.layers[0].config);
     EXPECT_EQ(loaded.layers[0].history[1].loss, model.layers[0].history[1].loss);
-    EXPECT_EQ(loaded.column_names, model.column_names);
+    EXPECT_EQ(loaded.column_names, model.schema.names.names);
     EXPECT_EQ(loaded.image, tiny_images.image());
     EXPECT_EQ(loaded.examples, model.examples);
     EXPECT_EQ(reconstruct(loaded, tiny_images), reconstruct(model, tiny_images));

@@ -79,7 +79,7 @@ TEST(Diagnostics, AnUntrainedModelIsAllUndertrained) {
 
 TEST(Diagnostics, UndertrainedUnitsAreUnturnedOrWeak) {
   Model model = initial_model(400, {1, 1, 1, 1, 16});
-  model.image.reset();
+  model.schema.image.reset();
   Matrix& weights = weights_of(model);
   const Matrix initial = weights;
   // Each unit becomes `length` × its initial row, turned by `degrees` in the planes of neighbouring inputs.
@@ -105,7 +105,7 @@ TEST(Diagnostics, AnIndependentBlockIsNotWeakBesideAnother) {
   Model model = initial_model(400, {4, 4});
   weights_of(model) = test::uniform_matrix(8, 400, 1, -1, 1);
   for (float& weight : weights_of(model).values().first(4 * 400)) weight /= 10;
-  model.image.reset();
+  model.schema.image.reset();
   EXPECT_EQ(blocks_of(model)[0].undertrained, 1);
   model.layers[0].config.schedule = Schedule::independent;
   EXPECT_EQ(blocks_of(model)[0].undertrained, 0);

@@ -16,7 +16,7 @@ Model small_model(const Rows& rows) {
 
 TEST(Report, KeepsColumnNamesAsText) {
   Model model = small_model(Rows(test::uniform_matrix(20, 2)));
-  model.column_names = {"<b onclick=\"x\">", "âge"};
+  model.schema.names.names = {"<b onclick=\"x\">", "âge"};
   EXPECT_THAT(report_html(model), testing::AllOf(HasSubstr("&#60;b onclick=&#34;x&#34;&#62;"),
                                                  HasSubstr(">âge<"), Not(HasSubstr("<b onclick"))));
 }

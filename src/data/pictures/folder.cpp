@@ -25,6 +25,7 @@ constexpr std::size_t max_pixels_in_a_row = std::size_t{2048} * 2048;
 struct Canvas {
   ImageShape shape;
   std::uint32_t white = white_of_8_bits;
+  bool is_stretched = false;
 };
 
 /// It may stand for a picture, or for a whole class.
@@ -62,13 +63,15 @@ Canvas common_canvas(const std::vector<fs::path>& files, const std::optional<Pic
     }
     if (!size.channels) canvas.shape.channels = std::max(canvas.shape.channels, own.channels);
     canvas.white = std::max(canvas.white, own.white);
+    canvas.is_stretched |=
+        own.height != size.height || own.width != size.width || own.channels > canvas.shape.channels;
   }
   return canvas;
 }
 
 template <class T>
 Rows read_rows_as(const std::vector<fs::path>& files, const Canvas& canvas, const std::string& name) {
-  const auto& [shape, white] = canvas;
+  const auto& [shape, white, is_stretched] = canvas;
   const std::size_t width = shape.height * shape.width * shape.channels;
   const auto values = allocate_values<T>(files.size() * width, name);
   const std::span all(values.get(), files.size() * width);
@@ -135,7 +138,8 @@ Dataset read_pictures(const Source& source) {
   Dataset data{.rows = canvas.white == white_of_8_bits
                            ? read_rows_as<std::uint8_t>(files, canvas, source.name)
                            : read_rows_as<float>(files, canvas, source.name).with_white(white_of_16_bits),
-               .row_names = RowNames{"file", names_within(source.path, files)}};
+               .row_names = RowNames{"file", names_within(source.path, files)},
+               .is_stretched = canvas.is_stretched};
   if (source.wants_own_labels) add_labels(data);
   if (!others.empty()) {
     data.warnings.push_back(fmt::format("files in {} that are no pictures are left out: {}.", source.name,

@@ -172,10 +172,12 @@ Dataset cells_as_rows(SparseEntries entries, const TenxFiles& files, const Sourc
     data.warnings.push_back(warning_of_left_out(features, kept, source.name));
   if (files.barcodes) data.row_names = RowNames{"barcode", barcodes};
   const bool has_ids = have_ids(features);
+  ColumnNames names;
   for (const std::size_t j : kept) {
-    data.column_names.push_back(features[j].name);
-    if (has_ids) data.column_ids.push_back(features[j].id);
+    names.names.push_back(features[j].name);
+    if (has_ids) names.ids.push_back(features[j].id);
   }
+  data.rows = data.rows.named(std::move(names));
   return data;
 }
 

@@ -1,17 +1,22 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
+#include "base/range_scanner.h"
 #include "data/table/contents.h"
 #include "data/table/dates.h"
 #include "data/table/numbers.h"
+#include "data/table/sentinels.h"
 
 namespace cda {
 namespace {
 
 constexpr float gap_value = std::numeric_limits<float>::quiet_NaN();
+constexpr std::size_t most_named = 5;
 constexpr double max_magnitude = 1e30;  // Leaves float32 room for sums.
 
 /// Turns the cells at one position into the values of one column.
@@ -23,18 +28,47 @@ class CellCoder {
         column_(column),
         is_trained_(is_trained),
         mark_(table.decimal_mark(position, is_trained ? &column : nullptr)),
-        order_(table.date_order(position, is_trained ? &column : nullptr)) {
-    for (std::size_t i = 0; i + (column.folded ? 1 : 0) < column.categories.size(); ++i)
-      code_of_key_.emplace(matching_key(column.categories[i]), static_cast<float>(i));
+        order_(table.date_order(position, is_trained ? &column : nullptr)),
+        categories_(column.named_categories()),
+        gap_values_(column) {}
+
+  /// Whether a data frame's numbers mean what the column's do, so that they need not be read as text.
+  bool takes_numbers() const {
+    const Series* series = table_.grid.numbers_at(position_);
+    return series != nullptr && !column_.is_categorical() &&
+           (series->type == ColumnType::date) == (column_.type == ColumnType::date);
   }
 
   /// Nothing if the cell doesn't suit the column.
   std::optional<float> code(std::string_view cell) {
-    if (is_gap_word(cell)) return gap_value;
+    if (cell.empty()) return gap_value;
     if (column_.is_categorical()) return category(cell);
-    const auto value = column_.type == ColumnType::date ? days(cell) : read_number(cell, mark_.way);
-    if (!value || std::abs(*value - column_.origin) > max_magnitude) return std::nullopt;
-    return static_cast<float>(*value - column_.origin);
+    const bool is_date = column_.type == ColumnType::date;
+    if (is_gap_word(cell) || (is_date && is_null_date(cell))) return gap_value;
+    if (const auto value = is_date ? days(cell) : read_number(cell, mark_.way)) return code(0, *value);
+    return is_listed_gap(cell) ? std::optional(gap_value) : std::nullopt;
+  }
+
+  std::optional<float> code(double base, double offset) {
+    if (const std::string* sentinel = gap_values_.find(base + offset)) {
+      met_sentinels_.insert(*sentinel);
+      return gap_value;
+    }
+    const double value = (base - column_.origin) + offset;
+    return std::abs(value) > max_magnitude ? std::nullopt : std::optional(static_cast<float>(value));
+  }
+
+  /// What a later table's reader should know. An unknown category may be only another spelling.
+  void add_warnings(std::vector<std::string>& warnings) const {
+    const std::string name = excerpt(column_.name);
+    if (!met_sentinels_.empty())
+      warnings.push_back(
+          fmt::format("{} in {} is taken for a gap.", fmt::join(met_sentinels_, " or "), name));
+    if (unknown_.empty() || std::ranges::count(table_.columns, column_) > 0) return;
+    warnings.push_back(fmt::format("The model has no category {}{} in {}, and takes that for {}.",
+                                   fmt::join(unknown_, " or "),
+                                   unknown_.size() < most_named ? "" : " or others", name,
+                                   column_.folded ? "one of its rare ones" : "a gap"));
   }
 
   /// Empty unless the column can be read in two ways.
@@ -70,7 +104,7 @@ class CellCoder {
         is_trained_ ? "which the model needs there" : "unlike the rest of its column", excerpt(cell));
     if (!is_trained_)
       advice += fmt::format(" If the column holds no {}s, give --type {}=category.", kind, position_ + 1);
-    if (row == 0 && table_.grid.is_file)
+    if (row == 0 && table_.grid.is_file())
       advice += table_.grid.header.empty() ? " If the line is a header, give --header."
                                            : " If the line holds units, delete it.";
     return about(row, advice);
@@ -88,16 +122,27 @@ class CellCoder {
   }
   std::optional<double> days(std::string_view cell) const { return days(cell, order_.way); }
 
+  bool is_listed_gap(std::string_view cell) const {
+    return std::ranges::find(column_.gaps, matching_key(cell), matching_key) != column_.gaps.end();
+  }
+
   float category(std::string_view cell) {
     if (const auto known = code_of_text_.find(cell); known != code_of_text_.end()) return known->second;
-    float code = column_.folded ? static_cast<float>(column_.categories.size() - 1) : unknown_category;
-    if (const auto found = code_of_key_.find(matching_key(cell)); found != code_of_key_.end()) {
-      code = found->second;
-    } else if (const auto truth = read_boolean(cell); truth && column_.type == ColumnType::boolean) {
-      code = *truth ? 1 : 0;
-    }
+    const float code = look_up(cell);
     if (code_of_text_.size() < 16 * max_categories) code_of_text_.emplace(cell, code);
     return code;
+  }
+
+  float look_up(std::string_view cell) {
+    const auto named = column_.named_categories();
+    const bool is_named = std::ranges::find(named, cell) != named.end();
+    if (!is_named && (is_listed_gap(cell) || (is_gap_word(cell) && !is_value_among(cell, named))))
+      return gap_value;
+    if (const auto index = categories_.find(cell)) return static_cast<float>(*index);
+    if (const auto truth = read_boolean(cell); truth && column_.type == ColumnType::boolean)
+      return *truth ? 1 : 0;
+    if (unknown_.size() < most_named) unknown_.insert(excerpt(cell));
+    return column_.folded ? static_cast<float>(named.size()) : unknown_category;
   }
 
   const Table::Contents& table_;
@@ -106,8 +151,11 @@ class CellCoder {
   bool is_trained_;
   Convention<char> mark_;
   Convention<DateOrder> order_;
-  TextMap<float> code_of_key_;
-  TextMap<float> code_of_text_;  // Saves making the key again.
+  CategoryIndex categories_;
+  GapValues gap_values_;
+  TextMap<float> code_of_text_;  // Saves making the keys again.
+  std::set<std::string> unknown_;
+  std::set<std::string> met_sentinels_;
 };
 
 }  // namespace
@@ -139,31 +187,40 @@ Convention<DateOrder> Table::Contents::date_order(std::size_t position, const Co
 
 CodedRows code_rows(const Table::Contents& table, const std::vector<Column>& columns,
                     const std::vector<std::size_t>& positions, bool is_trained) {
-  const std::size_t rows = table.grid.row_starts.size();
-  CodedRows coded;
+  const Grid& grid = table.grid;
+  CodedRows coded{.values = std::vector<float>(grid.row_count() * columns.size())};
   std::vector<CellCoder> coders;
   for (std::size_t j = 0; j < columns.size(); ++j) {
     coders.emplace_back(table, positions[j], columns[j], is_trained);
     if (coded.fault.empty()) coded.fault = coders.back().ambiguity();
   }
-  coded.values.reserve(rows * columns.size());
-  ValueRange range{std::numeric_limits<float>::max(), std::numeric_limits<float>::lowest()};
-  Record record;
-  for (std::size_t row = 0; row < rows; ++row) {
-    table.grid.read(row, record);
-    for (std::size_t j = 0; j < columns.size(); ++j) {
-      const auto code = coders[j].code(record.cells[positions[j]]);
-      if (!code && coded.fault.empty()) coded.fault = coders[j].unsuitable(row);
-      const float value = coded.values.emplace_back(code.value_or(gap_value));
-      if (std::isnan(value)) {
-        range.has_gaps = true;
-      } else {
-        range = {std::min(range.min, value), std::max(range.max, value),
-                 range.whole && value == std::floor(value), range.has_gaps};
-      }
+  const auto store = [&](std::size_t row, std::size_t j, std::optional<float> code) {
+    if (!code && coded.fault.empty()) coded.fault = coders[j].unsuitable(row);
+    coded.values[row * columns.size() + j] = code.value_or(gap_value);
+  };
+
+  std::vector<std::size_t> text_columns;
+  std::vector<std::size_t> text_positions;
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    if (!coders[j].takes_numbers()) {
+      text_columns.push_back(j);
+      text_positions.push_back(positions[j]);
+      continue;
+    }
+    const Series& series = grid.series[positions[j]];
+    for (std::size_t row = 0; row < series.size(); ++row) {
+      const double number = series.numbers[row];
+      store(row, j, std::isnan(number) ? gap_value : coders[j].code(series.base, number));
     }
   }
-  coded.range = range.min <= range.max ? range : ValueRange{.has_gaps = true};
+  grid.for_each_cell(text_positions, [&](std::size_t row, std::size_t i, std::string_view cell) {
+    store(row, text_columns[i], coders[text_columns[i]].code(cell));
+  });
+
+  for (const CellCoder& coder : coders) coder.add_warnings(coded.warnings);
+  RangeScanner scanner(columns.size(), grid.name);
+  scanner.add(coded.values);
+  coded.range = scanner.range();
   return coded;
 }
 

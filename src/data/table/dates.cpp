@@ -39,6 +39,7 @@ class DateScanner {
   explicit DateScanner(std::string_view text) : text_(text) {}
 
   std::optional<WrittenDate> scan() {
+    if (text_.find_first_not_of("0123456789") >= 8 && text_.size() >= 8) return scan_digits_alone();
     const bool is_time = text_.substr(0, 3).find(':') != text_.npos;
     if (!is_time && !scan_date()) return std::nullopt;
     if (!is_time && at_end()) return result_;
@@ -106,6 +107,32 @@ class DateScanner {
     return c.size == 2 || c.size == 4;
   }
 
+  /// ISO 8601's basic form: 20190131, 20190131T1800 or 20190131180000. Rarer years are likelier no years.
+  std::optional<WrittenDate> scan_digits_alone() {
+    if (text_.ends_with(".0")) text_.remove_suffix(2);
+    result_.date = {digits(4), digits(2), digits(2)};
+    result_.order = DateOrder::year_first;
+    const int year = result_.date[0].value;
+    if ((year < 1800 || year >= 2200) && !text_.starts_with("99991231")) return std::nullopt;
+    if (at_end()) return result_;
+    take("T ");
+    if (text_.find(':') != text_.npos) {
+      if (!scan_time()) return std::nullopt;
+    } else {
+      result_.hour = digits(2);
+      result_.minute = digits(2);
+      result_.second = digits(2);
+      take("Z");
+      if (result_.second.size == 1 || !is_time_of_day()) return std::nullopt;
+    }
+    return scan_zone() && at_end() ? std::optional(result_) : std::nullopt;
+  }
+
+  bool is_time_of_day() const {
+    return result_.minute.size == 2 && result_.hour.value < 24 && result_.minute.value < 60 &&
+           result_.second.value <= 60;
+  }
+
   /// "2024-03" or "March 2024".
   bool scan_month_alone(char separator) {
     auto& [a, b, c] = result_.date;
@@ -136,8 +163,7 @@ class DateScanner {
     } else if (!name.empty() && name != "z" && name != "utc" && name != "gmt") {
       return false;
     }
-    return result_.minute.size == 2 && result_.hour.value < 24 && result_.minute.value < 60 &&
-           result_.second.value <= 60;
+    return is_time_of_day();
   }
 
   bool scan_zone() {
@@ -184,6 +210,11 @@ std::optional<double> WrittenDate::days(DateOrder assumed) const {
   const auto civil = std::chrono::year(century + year.value) / month.value / (day.size > 0 ? day.value : 1);
   if (!civil.ok()) return std::nullopt;
   return static_cast<double>(std::chrono::sys_days(civil).time_since_epoch().count()) + time;
+}
+
+bool is_null_date(std::string_view cell) {
+  return cell.find_first_not_of("0-/.: ") == cell.npos ? cell.starts_with('0') && cell.find(':') > 2
+                                                       : cell == "99999999" || cell == "99999999.0";
 }
 
 DateStyle::DateStyle(std::span<const std::string> examples, DateOrder order) : order_(order) {

@@ -32,6 +32,9 @@ struct WrittenDate {
   std::optional<double> days(DateOrder assumed) const;
 };
 
+/// What databases put for a date that they lack: 0, 0000-00-00 or 99999999.
+bool is_null_date(std::string_view cell);
+
 /// A column's way to write dates.
 class DateStyle {
  public:

@@ -9,13 +9,16 @@ namespace {
 
 constexpr std::size_t max_listed = 30;
 
-void add_line(std::string& text, std::string_view heading, std::vector<std::string> names) {
-  if (names.empty()) return;
+std::string listed(std::vector<std::string> names) {
   if (const std::size_t count = names.size(); count > max_listed) {
     names.resize(max_listed);
     names.back() += fmt::format(" and {} more", count - max_listed);
   }
-  text += fmt::format("\n  {}: {}", heading, fmt::join(names, ", "));
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+void add_line(std::string& text, std::string_view heading, const std::vector<std::string>& names) {
+  if (!names.empty()) text += fmt::format("\n  {}: {}", heading, listed(names));
 }
 
 std::string plain_excerpt(const std::string& name) {
@@ -33,6 +36,14 @@ std::string entry_of(const Column& column) {
   return name;
 }
 
+std::vector<std::string> names_with(const Table::Contents& table, ColumnRole role) {
+  std::vector<std::string> names;
+  for (const std::size_t j : positions_with(*table.layout, role)) {
+    if (j < table.grid.used_width) names.push_back(plain_excerpt(table.layout->names[j]));
+  }
+  return names;
+}
+
 }  // namespace
 
 std::string describe_columns(const std::vector<Column>& columns) {
@@ -48,35 +59,34 @@ std::string describe_columns(const std::vector<Column>& columns) {
     for (const Column& column : columns) {
       if (column.type == type) names.push_back(entry_of(column));
     }
-    add_line(text, heading, std::move(names));
+    add_line(text, heading, names);
   }
   return text;
 }
 
-std::string Table::description() const {
-  constexpr std::array<std::pair<ColumnRole, std::string_view>, 5> roles{
-      {{ColumnRole::label, "labels"},
-       {ColumnRole::identifier, "left out as identifiers"},
-       {ColumnRole::free_text, "left out as free text"},
-       {ColumnRole::empty, "left out as empty"},
-       {ColumnRole::ignored, "left out as asked"}}};
+std::vector<std::string> left_out_warnings(const Table::Contents& table) {
+  std::vector<std::string> warnings;
+  for (const auto& [role, reason] : {std::pair(ColumnRole::identifier, "identifiers"),
+                                     {ColumnRole::free_text, "free text"},
+                                     {ColumnRole::empty, "empty"}}) {
+    if (const auto names = names_with(table, role); !names.empty())
+      warnings.push_back(fmt::format("Columns left out as {}: {}", reason, listed(names)));
+  }
+  return warnings;
+}
 
+std::string Table::description() const {
   const Grid& grid = contents_->grid;
   std::string text =
       fmt::format("Read {} as a table of {} row{}", grid.name, row_count(), row_count() == 1 ? "" : "s");
-  if (grid.is_file && grid.header.empty()) text += " with no header";
+  if (grid.is_file() && grid.header.empty()) text += " with no header";
   if (grid.title_lines > 0)
     text += fmt::format(", below {} title line{}", grid.title_lines, grid.title_lines == 1 ? "" : "s");
   if (grid.has_totals) text += ", above a line of totals";
   text += ':';
   text += describe_columns(contents_->columns);
-  for (const auto& [role, heading] : roles) {
-    std::vector<std::string> names;
-    for (const std::size_t j : positions_with(layout(), role)) {
-      if (j < grid.used_width) names.push_back(plain_excerpt(layout().names[j]));
-    }
-    add_line(text, heading, std::move(names));
-  }
+  add_line(text, "labels", names_with(*contents_, ColumnRole::label));
+  add_line(text, "left out as asked", names_with(*contents_, ColumnRole::ignored));
   return text;
 }
 

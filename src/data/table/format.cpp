@@ -33,10 +33,6 @@ bool holds_text(const std::filesystem::path& path) {
 Dataset read_table(const Source& source, InputStream& stream) {
   const Table table = Table::read(stream, source.table, source.label_column);
   Dataset data{.rows = table.rows(), .table = table};
-  const TableLayout& layout = table.layout();
-  for (std::size_t j = 0; layout.has_header && j < layout.names.size(); ++j) {
-    if (layout.roles[j] == ColumnRole::input) data.column_names.push_back(layout.names[j]);
-  }
   if (const auto texts = table.labels()) data.labels = Labels::from_text(*texts);
   return data;
 }

@@ -91,14 +91,26 @@ void Grid::read(std::size_t row, Record& record) const {
   blank_gaps(record);
 }
 
+bool Grid::is_declared_gap(std::string_view cell_text, std::size_t position) const {
+  const bool has_own = position < column_gap_keys.size() && !column_gap_keys[position].empty();
+  if (gap_keys.empty() && !has_own) return false;
+  const std::string key = matching_key(cell_text);
+  return std::ranges::count(gap_keys, key) > 0 ||
+         (has_own && std::ranges::count(column_gap_keys[position], key) > 0);
+}
+
 void Grid::blank_gaps(Record& record) const {
-  if (gap_keys.empty()) return;
-  for (std::string_view& cell : record.cells) {
-    if (std::ranges::find(gap_keys, matching_key(cell)) != gap_keys.end()) cell = {};
+  if (gap_keys.empty() && column_gap_keys.empty()) return;
+  for (std::size_t j = 0; j < record.cells.size(); ++j) {
+    if (is_declared_gap(record.cells[j], j)) record.cells[j] = {};
   }
 }
 
 std::string Grid::cell(std::size_t row, std::size_t position) const {
+  if (!is_file()) {
+    std::string own = series[position].text(row);
+    return is_declared_gap(own, position) ? "" : own;
+  }
   Record record;
   read(row, record);
   return std::string(record.cells[position]);
@@ -114,8 +126,8 @@ std::size_t Grid::line_at(std::size_t offset) const {
 
 std::string Grid::place(std::size_t row, std::size_t position) const {
   const bool is_named = position < header.size() && !header[position].empty();
-  return fmt::format("{}, {} {}, column {}{}", name, is_file ? "line" : "row",
-                     is_file ? line_at(row_starts[row]) : row + 1, position + 1,
+  return fmt::format("{}, {} {}, column {}{}", name, is_file() ? "line" : "row",
+                     is_file() ? line_at(row_starts[row]) : row + 1, position + 1,
                      is_named ? fmt::format(" ({})", excerpt(header[position])) : "");
 }
 

@@ -11,12 +11,6 @@ namespace {
 
 using Positions = std::vector<std::size_t>;
 
-std::string name_key(std::string_view name) {
-  std::string key = matching_key(name);
-  std::erase_if(key, [](char letter) { return letter == ' ' || letter == '_'; });
-  return key;
-}
-
 Positions match_by_name(const Table::Contents& table, const std::vector<Column>& columns) {
   const auto& names = table.layout->names;
   TextMap<std::size_t> unclaimed;
@@ -49,7 +43,7 @@ Positions match_by_name(const Table::Contents& table, const std::vector<Column>&
   if (missing.empty()) return positions;
 
   const std::size_t count = missing.size();
-  const std::string hint = count == columns.size() && table.grid.is_file
+  const std::string hint = count == columns.size() && table.grid.is_file()
                                ? " If its first line is a row, give --no-header."
                                : did_you_mean(missing[0], spare);
   missing.resize(std::min<std::size_t>(count, 10));

@@ -123,7 +123,7 @@ bool is_number(std::string_view cell) {
 }
 
 bool is_digit_code(std::string_view cell) {
-  const bool is_padded = cell.size() >= 4 && cell[0] == '0';
+  const bool is_padded = cell.size() >= 2 && cell[0] == '0';
   return (is_padded || cell.size() > digits_of_double + 1) && std::ranges::all_of(cell, is_digit);
 }
 

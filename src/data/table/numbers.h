@@ -14,7 +14,7 @@ std::optional<double> read_number(std::string_view cell, char decimal_mark);
 /// Whether it is a number with either decimal mark.
 bool is_number(std::string_view cell);
 
-/// Digits that are no amount: "00501", or more of them than a double holds.
+/// Digits that are no amount: "007", or more of them than a double holds.
 bool is_digit_code(std::string_view cell);
 
 /// A column's way to write numbers.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "data/table/dates.h"
 #include "data/table/numbers.h"
@@ -9,26 +10,91 @@
 namespace cda {
 namespace {
 
-constexpr std::size_t max_tallied = 50'000;
 constexpr std::size_t max_examples = 100;
 
-bool add_value(Survey& survey, std::string_view cell, std::size_t row) {
-  const auto with_point = read_number(cell, '.');
-  const bool has_mark = std::ranges::any_of(cell, [](char letter) { return letter == '.' || letter == ','; });
-  if (survey.numbers.add(with_point, has_mark ? read_number(cell, ',') : with_point, row)) {
-    if (is_digit_code(cell)) ++survey.digit_codes;
-    return true;
-  }
+bool add_date(Survey& survey, std::string_view cell, std::size_t row) {
   const auto date = WrittenDate::read(cell);
   return date && survey.dates.add(date->days(DateOrder::day_first), date->days(DateOrder::month_first), row);
+}
+
+bool add_value(Survey& survey, std::string_view cell, std::size_t row) {
+  if (cell[0] == '0' || cell[0] == '9') survey.null_dates += is_null_date(cell) ? 1 : 0;
+  const auto with_point = read_number(cell, '.');
+  const bool has_mark = std::ranges::any_of(cell, [](char letter) { return letter == '.' || letter == ','; });
+  if (!survey.numbers.add(with_point, has_mark ? read_number(cell, ',') : with_point, row))
+    return add_date(survey, cell, row);
+  if (is_digit_code(cell)) ++survey.digit_codes;
+  if (with_point >= 1e7 && add_date(survey, cell, row)) ++survey.digit_dates;
+  return true;
+}
+
+void add_cell(Survey& survey, std::string_view cell, std::size_t row) {
+  if (cell.empty()) return;
+  if (is_gap_word(cell)) return survey.gap_words.add(cell);
+  ++survey.filled;
+  if (!add_value(survey, cell, row)) {
+    survey.words.add(cell);
+  } else if (survey.examples.size() < max_examples) {
+    survey.examples.emplace_back(cell);
+  }
+}
+
+/// Whether a whole number has as many digits as 20190131, with or without a time.
+bool has_digits_of_a_date(double x) {
+  return x == std::floor(x) && ((x >= 1e7 && x < 1e8) || (x >= 1e11 && x < 1e12) || (x >= 1e13 && x < 1e14));
+}
+
+Survey survey_numbers(const Series& series) {
+  Survey survey;
+  Readings& readings = series.type == ColumnType::date ? survey.dates : survey.numbers;
+  for (std::size_t row = 0; row < series.size(); ++row) {
+    const double value = series.base + series.numbers[row];
+    if (std::isnan(value)) continue;
+    ++survey.filled;
+    readings.add(value, value, row);
+    if (survey.examples.size() < max_examples) survey.examples.push_back(series.text(row));
+    if (value == 0 || value == 99'999'999) ++survey.null_dates;
+    if (!series.type && has_digits_of_a_date(value) && add_date(survey, series.text(row), row))
+      ++survey.digit_dates;
+  }
+  return survey;
+}
+
+/// R puts quotes around all text but its NA, which is then surely a gap.
+bool leaves_gaps_unquoted(const Grid& grid, std::size_t position, std::string_view gap_word) {
+  bool is_bare = false;
+  Record record;
+  for (std::size_t row = 0; grid.is_file() && row < grid.row_count(); ++row) {
+    grid.read(row, record);
+    if (record.cells[position].empty()) continue;
+    const bool is_the_word = record.cells[position] == gap_word;
+    if (is_the_word == record.written[position].starts_with('"')) return false;
+    is_bare = is_bare || is_the_word;
+  }
+  return is_bare;
+}
+
+/// A gap word is a value where it looks like the column's other words, or where a frame lists it as a
+/// category.
+void keep_gap_words_that_are_values(const Grid& grid, std::size_t position, Survey& survey) {
+  const bool are_listed = !grid.is_file() && grid.series[position].type == ColumnType::category;
+  if (survey.gap_words.counts().empty() || (!are_listed && survey.word_count() < survey.filled)) return;
+  const std::vector<std::string> others = survey.words.texts();
+  const Tally found = std::exchange(survey.gap_words, {});
+  for (const auto& [word, count] : found.counts()) {
+    const bool is_value =
+        are_listed || (is_value_among(word, others) && !leaves_gaps_unquoted(grid, position, word));
+    (is_value ? survey.words : survey.gap_words).add(word, count);
+    if (is_value) survey.filled += count;
+  }
 }
 
 }  // namespace
 
 void Reading::add(double value) {
-  if (count++ > 0 && value != max + 1) counts_up = false;
-  min = std::min(min, value);
-  max = std::max(max, value);
+  if (count++ > 0 && value != last + 1) counts_up = false;
+  last = value;
+  extremes.add(value);
   whole = whole && value == std::floor(value);
 }
 
@@ -41,83 +107,29 @@ bool Readings::add(std::optional<double> as_first, std::optional<double> as_seco
   return true;
 }
 
-void Tally::add(std::string_view text) {
-  const bool has_room = counts_.size() < max_tallied;
-  if (has_room) ++seen_;
-  if (const auto found = counts_.find(text); found != counts_.end()) {
-    ++found->second;
-  } else if (has_room) {
-    counts_.emplace(text, 1);
-  }
-}
-
-std::vector<Tally::Entry> Tally::merged() const {
-  const auto comes_first = [](const Entry& a, const Entry& b) {
-    return a.count != b.count ? a.count > b.count : a.text < b.text;
-  };
-  std::vector<Entry> spellings;
-  spellings.reserve(counts_.size());
-  for (const auto& [text, count] : counts_) spellings.push_back({text, count});
-  std::ranges::sort(spellings, comes_first);
-  std::vector<Entry> entries;
-  TextMap<std::size_t> index_of;
-  for (Entry& spelling : spellings) {
-    const auto [found, is_new] = index_of.emplace(matching_key(spelling.text), entries.size());
-    if (is_new) entries.push_back({std::move(spelling.text)});
-    entries[found->second].count += spelling.count;
-  }
-  std::ranges::sort(entries, comes_first);
-  return entries;
-}
-
-double Tally::novelty() const {
-  return static_cast<double>(counts_.size()) / static_cast<double>(std::max<std::size_t>(seen_, 1));
-}
-
-double Tally::mean_words() const {
-  double words = 0;
-  for (const auto& [text, count] : counts_) words += static_cast<double>(1 + std::ranges::count(text, ' '));
-  return words / static_cast<double>(std::max<std::size_t>(counts_.size(), 1));
-}
-
-std::vector<std::string> boolean_spellings(const Tally& tally, std::vector<std::string> otherwise) {
-  for (const auto& [text, count] : tally.merged()) {
-    const auto value = read_boolean(text);
-    if (value)
-      return *value ? std::vector{opposite_boolean(text), text} : std::vector{text, opposite_boolean(text)};
-  }
-  return otherwise;
-}
-
 std::vector<Survey> survey_columns(const Grid& grid) {
   std::vector<Survey> surveys(grid.width);
-  Record record;
-  for (std::size_t row = 0; row < grid.row_starts.size(); ++row) {
-    grid.read(row, record);
-    for (std::size_t j = 0; j < grid.width; ++j) {
-      const std::string_view cell = record.cells[j];
-      Survey& survey = surveys[j];
-      if (is_gap_word(cell)) continue;
-      ++survey.filled;
-      if (!add_value(survey, cell, row)) {
-        survey.words.add(cell);
-      } else if (survey.examples.size() < max_examples) {
-        survey.examples.emplace_back(cell);
-      }
+  std::vector<std::size_t> of_text;
+  for (std::size_t j = 0; j < grid.width; ++j) {
+    if (const Series* series = grid.numbers_at(j)) {
+      surveys[j] = survey_numbers(*series);
+    } else {
+      of_text.push_back(j);
     }
   }
+  grid.for_each_cell(of_text, [&](std::size_t row, std::size_t i, std::string_view cell) {
+    add_cell(surveys[of_text[i]], cell, row);
+  });
+  for (const std::size_t j : of_text) keep_gap_words_that_are_values(grid, j, surveys[j]);
   return surveys;
 }
 
-std::vector<Tally> tally_columns(const Grid& grid, const std::vector<std::size_t>& positions) {
+std::vector<Tally> tally_columns(const Grid& grid, const std::vector<Survey>& surveys,
+                                 const std::vector<std::size_t>& positions) {
   std::vector<Tally> tallies(positions.size());
-  Record record;
-  for (std::size_t row = 0; !positions.empty() && row < grid.row_starts.size(); ++row) {
-    grid.read(row, record);
-    for (std::size_t i = 0; i < positions.size(); ++i) {
-      if (const std::string_view cell = record.cells[positions[i]]; !is_gap_word(cell)) tallies[i].add(cell);
-    }
-  }
+  grid.for_each_cell(positions, [&](std::size_t /*row*/, std::size_t i, std::string_view cell) {
+    if (!surveys[positions[i]].is_gap(cell)) tallies[i].add(cell);
+  });
   return tallies;
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "cda/error.h"
+#include "data/csv.h"
 #include "data/input_stream.h"
 #include "data/source.h"
 #include "data/table/contents.h"
@@ -21,18 +22,30 @@ namespace {
 class TableSource final : public RowSource {
  public:
   explicit TableSource(std::shared_ptr<const Table::Contents> table)
-      : table_(std::move(table)), values_(table_->values) {
-    facts_ = {table_->grid.row_starts.size(), std::max<std::size_t>(table_->columns.size(), 1),
-              table_->range};
+      : table_(std::move(table)), values_(table_->values), warnings_(table_->warnings) {
+    set_facts(std::max<std::size_t>(table_->columns.size(), 1), table_->range);
   }
 
   TableSource(std::shared_ptr<const Table::Contents> table, const std::vector<Column>& columns)
-      : table_(std::move(table)), matched_columns_(columns) {
-    CodedRows coded = code_rows(*table_, columns, match_columns(*table_, columns), true);
-    if (!coded.fault.empty()) throw InputError(coded.fault);
-    matched_values_ = std::move(coded.values);
-    values_ = matched_values_;
-    facts_ = {table_->grid.row_starts.size(), columns.size(), coded.range};
+      : table_(std::move(table)), matched_columns_(columns), values_(table_->values) {
+    const std::vector<std::size_t> positions = match_columns(*table_, columns);
+    set_facts(columns.size(), table_->range);
+    const bool is_own_guess = table_->doubt.empty() && columns == table_->columns &&
+                              positions == positions_with(*table_->layout, ColumnRole::input);
+    if (!is_own_guess) {
+      CodedRows coded = code_rows(*table_, columns, positions, true);
+      if (!coded.fault.empty()) throw InputError(coded.fault);
+      matched_values_ = std::move(coded.values);
+      values_ = matched_values_;
+      facts_.range = coded.range;
+      warnings_ = std::move(coded.warnings);
+    }
+    if (const Grid& grid = table_->grid; grid.first_skipped && *grid.first_skipped < grid.row_starts.back()) {
+      warnings_.push_back(
+          fmt::format("Lines of separators alone are no rows, and get no result: the first is line {}. Put "
+                      "NA in one to keep it.",
+                      grid.line_at(*grid.first_skipped)));
+    }
   }
 
   void read(std::size_t row, std::span<float> out) const override {
@@ -45,33 +58,41 @@ class TableSource final : public RowSource {
     return table_->columns;
   }
 
+  std::vector<std::string> warnings() const override { return warnings_; }
+
   std::shared_ptr<const RowSource> matched_to(const std::vector<Column>& columns) const override {
-    const bool is_own_guess =
-        table_->doubt.empty() && columns == table_->columns &&
-        match_columns(*table_, columns) == positions_with(*table_->layout, ColumnRole::input);
-    return is_own_guess ? std::make_shared<TableSource>(table_)
-                        : std::make_shared<TableSource>(table_, columns);
+    return columns == matched_columns_ ? nullptr : std::make_shared<TableSource>(table_, columns);
   }
 
  private:
+  void set_facts(std::size_t width, const ValueRange& range) {
+    facts_ = {.count = table_->grid.row_count(), .width = width, .range = range, .is_table = true};
+  }
+
   std::shared_ptr<const Table::Contents> table_;
   std::vector<Column> matched_columns_;
   std::vector<float> matched_values_;
   std::span<const float> values_;
+  std::vector<std::string> warnings_;
 };
 
-Table::Speller category_speller(const Survey& survey, const Column& column) {
+/// A spreadsheet would run a formula that the model brings into a file, so it gets an apostrophe in front.
+Table::Speller category_speller(const Survey& survey, const Column& column, bool is_for_file) {
   std::vector<std::string> spellings = column.categories;
   if (column.type == ColumnType::boolean) {
     Tally seen = survey.words;
     for (const std::string& example : survey.examples) seen.add(example);
     spellings = boolean_spellings(seen, spellings);
   } else {
-    TextMap<std::string> own;
-    for (const auto& [text, count] : survey.words.merged()) own.emplace(matching_key(text), text);
-    for (std::string& spelling : spellings) {
-      if (const auto found = own.find(matching_key(spelling)); found != own.end()) spelling = found->second;
+    const CategoryIndex categories(column.named_categories());
+    const std::vector<std::string> own = survey.words.texts();
+    for (auto text = own.rbegin(); text != own.rend(); ++text) {  // The most frequent has the last word.
+      if (const auto index = categories.find(*text)) spellings[*index] = *text;
     }
+  }
+  for (std::string& spelling : spellings) {
+    if (is_for_file && could_run_as_formula(spelling) && !survey.words.counts().contains(spelling))
+      spelling.insert(0, "'");
   }
   return [spellings](double index) { return spellings.at(std::lround(index)); };
 }
@@ -89,19 +110,22 @@ Table::Speller number_speller(const Survey& survey, const Column& column, char m
 
 }  // namespace
 
-Table::Contents::Contents(Grid indexed, TableOptions stated, const std::string& label, StatedTypes types)
-    : grid(std::move(indexed)), options(std::move(stated)), surveys(survey_columns(grid)) {
+Table::Contents::Contents(Grid indexed, TableOptions stated, const std::string& label)
+    : grid(std::move(indexed)), options(std::move(stated)) {
+  auto [stated_layout, stated_columns] = apply_options(grid, options, label);
+  surveys = survey_columns(grid);
   for (const Survey& survey : surveys) {
     if (2 * survey.numbers.count > survey.filled) decimal_lean += survey.numbers.lean();
     if (2 * survey.dates.count > survey.filled) date_lean += survey.dates.lean();
   }
-  guess_columns(*this, label, std::move(types));
+  guess_columns(*this, std::move(stated_layout), stated_columns);
   CodedRows coded = code_rows(*this, columns, positions_with(*layout, ColumnRole::input), false);
   values = std::move(coded.values);
   range = coded.range;
   doubt = std::move(coded.fault);
   if (!columns.empty()) return;
-  values.assign(grid.row_starts.size(), std::nanf(""));
+  values.assign(grid.row_count(), std::nanf(""));
+  range = {.has_gaps = true};
   doubt = fmt::format(
       "{} has no column to learn from: all are labels, identifiers, free text, empty or ignored. To use one "
       "all the "
@@ -123,7 +147,11 @@ Table Table::read(InputStream& stream, const TableOptions& options, const std::s
 }
 
 Rows Table::rows() const {
-  return Rows(std::make_shared<TableSource>(contents_), contents_->grid.name);
+  ColumnNames names;
+  for (const Column& column : contents_->columns) {
+    if (layout().has_header) names.names.push_back(column.name);
+  }
+  return Rows(std::make_shared<TableSource>(contents_), contents_->grid.name).named(std::move(names));
 }
 
 std::vector<Column> Table::columns() const {
@@ -135,24 +163,21 @@ const TableLayout& Table::layout() const {
 }
 
 std::size_t Table::row_count() const {
-  return contents_->grid.row_starts.size();
-}
-
-std::optional<std::size_t> Table::first_skipped_line() const {
-  const Grid& grid = contents_->grid;
-  if (!grid.first_skipped || *grid.first_skipped > grid.row_starts.back()) return std::nullopt;
-  return grid.line_at(*grid.first_skipped);
+  return contents_->grid.row_count();
 }
 
 std::vector<std::string> Table::cells(std::size_t row) const {
+  const Grid& grid = contents_->grid;
+  std::vector<std::string> texts(grid.width);
   Record record;
-  contents_->grid.read(row, record);
-  record.cells.resize(contents_->grid.width);
-  return {record.cells.begin(), record.cells.end()};
+  if (grid.is_file()) grid.read(row, record);
+  for (std::size_t j = 0; j < grid.width; ++j)
+    texts[j] = grid.is_file() ? record.cells[j] : grid.cell(row, j);
+  return texts;
 }
 
-bool Table::is_gap(std::string_view cell) {
-  return is_gap_word(cell);
+bool Table::has_gaps(std::size_t position) const {
+  return contents_->surveys[position].filled < row_count();
 }
 
 std::optional<std::vector<std::string>> Table::labels() const {
@@ -161,23 +186,20 @@ std::optional<std::vector<std::string>> Table::labels() const {
   const Survey& survey = contents_->surveys[positions[0]];
   const bool are_numbers = survey.numbers.count == survey.filled;
   const char mark = contents_->decimal_mark(positions[0], nullptr).way;
-  TextMap<std::string> usual;
-  for (const auto& [text, count] : survey.words.merged()) usual.emplace(matching_key(text), text);
+  const std::vector<std::string> usual = survey.words.texts();
+  const CategoryIndex classes(usual);
   const auto spelling = [&](std::string_view cell) -> std::string {
-    if (is_gap_word(cell)) return {};
+    if (survey.is_gap(cell)) return {};
     if (are_numbers && cell.find_first_not_of("-0123456789") != cell.npos) {
       if (const auto number = read_number(cell, mark)) return fmt::format("{}", *number + 0.0);
     }
     // The classes of handwriting tell "a" from "A".
-    const auto found = cell.size() > 1 ? usual.find(matching_key(cell)) : usual.end();
-    return found == usual.end() ? std::string(cell) : found->second;
+    const auto index = cell.size() > 1 && !are_numbers ? classes.find(cell) : std::nullopt;
+    return index ? usual[*index] : std::string(cell);
   };
-  std::vector<std::string> texts(row_count());
-  Record record;
-  for (std::size_t row = 0; row < texts.size(); ++row) {
-    contents_->grid.read(row, record);
-    texts[row] = spelling(record.cells[positions[0]]);
-  }
+  std::vector<std::string> texts;
+  contents_->grid.for_each_cell(positions, [&](std::size_t /*row*/, std::size_t /*i*/,
+                                               std::string_view cell) { texts.push_back(spelling(cell)); });
   return texts;
 }
 
@@ -206,7 +228,7 @@ std::vector<Table::Speller> Table::spellers(const std::vector<Column>& columns) 
     const Column& column = columns[i];
     const Survey& survey = contents_->surveys[positions[i]];
     if (column.is_categorical()) {
-      result.push_back(category_speller(survey, column));
+      result.push_back(category_speller(survey, column, contents_->grid.is_file()));
     } else if (column.type == ColumnType::date) {
       const DateStyle style(survey.examples, contents_->date_order(positions[i], &column).way);
       result.emplace_back(
@@ -220,7 +242,15 @@ std::vector<Table::Speller> Table::spellers(const std::vector<Column>& columns) 
 
 void Table::write(const std::filesystem::path& destination, const Changes& changes,
                   std::ostream& standard_output) const {
-  write_changed(contents_->grid, destination, changes, standard_output);
+  const Grid& grid = contents_->grid;
+  if (grid.is_file()) return write_changed(grid, destination, changes, standard_output);
+  Grid spelt{
+      .text = grid.header.empty() ? "" : csv_line(grid.header), .name = grid.name, .width = grid.width};
+  for (std::size_t row = 0; row < row_count(); ++row) {
+    spelt.row_starts.push_back(spelt.text.size());
+    spelt.text += csv_line(cells(row));
+  }
+  write_changed(spelt, destination, changes, standard_output);
 }
 
 }  // namespace cda

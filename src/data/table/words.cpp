@@ -1,10 +1,13 @@
 #include "data/table/words.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
-#include <clocale>
-#include <cwctype>
+#include <cstdlib>
+#include <memory>
 
+#include "cda/error.h"
 #include "data/text.h"
 
 namespace cda {
@@ -23,14 +26,40 @@ bool continues_character(char byte) {
   return (byte & 0xC0) == 0x80;
 }
 
-/// The alphabets that have letter case take two bytes a letter in UTF-8.
-void append_small_letter(std::string& text, char first, char second) {
-  static const auto unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", locale_t{});
-  wint_t letter = (first & 0x1F) << 6 | (second & 0x3F);
-  const wint_t small = unicode != locale_t{} ? towlower_l(letter, unicode) : letter;
-  if (small >= 0x80 && small < 0x800) letter = small;  // A few would change their length.
-  text += static_cast<char>(0xC0 | letter >> 6);
-  text += static_cast<char>(0x80 | (letter & 0x3F));
+bool is_small(char letter) {
+  return letter >= 'a' && letter <= 'z';
+}
+
+/// Whether `text` is letters in the case of `word`: all small, all capitals, or a capital and then small
+/// ones.
+bool has_case_of(std::string_view word, std::string_view text) {
+  return (is_capital(word[0]) ? is_capital : is_small)(text[0]) &&
+         std::ranges::all_of(text.substr(1), is_capital(word[1]) ? is_capital : is_small);
+}
+
+/// Composed characters, with plain spaces, dashes and apostrophes, and without invisible marks.
+std::string normalized(std::string_view text, int more_options) {
+  constexpr int options =
+      UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_IGNORE | UTF8PROC_LUMP | UTF8PROC_STRIPCC;
+  utf8proc_uint8_t* bytes = nullptr;
+  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                 &bytes, static_cast<utf8proc_option_t>(options | more_options));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+  if (size < 0) throw InputError("a name or a cell is not UTF-8 text. Convert it to that encoding.");
+  return {bytes, bytes + size};
+}
+
+std::string key_of(std::string_view text, int more_options) {
+  std::string key;
+  for (const char letter : normalized(text, more_options)) {
+    if (letter != ' ' || (!key.empty() && key.back() != ' ')) key += letter;
+  }
+  if (key.ends_with(' ')) key.pop_back();
+  if (key.size() > 1 && key.ends_with('.')) key.pop_back();
+  // pandas writes whole numbers so once their column has a gap.
+  if (key.size() > 2 && key.ends_with(".0") && key.find_first_not_of("-0123456789") == key.size() - 2)
+    key.resize(key.size() - 2);
+  return key;
 }
 
 std::size_t boolean_index(std::string_view word) {
@@ -45,26 +74,45 @@ bool is_gap_word(std::string_view cell) {
   return std::ranges::find(gap_words, lower_case(cell)) != gap_words.end();
 }
 
-std::string matching_key(std::string_view text) {
-  std::string key;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool is_wide_space = text.substr(i).starts_with(no_break_space);
-    if (is_wide_space || text[i] == ' ' || text[i] == '\t' || text[i] == '\r' || text[i] == '\n') {
-      if (!key.empty() && key.back() != ' ') key += ' ';
-      if (is_wide_space) ++i;
-    } else if ((text[i] & 0xE0) == 0xC0 && i + 1 < text.size()) {
-      append_small_letter(key, text[i], text[i + 1]);
-      ++i;
-    } else {
-      key += is_capital(text[i]) ? static_cast<char>(text[i] + 'a' - 'A') : text[i];
-    }
+bool is_value_among(std::string_view gap_word, std::span<const std::string> others) {
+  // Programs write "nan", "NaN", "null" and "NULL", so those are never values.
+  const bool is_name = gap_word == "Nan" || gap_word == "Nat" || gap_word == "Null";
+  constexpr std::array<std::string_view, 6> codes{"NA", "Na", "na", "NAN", "NAT", "nat"};
+  if (!is_name && std::ranges::count(codes, gap_word) == 0) return false;
+  if (is_name && others.size() < 10) return false;
+  if (std::ranges::all_of(others, [](const auto& text) { return read_boolean(text).has_value(); }))
+    return false;
+
+  const std::size_t longest = is_name ? 20 : gap_word == "NA" ? 5 : gap_word.size();  // As in EMEA and LATAM.
+  std::size_t alike = 0;
+  bool reaches_its_length = false;
+  for (const std::string& text : others) {
+    if (text.empty() || text.size() > longest || !has_case_of(gap_word, text)) continue;
+    ++alike;
+    reaches_its_length = reaches_its_length || text.size() >= gap_word.size();
   }
-  if (key.ends_with(' ')) key.pop_back();
-  if (key.size() > 1 && key.ends_with('.')) key.pop_back();
-  // pandas writes whole numbers so once their column has a gap.
-  if (key.size() > 2 && key.ends_with(".0") && key.find_first_not_of("-0123456789") == key.size() - 2)
-    key.resize(key.size() - 2);
+  return reaches_its_length && 4 * alike >= 3 * others.size();
+}
+
+std::string spelling_key(std::string_view text) {
+  return key_of(text, 0);
+}
+
+std::string matching_key(std::string_view text) {
+  return key_of(text, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT);
+}
+
+std::string name_key(std::string_view name) {
+  std::string key = matching_key(name);
+  std::erase_if(key, [](char letter) { return letter == ' ' || letter == '_'; });
   return key;
+}
+
+bool is_personal_address(std::string_view cell) {
+  const std::size_t at = cell.find('@');
+  if (at != cell.npos) return at > 0 && cell.find('.', at) != cell.npos && cell.find(' ') == cell.npos;
+  return cell.size() == 36 && std::ranges::count(cell, '-') == 4 &&
+         cell.find_first_not_of("0123456789abcdefABCDEF-") == cell.npos;
 }
 
 std::optional<bool> read_boolean(std::string_view cell) {

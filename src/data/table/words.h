@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -30,11 +31,23 @@ inline bool is_letter(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
 }
 
+/// Blank, or a usual word for a gap. A few of those are values in some columns: see `is_value_among`.
 bool is_gap_word(std::string_view cell);
 
-/// The same for texts that differ only in letter case, in spacing, by a last full stop, or as "1" and "1.0"
-/// do.
+/// Whether a gap word looks like one of a column's `others`, as "NA" does among "EU" and "AS".
+bool is_value_among(std::string_view gap_word, std::span<const std::string> others);
+
+/// The same for texts that differ only in how Unicode stores them, in spacing, by a last full stop, or as "1"
+/// and "1.0" do.
+std::string spelling_key(std::string_view text);
+/// The same, and without regard to letter case.
 std::string matching_key(std::string_view text);
+
+/// The same for names of columns, in which spaces and underscores don't count either.
+std::string name_key(std::string_view name);
+
+/// An email address or a UUID.
+bool is_personal_address(std::string_view cell);
 
 /// True and false, yes and no, their initials, and 1 and 0.
 std::optional<bool> read_boolean(std::string_view cell);

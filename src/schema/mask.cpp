@@ -1,4 +1,4 @@
-#include "tasks/impute_mask.h"
+#include "schema/mask.h"
 
 #include <fmt/core.h>
 
@@ -51,8 +51,7 @@ Rows masked(const Rows& rows, const Rows& mask, const std::optional<ImageShape>&
     return size == rows.width() || (image && size * image->channels == rows.width());
   };
   const auto view = [&](const Rows& marks) {
-    return Rows(std::make_shared<MaskedSource>(rows, marks, image && image->planar), rows.name(),
-                rows.image());
+    return rows.derived(std::make_shared<MaskedSource>(rows, marks, image && image->planar));
   };
   if (mask.count() == rows.count() && covers_a_row(mask.width())) return view(mask);
   if (!covers_a_row(mask.count() * mask.width())) {

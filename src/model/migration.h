@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/tensor_file.h"
+
+namespace cda {
+
+/// Rewrites a model, classifier or checkpoint of an earlier format `version` as today's. Nothing else knows
+/// of those versions.
+void migrate(TensorFile& file, int version);
+
+}  // namespace cda
