@@ -1,6 +1,7 @@
 #include "training_flags.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/phrases.h"
 

@@ -10,6 +10,7 @@ function(cda_require package target repository tag)
     return()
   endif()
   message(STATUS "${package} is not installed: fetching ${repository} ${tag}")
+  set(CMAKE_POLICY_VERSION_MINIMUM 3.5)  # CMake 4 refuses the older versions that these releases ask for.
   foreach(option IN LISTS ARGN)
     set(${option} OFF CACHE BOOL "")
   endforeach()

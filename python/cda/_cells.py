@@ -17,7 +17,7 @@ Speller = Callable[[float], str]
 
 
 def cells_like(own: pa.ChunkedArray, column: _core.Column, values: NDArray[Any], spell: Speller) -> pa.Array:
-    """Return `values`, which are less the origin or indices of categories, in the type of `own` if they fit."""
+    """Return `values`, which are less the origin or index categories, in the type of `own` if they fit."""
     if pa.types.is_dictionary(own.type):
         return _categories_like(own, column, values, spell)
     is_untyped = pa.types.is_null(own.type) or (own.null_count == len(own) and pa.types.is_floating(own.type))
@@ -107,7 +107,7 @@ def _categories_like(
     own: pa.ChunkedArray, column: _core.Column, values: NDArray[Any], spell: Speller
 ) -> pa.Array:
     """Return a dictionary array that has the categories of `own`. New ones go where the model orders them."""
-    kind = own.type.value_type
+    kind = pa.string() if pa.types.is_string_view(own.type.value_type) else own.type.value_type
     if column.is_categorical:
         order = _fitted(_names(column, spell), kind)
         cells = order.take(values.round().astype(int))

@@ -67,7 +67,7 @@ def load_data(
     Returns
     -------
     X : ndarray or scipy.sparse.csr_array
-        uint8 where the source holds bytes, and float32 otherwise. Images keep their shape.
+        uint8 for bytes, and else float32 unless that would blur a column. Images keep their shape.
     y : ndarray or None
         Integers, floats or strings. A missing label is NaN among numbers, and None among strings.
     groups : ndarray or None

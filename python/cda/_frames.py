@@ -1,4 +1,4 @@
-"""Data frames of any library, which reach the core through Arrow, and come back as the kind that they were."""
+"""Data frames of any library, which reach the core through Arrow, and come back in their own kind."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cda import _core
 from cda._cells import natural_cells
 
-# A pandas frame, or whatever has `__arrow_c_stream__`. pandas is optional, so it is imported only for its own.
+# A pandas frame, or whatever has `__arrow_c_stream__`. pandas is optional, and imported only for its own.
 Frame = Any
 # A column's position, the rows to change, and their new cells.
 Change = tuple[int, NDArray[np.bool_], pa.Array]

@@ -1,4 +1,4 @@
-"""Data for a fitted model, which matches it, and the model's values back in the form that the data came in."""
+"""Data on its way to a fitted model, and the model's values back in the form that the data came in."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -112,7 +112,7 @@ class GivenTable:
         return type(frame)(values, index=frame.index, columns=frame.columns[positions])
 
     def filled(self, fills: Floats) -> Any:
-        """Return a copy of the data with the `fills` that are not NaN. A category's text is never replaced."""
+        """Return a copy of the data with the `fills` that are not NaN. Text among categories always stays."""
         return self._changed(fills, only_gaps=True)
 
     def _changed(self, values: Floats, *, only_gaps: bool) -> Any:

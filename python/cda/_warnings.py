@@ -2,7 +2,6 @@
 
 import inspect
 import warnings
-from pathlib import Path
 
 
 class DataWarning(UserWarning):
@@ -10,8 +9,8 @@ class DataWarning(UserWarning):
 
 
 def warn(text: str) -> None:
-    """Warn at the nearest line outside this package."""
+    """Warn at the nearest line of the user's, outside this package and scikit-learn."""
     frame, level = inspect.currentframe(), 1
-    while frame is not None and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
+    while frame is not None and frame.f_globals.get("__name__", "").startswith(("cda.", "sklearn.")):
         frame, level = frame.f_back, level + 1
     warnings.warn(text, DataWarning, stacklevel=level)

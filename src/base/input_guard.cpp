@@ -1,6 +1,6 @@
 #include "cda/input_guard.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <map>

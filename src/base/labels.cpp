@@ -1,6 +1,7 @@
 #include "cda/labels.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <algorithm>

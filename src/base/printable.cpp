@@ -1,6 +1,6 @@
 #include "cda/printable.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -2,9 +2,10 @@
 
 // Include this before Highway, in a file that is compiled once for each instruction set.
 
-// Arrays of vectors need a size that is known when compiling, so Arm uses NEON. The other sets add nothing.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+// Only the builds that `choose_build` knows are made. Highway gives a better set a lower bit, and Arm's start
+// at bit 15, so this also leaves out those that later releases add above AVX-512 and NEON. Arrays of vectors
+// need a size that is known when compiling, which rules out SVE and RVV.
+#define HWY_DISABLED_TARGETS ((HWY_AVX3 - 1) | HWY_SSSE3 | (HWY_NEON - (1LL << 15)) | HWY_RVV)
 
 #include <array>
 #include <cstddef>

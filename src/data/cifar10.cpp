@@ -1,6 +1,6 @@
 #include "data/cifar10.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

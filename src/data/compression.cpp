@@ -1,6 +1,6 @@
 #include "data/compression.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cda/error.h"
 

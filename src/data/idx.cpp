@@ -1,6 +1,6 @@
 #include "data/idx.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

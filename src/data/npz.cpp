@@ -1,6 +1,7 @@
 #include "data/npz.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

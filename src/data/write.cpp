@@ -1,6 +1,6 @@
 #include "data/write.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 

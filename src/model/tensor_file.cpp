@@ -2,7 +2,7 @@
 
 #include "model/tensor_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "onnx/graph.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <protozero/pbf_writer.hpp>
 

@@ -1,6 +1,6 @@
 #include "prepare/coding.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

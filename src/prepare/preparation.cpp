@@ -1,6 +1,6 @@
 #include "prepare/preparation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <functional>

@@ -1,6 +1,7 @@
 #include "reproduce/lab.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/blocks.h"
 #include "cda/error.h"

@@ -1,6 +1,6 @@
 #include "reproduce/notebook.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cda/error.h"
 #include "cda/files.h"

@@ -1,6 +1,6 @@
 #include "reproduce/protocol.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

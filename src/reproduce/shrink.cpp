@@ -1,6 +1,6 @@
 #include "reproduce/shrink.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 // Options are chosen with the first seed. The winners are then trained on all rows with every seed.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>

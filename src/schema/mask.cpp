@@ -1,6 +1,6 @@
 #include "schema/mask.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

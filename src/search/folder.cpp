@@ -1,6 +1,7 @@
 #include "search/folder.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cda/error.h"
 #include "search/results.h"

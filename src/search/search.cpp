@@ -3,6 +3,7 @@
 #include "cda/search.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -31,6 +32,7 @@ class Search {
  public:
   Search(const SearchJob& job, const Context& context)
       : job_(conformed(job, context)),
+        started_(job.started),
         context_(context),
         rows_(rows_of(job_)),
         setup_(set_up(job_, rows_, context)),
@@ -77,7 +79,7 @@ class Search {
     journal_.finished = false;
   }
 
-  double seconds() const { return earlier_seconds_ + seconds_since(job_.started); }
+  double seconds() const { return earlier_seconds_ + seconds_since(started_); }
 
   /// Less a margin, for work to notice that it must stop and for the results to be written.
   double seconds_left() const {
@@ -321,6 +323,7 @@ class Search {
   }
 
   const SearchJob job_;
+  const std::chrono::steady_clock::time_point& started_;
   const Context& context_;
   const SearchRows rows_;
   const SearchSetup setup_;

@@ -1,6 +1,6 @@
 #include "search/store.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "search/wording.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/option_table.h"
 

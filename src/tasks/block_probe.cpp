@@ -1,6 +1,6 @@
 #include "tasks/block_probe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

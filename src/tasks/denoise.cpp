@@ -1,6 +1,6 @@
 #include "tasks/denoise.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cda/error.h"
 #include "cda/features.h"

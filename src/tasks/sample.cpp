@@ -1,6 +1,6 @@
 #include "cda/sample.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

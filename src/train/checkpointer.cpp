@@ -1,6 +1,7 @@
 #include "train/checkpointer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/checksum.h"
 #include "cda/error.h"

@@ -1,6 +1,7 @@
 #include "train/layer_trainer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cda/error.h"
 #include "prepare/outline.h"

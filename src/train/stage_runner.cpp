@@ -1,6 +1,6 @@
 #include "train/stage_runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

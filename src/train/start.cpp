@@ -1,6 +1,7 @@
 #include "train/start.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/memory.h"
 #include "base/phrases.h"
@@ -34,13 +35,14 @@ void require_paired(const Rows& rows, const std::optional<Rows>& targets) {
 }
 
 void require_consistent(const TrainingJob& job) {
+  require_layer_count(job.layers.size());
+  require_aligned(job.data);
   require_paired(job.data.rows, job.targets);
   if (!job.validation) return;
-  require_paired(job.validation->rows, job.validation_targets);
+  require_aligned(*job.validation);
   if (job.targets.has_value() != job.validation_targets.has_value()) {
     throw InputError("training and validation rows must both have targets, or neither.");
   }
-  if (job.data.labels && job.validation->labels) job.validation->labels->recoded(job.data.labels->classes);
 }
 
 /// The mean of a few pictures shows them, and a network can give back nothing else.
@@ -114,46 +116,48 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
   return configs;
 }
 
+/// The job with these `clean` rows, which are its targets or else its data, with all other rows conformed,
+/// and with no labels but classes.
+TrainingJob conformed(TrainingJob job, const Rows& clean, const Schema& schema, const Context& context) {
+  const auto conform_rows = [&](Rows& rows) { rows = conform(schema, rows, context).rows; };
+  (job.targets ? *job.targets : job.data.rows) = clean;
+  if (job.targets) conform_rows(job.data.rows);
+  if (job.validation) conform_rows(job.validation->rows);
+  if (job.validation_targets) conform_rows(*job.validation_targets);
+  if (job.validation) require_paired(job.validation->rows, job.validation_targets);
+  if (job.data.labels && job.data.labels->is_quantity()) job.data.labels.reset();
+  if (job.data.labels && job.validation && job.validation->labels)
+    job.validation->labels->recoded(job.data.labels->classes);
+  return job;
+}
+
 }  // namespace
 
 TrainingPlan plan_training(const TrainingJob& job, const Context& context, const Model* resumed) {
-  require_layer_count(job.layers.size());
-  require_aligned(job.data);
-  if (job.validation) require_aligned(*job.validation);
+  require_consistent(job);
   const Rows& clean = job.targets ? *job.targets : job.data.rows;
   const Model* earlier = job.start ? &*job.start : resumed;
   if (earlier == nullptr) require_enough_pictures(clean);
   Schema schema = earlier != nullptr ? earlier->schema : infer_schema(clean, context);
 
-  // The options are chosen on the clean rows in their own units, and in turn decide the scale.
-  TrainingPlan plan{job};
-  Rows& own = plan.job.targets ? *plan.job.targets : plan.job.data.rows;
+  // The options are chosen on the rows in their own units, and in turn decide the scale.
   Schema unscaled = schema;
   if (!job.start) unscaled.white = 0;
-  own = conform(unscaled, clean, earlier != nullptr ? context : context.silent()).rows;
-  if (job.targets) plan.job.data.rows = conform(unscaled, job.data.rows, context).rows;
-  if (job.data.labels && job.data.labels->is_quantity()) plan.job.data.labels.reset();
+  const Rows own = conform(unscaled, clean, earlier != nullptr ? context : context.silent()).rows;
+  TrainingJob chosen = conformed(job, own, unscaled, context);
   if (resumed != nullptr && job.layers[0].preset.value_or(Preset::automatic) == Preset::automatic)
-    plan.job.layers[0].preset = resumed->layers[0].config.preset;
-  require_paired(plan.job.data.rows, plan.job.targets);
-  plan.configs = choose_configs(plan.job, context);
+    chosen.layers[0].preset = resumed->layers[0].config.preset;
+  const std::vector<Config> configs = choose_configs(chosen, context);
   if (earlier == nullptr) {
-    infer_scale(schema, own, plan.configs[0]);
-    infer_counts(schema, own, plan.configs[0]);
+    infer_scale(schema, own, configs[0]);
+    infer_counts(schema, own, configs[0]);
     schema.is_stretched = job.data.is_stretched;
   }
   const Rows scaled = job.start ? own : own.divided_by(schema.divisor());
-  plan.model = {
-      .schema = schema,
-      .examples = evenly_spaced(scaled.divided_by(1.0 / schema.divisor()), plan.configs[0].examples)};
-
-  own = scaled;
-  if (job.targets) plan.job.data.rows = conform(schema, job.data.rows).rows;
-  if (job.validation) plan.job.validation->rows = conform(schema, job.validation->rows, context).rows;
-  if (job.validation_targets)
-    plan.job.validation_targets = conform(schema, *job.validation_targets, context).rows;
-  require_consistent(plan.job);
-  return plan;
+  const Rows in_own_units = scaled.divided_by(1.0 / schema.divisor());
+  return {conformed(job, scaled, schema, context.silent()),
+          configs,
+          {.schema = schema, .examples = evenly_spaced(in_own_units, configs[0].examples)}};
 }
 
 Layer untrained_layer(const Rows& rows, const Config& config, bool is_lowest, const Context& context) {

@@ -1,6 +1,6 @@
 #include "cda/train.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/threads.h"
 #include "cda/error.h"

@@ -1,6 +1,6 @@
 #include "data/pictures/decode.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 
 #include <algorithm>

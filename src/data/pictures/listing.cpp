@@ -1,6 +1,6 @@
 #include "data/pictures/listing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/sparse/lines.h"
+#include "data/table/words.h"
 #include "data/text.h"
 
 namespace cda {
@@ -17,7 +18,7 @@ constexpr std::size_t sample_size = 1 << 18;
 struct Pair {
   std::size_t index = 0;
   bool could_be_time = false;
-  bool is_padded = false;  ///< As 08:30 and 8:05 are.
+  bool is_padded = false;  ///< As 08:30, 8:05 and 8:15:30 are.
 };
 
 std::optional<Pair> pair_in(std::string_view word) {
@@ -27,7 +28,9 @@ std::optional<Pair> pair_in(std::string_view word) {
   const std::string_view rest = word.substr(colon + 1);
   const std::string_view minutes = rest.substr(0, rest.find_first_of(":."));
   const bool could_be_time = minutes.size() == 2 && parse_number<unsigned>(minutes).value_or(60) < 60;
-  return Pair{*index, could_be_time, could_be_time && (minutes[0] == '0' || (colon > 1 && word[0] == '0'))};
+  const bool has_seconds = rest.size() > 4 && rest[2] == ':' && is_digit(rest[3]) && is_digit(rest[4]);
+  return Pair{*index, could_be_time,
+              could_be_time && (has_seconds || minutes[0] == '0' || (colon > 1 && word[0] == '0'))};
 }
 
 bool is_svmlight_field(std::string_view word) {

@@ -1,6 +1,6 @@
 #include "data/sparse/matrix_market.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cda/error.h"
 #include "data/sparse/lines.h"

@@ -1,6 +1,6 @@
 #include "data/table/dates.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

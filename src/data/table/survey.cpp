@@ -92,7 +92,7 @@ void keep_gap_words_that_are_values(const Grid& grid, std::size_t position, Surv
 }  // namespace
 
 void Reading::add(double value) {
-  if (count++ > 0 && value != last + 1) counts_up = false;
+  if (count++ > 0 && value - last != 1) counts_up = false;
   last = value;
   extremes.add(value);
   whole = whole && value == std::floor(value);
