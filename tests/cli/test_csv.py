@@ -36,7 +36,7 @@ def test_encoding_carries_identifiers_as_text_and_matches_columns_by_name(cda):
 @pytest.mark.usefixtures("people")
 def test_unknown_categories_are_named(cda):
     Path("new.csv").write_text("age,kind\n30,c\n31,?\n32,A.\n")
-    assert "as gaps: 'c' in 'kind'\n" in cda("encode model new.csv -o -").stderr
+    assert "no category 'c' in 'kind', and takes that for a gap.\n" in cda("encode model new.csv -o -").stderr
 
 
 @pytest.mark.usefixtures("people")

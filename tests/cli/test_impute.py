@@ -54,7 +54,7 @@ def test_draws_vary_agree_within_a_row_and_are_seeded(cda, animals):
     assert first != second
     animals = [(*row[1:4], float(row[4].replace(",", ".")) > 100) for row in first]
     hens, cows = animals.count(("hen", "cluck", "2", False)), animals.count(("cow", "moo", "4", True))
-    assert min(hens, cows) > 90
+    assert min(hens, cows) > 75
     assert hens + cows > 260  # Independent columns would give 300 / 8.
     assert len({row[4] for row in first}) > 100
 

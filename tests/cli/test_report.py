@@ -129,7 +129,7 @@ def test_rows_that_are_no_images_get_heat_maps(cda):
 def test_no_epochs_and_very_many(cda, images):
     cda("train images.npy -o model --epochs 0")
     assert "no epochs" in report(cda).text
-    np.save("few.npy", images[:4])
+    np.save("few.npy", images[:5])
     cda("train few.npy -o model --units 4 --epochs 10000")
     assert "20,000 epochs" in report(cda).text
     assert Path("page.html").stat().st_size < 50_000

@@ -76,8 +76,8 @@ TEST_F(Tenx, CellsAreRowsUnderAnyNames) {
     for (const Dataset& data :
          {read_dataset(save_sample(name, of_genes, of_barcodes)), read_dataset(folder / name.substr(0, 1))}) {
       EXPECT_EQ(values_in(data), cells) << name;
-      EXPECT_EQ(data.column_ids, (Texts{"E1", "E2", "E3"}));
-      EXPECT_EQ(data.column_names, (Texts{"A", "CD4", "A"}));
+      EXPECT_EQ(data.rows.names().ids, (Texts{"E1", "E2", "E3"}));
+      EXPECT_EQ(data.rows.names().names, (Texts{"A", "CD4", "A"}));
       EXPECT_EQ(data.row_names.value().names, (Texts{"AC-1", "GT-1"}));
       EXPECT_THAT(data.warnings, IsEmpty());
     }
@@ -123,7 +123,7 @@ TEST_F(Tenx, OtherFeaturesAreLeftOutUnlessTheModelHasThem) {
     for (const Dataset& data :
          {with_features(features), with_features(features, {.kept_features = {"CD4", "B"}})}) {
       EXPECT_EQ(values_in(data), (Floats{1, 3, 0, 4}));
-      EXPECT_EQ(data.column_ids, (Texts{"E1", "E3"}));
+      EXPECT_EQ(data.rows.names().ids, (Texts{"E1", "E3"}));
       EXPECT_THAT(data.warnings, ElementsAre(HasSubstr("1 of the type 'Antibody Capture'")));
     }
     const Dataset all = with_features(features, {.kept_features = {"CD4", "CD4", "B"}});
@@ -136,15 +136,16 @@ TEST_F(Tenx, OtherFeaturesAreLeftOutUnlessTheModelHasThem) {
 
 TEST_F(Tenx, WithoutGenesAllFeaturesStay) {
   EXPECT_EQ(values_in(with_features("p\tp\tPeaks\nq\tq\tPeaks\nr\tr\tPeaks\n")), cells);
-  EXPECT_EQ(with_features("1\t5\t9\n2\t5\t9\nX\t1\t2\n").column_names, (Texts{"1:5-9", "2:5-9", "X:1-2"}));
+  EXPECT_EQ(with_features("1\t5\t9\n2\t5\t9\nX\t1\t2\n").rows.names().names,
+            (Texts{"1:5-9", "2:5-9", "X:1-2"}));
 }
 
 TEST_F(Tenx, OnlyWhatTellsGenesApartIsAnId) {
   for (const char* features :
        {"A\nB\nC\n", "A\tA\nB\tB\nC\tC\n", "0\tA\n1\tB\n2\tC\n", "NA\tA\nNA\tB\nNA\tC\n"}) {
     const Dataset data = with_features(features);
-    EXPECT_EQ(data.column_names, (Texts{"A", "B", "C"}));
-    EXPECT_THAT(data.column_ids, IsEmpty());
+    EXPECT_EQ(data.rows.names().names, (Texts{"A", "B", "C"}));
+    EXPECT_THAT(data.rows.names().ids, IsEmpty());
   }
 }
 

@@ -1,6 +1,6 @@
 #include "cda/table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <sstream>
@@ -151,7 +151,8 @@ TEST_F(Tables, LeaveOutIdentifiersAndFreeTextButNoMeasurement) {
   const Table long_one = table(generated(header, line, 30));
   EXPECT_THAT(long_one.layout().roles,
               ElementsAre(identifier, identifier, free_text, input, input, identifier, empty, input));
-  EXPECT_THAT(long_one.description(), HasSubstr("left out as identifiers: row, code, userId"));
+  EXPECT_THAT(long_one.rows().source().warnings(),
+              testing::Contains(HasSubstr("as identifiers: row, code, userId")));
   EXPECT_THAT(table(generated(header, line, 4)).layout().roles,
               ElementsAre(input, input, free_text, input, input, identifier, empty, input));
   const TableOptions stated{
@@ -174,7 +175,7 @@ TEST_F(Tables, GuessEachColumnsType) {
 }
 
 TEST_F(Tables, FoldRareCategories) {
-  const auto columns = table(generated("kind", "k{0}\nk7\nk7", 300)).columns();
+  const auto columns = table(generated("kind", "k{0}\nk{0}\nk{0}\nk{0}\nk{0}\nk7", 300)).columns();
   ASSERT_EQ(columns[0].categories.size(), max_categories);
   const Floats codes = matched(columns, "kind\nk7\nnew\n");
   EXPECT_EQ(columns[0].categories[static_cast<std::size_t>(codes[0])], "k7");

@@ -24,8 +24,8 @@ TEST(ModelFile, GivesBackTheWholeModel) {
     EXPECT_EQ(serialize(loaded), read_file(folder / "m"));
     EXPECT_EQ(loaded.layers[0].config, model.layers[0].config);
     EXPECT_EQ(loaded.layers[0].history[1].loss, model.layers[0].history[1].loss);
-    EXPECT_EQ(loaded.column_names, model.schema.names.names);
-    EXPECT_EQ(loaded.image, tiny_images.image());
+    EXPECT_EQ(loaded.schema.names.names, model.schema.names.names);
+    EXPECT_EQ(loaded.schema.image, tiny_images.image());
     EXPECT_EQ(loaded.examples, model.examples);
     EXPECT_EQ(reconstruct(loaded, tiny_images), reconstruct(model, tiny_images));
   }

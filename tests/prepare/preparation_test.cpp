@@ -42,7 +42,7 @@ double column_square(const Matrix& matrix, std::size_t j) {
 TEST(Whitening, FindsKnownComponentsAndHalfWhitensThem) {
   for (const std::size_t width : {20, 90, 210}) {  // Solved directly, on the covariance, and by passes.
     const Rows rows(with_known_components(width));
-    const Preparation preparation = fit_preparation(rows, Scale::plain, {.components = 4}, {});
+    const Preparation preparation = fit_preparation(rows, {.components = 4}, {});
     const Matrix z = prepare(preparation, rows, 0, 100).inputs;
     const double mean_deviation = (1 + 0.8 + 0.64 + 0.512) / 4;
     for (std::size_t k = 0; k < 4; ++k) {
@@ -59,7 +59,7 @@ TEST(Preparation, IsUndoneByRestore) {
   for (int steps = 0; steps < 8; ++steps) {
     const Config config{
         .standardize = (steps & 1) != 0, .components = (steps & 2) * 3U, .even_contrast = steps >= 4};
-    const Preparation preparation = fit_preparation(rows, Scale::plain, config, {});
+    const Preparation preparation = fit_preparation(rows, config, {});
     const Prepared prepared = prepare(preparation, rows, 0, 50);
     EXPECT_LT(relative_difference(restore(preparation, prepared).values(), rows.to_matrix().values()), 1e-5);
     double mean_square = 0;
@@ -70,8 +70,7 @@ TEST(Preparation, IsUndoneByRestore) {
 
 TEST(Preparation, FiltersRespondToRowsAsWeightsDoToInputs) {
   const Rows rows(uniform_matrix(30, 8, 0, 0, 9));
-  const Preparation preparation =
-      fit_preparation(rows, Scale::plain, {.standardize = true, .components = 5}, {});
+  const Preparation preparation = fit_preparation(rows, {.standardize = true, .components = 5}, {});
   const Matrix weights = uniform_matrix(3, 5, 1);
   Matrix centred = rows.to_matrix();
   for (std::size_t i = 0; i < centred.values().size(); ++i) centred.values()[i] -= preparation.mean(0, i % 8);

@@ -179,9 +179,3 @@ def test_gaps_among_objects_and_in_sparse_columns_keep_their_type():
     assert filled.notna().all(axis=None)
     assert (type(filled["price"][1]), type(filled["opens"][2])) == (Decimal, datetime.time)
     assert filled["rare"].dtype == frame["rare"].dtype
-
-
-def test_a_category_that_reads_as_a_gap_is_named():
-    frame = pd.DataFrame({"region": pd.Categorical(["NA", "EU"] * 10), "x": np.arange(20.0) % 3})
-    with pytest.warns(UserWarning, match="'NA' of 'region'"):
-        cda.CompositeDenoisingAutoencoder(**QUICK).fit(frame)

@@ -46,7 +46,7 @@ TEST(Stack, ThresholdedUnitsHandUpTheLogOfTheirResponse) {
       handed_up(i, j) = std::log(std::abs(handed_up(i, j)) / std::sqrt(squares / 60) + 0.3F);
   }
   EXPECT_LT(relative_difference(encode(stack, stack_rows, {}, {.layer = 2}).values(),
-                                encode({{stack.layers[1]}}, Rows(handed_up)).values()),
+                                encode({{stack.layers[1]}, {.width = 9}}, Rows(handed_up)).values()),
             1e-4);
 }
 
@@ -63,7 +63,7 @@ TEST(Stack, ARelayHandsUpTheInputsBesideTheFeatures) {
   for (std::size_t i = 0; i < 60; ++i) {
     for (std::size_t j = 0; j < 19; ++j) handed_up(i, j) = j < 9 ? features(i, j) : inputs(i, j - 9) / 4;
   }
-  const Matrix above = encode({{stack.layers[1]}}, Rows(handed_up));
+  const Matrix above = encode({{stack.layers[1]}, {.width = 19}}, Rows(handed_up));
   EXPECT_EQ(encode(stack, stack_rows, {}, {.layer = 2}), above);
   EXPECT_THAT(encode(stack, stack_rows).row(3).subspan(9), testing::ElementsAreArray(above.row(3)));
   EXPECT_THAT([] { train(stack_rows, {.preset = Preset::paper, .relay = 1}); }, ThrowsWith("squared loss"));

@@ -23,12 +23,13 @@ Rows rows_of(const std::vector<float>& values, std::size_t width) {
 }
 
 TEST(Coding, GivesACommonValueOneBinAndTheTailTheRest) {
-  std::vector<float> values(94, 0);
-  values.insert(values.end(), {1, 2, 3, 4, 5, 6, NAN});
+  std::vector<float> values(970, 0);
+  for (int x = 1; x <= 6; ++x) values.insert(values.end(), 5, static_cast<float>(x));
+  values.push_back(NAN);
   const Coding coding = fit_codings(rows_of(values, 1), {}, 4).at(0);
   EXPECT_THAT(coding.lows, ElementsAre(0, 1, 3, 5));
   EXPECT_THAT(coding.highs, ElementsAre(0, 2, 4, 6));
-  EXPECT_FLOAT_EQ(coding.mean, 0.21F);
+  EXPECT_FLOAT_EQ(coding.mean, 0.105F);
 }
 
 TEST(Coding, ClipsInputsButNotTargetsAndLeavesGapsAtZero) {
