@@ -29,8 +29,9 @@ def is_frame(data: object) -> bool:
 
 
 def names_of(frame: Frame) -> list[str]:
-    """Return a pandas frame's column names. As in scikit-learn, it has none unless all are text."""
-    return list(frame.columns) if all(isinstance(name, str) for name in frame.columns) else []
+    """Return a pandas frame's column names as text. It has none if they only count from 0."""
+    labels = list(frame.columns)
+    return [] if labels == list(range(len(labels))) else [str(label) for label in labels]
 
 
 def fits_an_array(frame: Frame) -> bool:
@@ -117,7 +118,8 @@ def _with_cells(own: pa.ChunkedArray, chosen: NDArray[np.bool_], cells: pa.Array
         return result.cast(own.type) if with_own_indices else result
     plain = _plain(cells)
     kept = pa.nulls(len(own), plain.type) if chosen.all() else _decoded(own).cast(plain.type)
-    return pc.replace_with_mask(kept, chosen, plain).cast(cells.type)
+    places = np.where(chosen, len(kept) + chosen.cumsum() - 1, np.arange(len(kept)))
+    return pa.concat_arrays([kept, plain]).take(places).cast(cells.type)
 
 
 def _plain(cells: pa.Array) -> pa.Array:

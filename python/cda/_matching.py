@@ -37,10 +37,9 @@ def matched(
 
 
 def require_order_of_floats(frame: _frames.Frame, estimator: BaseEstimator) -> None:
-    is_named = (
-        _frames.is_pandas(frame) and _frames.names_of(frame) and hasattr(estimator, "feature_names_in_")
-    )
-    if is_named and all(dtype.kind == "f" for dtype in frame.dtypes):
+    if not _frames.is_pandas(frame) or not hasattr(estimator, "feature_names_in_"):
+        return
+    if all(isinstance(name, str) and dtype.kind == "f" for name, dtype in frame.dtypes.items()):
         validate_data(estimator, frame, reset=False, skip_check_array=True)
 
 

@@ -68,17 +68,17 @@ bool Labels::is_quantity() const {
   constexpr std::size_t many = 100;
   if (classes.size() <= few) return false;
   const std::size_t rows = codes.size() - std::ranges::count(codes, missing);
+  if (classes.size() > many && 3 * classes.size() > rows) return true;
   std::vector<double> values;
   for (const std::string& name : classes) {
-    const auto value = as_number(name);
-    if (!value) return classes.size() > many && 10 * classes.size() > 9 * rows;
-    values.push_back(*value);
+    if (const auto value = as_number(name)) values.push_back(*value);
   }
+  if (10 * values.size() < 9 * classes.size()) return false;
   if (std::ranges::any_of(values, [](double x) { return x != std::floor(x); })) return true;
   const auto [least, greatest] = std::ranges::minmax(values);
   const bool are_numbered =
       (least == 0 || least == 1) && greatest - least < 1.02 * static_cast<double>(values.size());
-  return !are_numbered && (values.size() > many || (2 * values.size() > rows && greatest - least > 2 * many));
+  return !are_numbered && (values.size() > 2 * few || 2 * values.size() > rows);
 }
 
 void Labels::require_classes() const {

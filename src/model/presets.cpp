@@ -15,7 +15,7 @@ std::size_t batch_size_for(const Circumstances& data) {
 }
 
 std::size_t components_for(const Circumstances& data, std::size_t most) {
-  return std::min({data.width, std::max<std::size_t>(data.rows / 2, 16), most});
+  return std::min({data.width, std::max<std::size_t>(data.rows / 2, data.are_images ? 1 : 16), most});
 }
 
 Recipe paper(const Circumstances& data) {

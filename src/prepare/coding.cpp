@@ -38,7 +38,7 @@ void fit_bins(const std::vector<float>& sorted, std::size_t bins, std::size_t le
 Coding fit_number(std::vector<float> values, std::size_t bins) {
   const std::size_t rows = values.size();
   std::erase_if(values, [](float x) { return std::isnan(x); });
-  if (values.empty()) values.push_back(0);
+  if (values.size() < 2 * least_group(rows) - 1) values = {0};  // So few would be given away.
   std::ranges::sort(values);
   const bool whole = std::ranges::all_of(values, [](float x) { return x == std::trunc(x); });
   const std::size_t few = std::min(least_group(rows), (values.size() + 1) / 2);

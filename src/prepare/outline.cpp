@@ -18,7 +18,9 @@ constexpr std::size_t most_axes = 24;
 /// The way to the leading principal components: the layer's own, if it has enough.
 Preparation projection_for(const Rows& scaled_rows, const Layer& layer, const Context& context) {
   const Preparation& own = layer.preparation;
-  const std::size_t count = std::min(most_axes, own.width);
+  // With more axes, the rows would lie within their span.
+  const std::size_t count =
+      std::min({most_axes, own.width, std::max<std::size_t>(scaled_rows.count() / 5, 1)});
   if (own.basis.rows() >= count) {
     return {.width = own.width,
             .mean = own.mean,

@@ -41,6 +41,9 @@ def weather():
     [
         ["NA", "DE", "ZA"],
         ["Na", "Cl", "Fe", "K"],
+        ["K", "Na", "SO4"],
+        ["N1", "NA", "B2"],
+        ["001.0", "038.9", "250.00"],
         ["mW", "MW", "kW"],
         ["BB", "Bb", "bb"],
         ["01", "02", "10"],
@@ -53,8 +56,9 @@ def test_a_code_stays_and_is_given_as_a_fill(cda, words):
     assert list(train_and_fill(cda, table)[0].word) == truth
 
 
-def test_na_among_words_is_a_gap(cda):
-    table, truth = keyed(["yellow", "green"])
+@pytest.mark.parametrize("words", [["yellow", "green"], ["LOW", "MED", "HIGH"]])
+def test_na_among_words_is_a_gap(cda, words):
+    table, truth = keyed(words)
     assert list(train_and_fill(cda, table.replace("", "NA"))[0].word) == truth
 
 
@@ -97,6 +101,11 @@ def test_a_real_spike_is_no_gap(cda, weather, spike):
     filled, notes = train_and_fill(cda, table)
     assert "gap" not in notes
     assert list(filled.amount.astype(float)) == list(table.amount)
+
+
+def test_a_common_price_is_no_gap_however_round(cda):
+    table, _ = keyed(["0", "19", "49", "999"])
+    assert "gap" not in train_and_fill(cda, table)[1]
 
 
 def test_a_declared_gap_matches_by_value_in_its_own_column(cda, weather):

@@ -22,6 +22,7 @@ def frame():
             "grade": pd.Categorical.from_codes(kind, GRADES, ordered=True),
             "count": pd.array(5 * kind, "Int16"),
             "weight": 0.1 + kind,
+            "wait": pd.to_timedelta(10 * kind, "s"),
             "at": pd.Timestamp("2024-05-01", tz="America/Lima") + pd.to_timedelta(5 * kind, "h"),
         }
     )
@@ -61,9 +62,17 @@ def test_a_frame_comes_back_in_its_own_kind_and_types(frame, fitted, convert, me
 
 @pytest.mark.parametrize("build", [pl.DataFrame, pa.table])
 def test_a_column_of_nothing_but_nulls_takes_the_type_of_its_fills(fitted, build):
-    row = build({"text": [None], "grade": [None], "count": [None], "weight": [1.1], "at": [None]})
+    row = build(
+        {"text": [None], "grade": [None], "count": [None], "weight": [1.1], "wait": [None], "at": [None]}
+    )
     (filled,) = pa.table(fitted.impute(row)).select(["text", "grade", "count"]).to_pylist()
     assert filled == {"text": "cow", "grade": "middling", "count": 5}
+
+
+def test_names_that_are_no_text_match_too(frame):
+    years = frame[["weight", "count", "text"]].set_axis([2019, 2020, "kind"], axis=1)
+    fitted = cda.CompositeDenoisingAutoencoder(**QUICK).fit(years)
+    np.testing.assert_array_equal(fitted.transform(years[[2020, 2019, "kind"]]), fitted.transform(years))
 
 
 def test_an_instant_is_the_same_in_any_zone(frame, fitted):

@@ -69,7 +69,7 @@ std::vector<std::string> left_out_warnings(const Table::Contents& table) {
   std::vector<std::string> warnings;
   for (const auto& [role, reason] : {std::pair(ColumnRole::identifier, "identifiers"),
                                      {ColumnRole::free_text, "free text"},
-                                     {ColumnRole::empty, "empty"}}) {
+                                     {ColumnRole::empty, "empty, or nearly"}}) {
     if (const auto names = names_with(table, role); !names.empty())
       warnings.push_back(fmt::format("Columns left out as {}: {}", reason, listed(names)));
   }

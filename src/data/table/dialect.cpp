@@ -88,7 +88,8 @@ void refuse_lone_decimal_commas(const Grid& grid, const Sample& sample) {
 }
 
 bool is_value(std::string_view cell) {
-  return is_number(cell) || WrittenDate::read(cell) || (cell.size() > 1 && read_boolean(cell).has_value());
+  return is_personal_address(cell) || is_number(cell) || WrittenDate::read(cell) ||
+         (cell.size() > 1 && read_boolean(cell).has_value());
 }
 
 std::size_t filled_cells(const Record& line) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <regex>
 #include <set>
 
 #include "base/phrases.h"
@@ -20,6 +21,7 @@ namespace {
 constexpr std::size_t rows_to_judge = 20;
 /// A column such as store_id that has more values than this tells individuals apart rather than kinds.
 constexpr std::size_t most_kinds = 32;
+constexpr std::size_t most_personal_kinds = 10;
 
 /// "id", "user_id", "PassengerId", or the heading of a saved index.
 bool is_named_as_identifier(const Grid& grid, std::size_t position) {
@@ -34,11 +36,13 @@ bool is_named_as_identifier(const Grid& grid, std::size_t position) {
          key.starts_with("id_") || key == "index" || key == "unnamed: 0";
 }
 
+/// "email", "phone_no", "customer_name", "PatientID" or "patient", but not "product_name" or "customer_type".
 bool is_named_as_personal(const std::string& name) {
-  constexpr std::array<std::string_view, 12> names{"name",    "fullname", "firstname", "lastname",
-                                                   "surname", "username", "email",     "address",
-                                                   "phone",   "mobile",   "ssn",       "phonenumber"};
-  return std::ranges::count(names, name_key(name)) > 0;
+  static const std::regex personal(
+      "((customer|client|patient|user|employee|member|student|person|contact|owner|first|last|full|sur)"
+      "(name|id|no|number)?|name|(.*(email|telephone|phone|mobile|address|passport)|ssn|mrn|ip)(no|number)?"
+      ")");
+  return name.size() < 100 && std::regex_match(name_key(name), personal);
 }
 
 bool is_all_booleans(const Tally& words) {
@@ -93,7 +97,7 @@ class ColumnGuesser {
   }
 
   ColumnRole role(const Tally& tally) const {
-    if (survey_.filled == 0) return ColumnRole::empty;
+    if (survey_.filled < 2 * least_group_ - 1) return ColumnRole::empty;  // Its range would give rows away.
     const ColumnRole role = stated_.type ? ColumnRole::input : guessed_role(tally);
     const bool are_all_rare =
         type_ == ColumnType::category &&
@@ -133,8 +137,10 @@ class ColumnGuesser {
         (not_dates == survey_.null_dates || (survey_.digit_dates > 0 && 50 * not_dates <= survey_.filled)))
       return ColumnType::date;
     if (is_mostly(survey_.numbers, survey_) && survey_.numbers.count > 0) {
-      if (!numbers_.whole) return ColumnType::number;
-      return survey_.digit_codes > 0 && are_codes() ? ColumnType::category : ColumnType::whole;
+      // Instruments pad their measurements too, but those have many values.
+      const bool are_few = std::set(survey_.examples.begin(), survey_.examples.end()).size() <= 12;
+      if (survey_.digit_codes > 0 && are_codes() && (numbers_.whole || are_few)) return ColumnType::category;
+      return numbers_.whole ? ColumnType::whole : ColumnType::number;
     }
     if (is_mostly(survey_.dates, survey_) && survey_.dates.count > 0) return ColumnType::date;
     const bool is_boolean = survey_.word_count() == survey_.filled && is_all_booleans(survey_.words);
@@ -148,7 +154,8 @@ class ColumnGuesser {
     const bool is_named = is_named_as_identifier(table_.grid, position_);
     if (key == "id" || (is_named && tally.novelty() > (key == "index" ? 0.99 : 0.5)))
       return ColumnRole::identifier;
-    if (((is_named && key != "index") || is_named_as_personal(name_)) && kinds > most_kinds)
+    if (is_named_as_personal(name_) ? kinds > most_personal_kinds
+                                    : is_named && key != "index" && kinds > most_kinds)
       return ColumnRole::identifier;
     if (type_ == ColumnType::whole) return is_row_number() ? ColumnRole::identifier : ColumnRole::input;
     const auto is_address = [](const auto& entry) { return is_personal_address(entry.first); };

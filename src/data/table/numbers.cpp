@@ -123,8 +123,11 @@ bool is_number(std::string_view cell) {
 }
 
 bool is_digit_code(std::string_view cell) {
-  const bool is_padded = cell.size() >= 2 && cell[0] == '0';
-  return (is_padded || cell.size() > digits_of_double + 1) && std::ranges::all_of(cell, is_digit);
+  if (cell.starts_with("+0")) cell.remove_prefix(1);
+  const std::string_view whole = cell.substr(0, cell.find('.'));  // Codes such as 038.9 have parts.
+  const bool is_padded = whole.size() >= 2 && whole[0] == '0';
+  return (is_padded || (cell.size() > digits_of_double + 1 && whole == cell)) &&
+         std::ranges::all_of(whole, is_digit);
 }
 
 NumberStyle NumberStyle::of(std::span<const std::string> examples, char decimal_mark) {

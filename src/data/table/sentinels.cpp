@@ -33,7 +33,8 @@ std::string shortest_spelling(double value) {
 }
 
 Look look_of_number(double value) {
-  constexpr std::array<double, 7> limits{-2147483648, -32768, -32767, 32767, 65535, 2147483647, 4294967295};
+  constexpr std::array<double, 9> limits{-2147483648, -32768, -32767,     -32766,    255,
+                                         32767,       65535,  2147483647, 4294967295};
   std::string digits = shortest_spelling(std::abs(value));
   digits.resize(std::min(digits.find('e'), digits.size()));
   std::erase(digits, '.');
@@ -54,9 +55,10 @@ Look look_of_date(double days) {
   const year_month_day date{sys_days(std::chrono::days(static_cast<int>(std::clamp(days, -1e6, 3e6))))};
   if (date.year() <= year(1) || date.year() >= year(9000)) return Look::impossible;
   const month_day day = date.month() / date.day();
-  // The last two are the ends of pandas' range.
+  // The others are the ends of pandas' range, of 32-bit Unix time and of SQL's smalldatetime.
   const bool is_round = day == January / 1 || day >= December / 30 || date == 2262y / April / 11 ||
-                        date == 1677y / September / 21;
+                        date == 1677y / September / 21 || date == 2038y / January / 19 ||
+                        date == 2079y / June / 6;
   return is_round ? Look::round : Look::ordinary;
 }
 
@@ -75,10 +77,18 @@ class SentinelFinder {
       count += suspect.count;
     }
     if (least == Look::impossible) return true;
-    if (least == Look::ordinary || count < 2 || others.size() < 2) return false;
+    if (least == Look::ordinary || count < 2) return false;
     const bool are_low = suspects[0].value < others[0].value;
     const double nearest = are_low ? suspects.back().value : suspects.front().value;
+    if (others.size() < 2) return least == Look::conventional && nearest <= -99 && others[0].value >= 0;
     if (least == Look::conventional && nearest < 0 && others[0].value >= 0) return true;
+    if (least == Look::conventional && nearest >= 99'999 &&
+        nearest > 2 * others.back().value - others[0].value)
+      return !is_wide_;
+    std::size_t others_count = 0;
+    for (const auto& other : others) others_count += other.count;
+    if (others.size() < outer_values && 4 * count > others_count)
+      return false;                                                          // As the dearest of four prices.
     if (least == Look::round && others.size() < outer_values) return false;  // As among doses of 1, 2 and 50.
     if (is_wide_ && !are_dates_ && nearest > 0 && (least == Look::round || nearest < 999)) return false;
     return lies_far(nearest, others, are_low);
@@ -168,8 +178,9 @@ std::vector<std::string> usual_sentinels_outside(const Column& column, double lo
   if (column.type == ColumnType::date) return {"0001-01-01", "9999-01-01", "9999-09-09", "9999-12-31"};
   std::vector<std::string> found;
   const double margin = far_in_spans * std::max(high - low, 1.0);
-  for (const double size : {99.0, 99.9, 99.99, 999.0, 999.25, 999.9, 999.99, 9999.0, 9999.9, 9999.99, 32768.0,
-                            99999.0, 999999.0, 9999999.0, 99999999.0, 999999999.0}) {
+  for (const double size : {99.0,    99.9,     99.99,     888.0,      999.0,       999.25,  999.9,   999.99,
+                            8888.0,  9998.0,   9999.0,    9999.9,     9999.99,     32767.0, 32768.0, 65535.0,
+                            99999.0, 999999.0, 9999999.0, 99999999.0, 999999999.0, 1e20}) {
     if (low >= 0 || -size < low - margin) found.push_back(spelling_in(column, -size));
     if (size >= 999 && size > high + margin) found.push_back(spelling_in(column, size));
   }

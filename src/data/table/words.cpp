@@ -30,11 +30,14 @@ bool is_small(char letter) {
   return letter >= 'a' && letter <= 'z';
 }
 
-/// Whether `text` is letters in the case of `word`: all small, all capitals, or a capital and then small
-/// ones.
+/// Whether `text` is in the case of `word`: all small, all capitals, or a capital and then small letters.
+/// Digits suit any case.
 bool has_case_of(std::string_view word, std::string_view text) {
-  return (is_capital(word[0]) ? is_capital : is_small)(text[0]) &&
-         std::ranges::all_of(text.substr(1), is_capital(word[1]) ? is_capital : is_small);
+  const auto is_like = [](char model, char letter) {
+    return is_digit(letter) || (is_capital(model) ? is_capital : is_small)(letter);
+  };
+  return !is_digit(text[0]) && is_like(word[0], text[0]) &&
+         std::ranges::all_of(text.substr(1), [&](char letter) { return is_like(word[1], letter); });
 }
 
 /// Composed characters, with plain spaces, dashes and apostrophes, and without invisible marks.
@@ -83,15 +86,21 @@ bool is_value_among(std::string_view gap_word, std::span<const std::string> othe
   if (std::ranges::all_of(others, [](const auto& text) { return read_boolean(text).has_value(); }))
     return false;
 
-  const std::size_t longest = is_name ? 20 : gap_word == "NA" ? 5 : gap_word.size();  // As in EMEA and LATAM.
-  std::size_t alike = 0;
-  bool reaches_its_length = false;
-  for (const std::string& text : others) {
-    if (text.empty() || text.size() > longest || !has_case_of(gap_word, text)) continue;
-    ++alike;
-    reaches_its_length = reaches_its_length || text.size() >= gap_word.size();
-  }
-  return reaches_its_length && 4 * alike >= 3 * others.size();
+  const auto is_alike = [&](const std::string& text) {
+    if (text.empty()) return false;
+    if (gap_word == "Na") return text.size() <= 4 && is_capital(text[0]);  // As K, Cl and SO4 are.
+    return text.size() <= (is_name            ? 20
+                           : gap_word == "NA" ? 5
+                                              : gap_word.size()) &&
+           has_case_of(gap_word, text);
+  };
+  // LOW and HIGH are words, and A and B grades. Only its own length, or a region, shows a list of codes.
+  const auto shows_codes = [&](const std::string& text) {
+    return is_alike(text) && (is_name || gap_word == "Na" || text.size() == gap_word.size() ||
+                              text == "EMEA" || text == "APAC" || text == "LATAM" || text == "EUR");
+  };
+  return std::ranges::any_of(others, shows_codes) &&
+         4 * std::ranges::count_if(others, is_alike) >= 3 * std::ssize(others);
 }
 
 std::string spelling_key(std::string_view text) {
