@@ -26,7 +26,7 @@ function(cda_link_as_installed target)
 endfunction()
 
 add_subdirectory(src)
-add_subdirectory(cli)
+add_subdirectory(apps)
 include(cmake/Modules.cmake)
 if(NOT SKBUILD)
   include(cmake/Install.cmake)

@@ -34,7 +34,7 @@ REQUIRE := sh scripts/require-packages.sh
 BUILD := cmake --build build --parallel $(JOBS)
 # Tests run side by side, so a waiting thread must sleep rather than spin.
 CTEST := OMP_WAIT_POLICY=passive ctest --parallel $(JOBS) --no-tests=error
-CXX_FILES = $(shell find include src cli cuda examples fuzz mpi python tests bench -name '*.h' -o -name '*.cpp' -o -name '*.cu')
+CXX_FILES = $(shell find include src apps cuda examples fuzz mpi python tests bench -name '*.h' -o -name '*.cpp' -o -name '*.cu')
 
 .PHONY: all demo test lint sanitize threads fuzz arm wheel generate bench gpu-check clean configure module
 .NOTPARALLEL:

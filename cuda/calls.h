@@ -6,8 +6,8 @@
 #include <memory>
 #include <type_traits>
 
-#include "base/message.h"
 #include "cda/error.h"
+#include "core/message.h"
 
 namespace cda::gpu {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "calls.h"
-#include "gpu/faults.h"
+#include "engine/cuda/faults.h"
 #include "launch.h"
 #include "products.h"
 

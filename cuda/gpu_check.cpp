@@ -7,7 +7,7 @@
 
 #include "engine/comparison.h"
 #include "engine/cuda/cuda_engine.h"
-#include "gpu/open.h"
+#include "engine/cuda/open.h"
 #include "model/option_table.h"
 
 namespace cda {

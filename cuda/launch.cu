@@ -1,7 +1,7 @@
 // The two ways to spread a kernel of gpu/kernels.h over threads. In both, a warp reads neighbouring cells of
 // a row.
 
-#include "base/parts.h"
+#include "core/chunks.h"
 #include "launch.h"
 
 namespace cda::gpu {

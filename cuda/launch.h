@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "gpu/kernels.h"
+#include "engine/cuda/kernels.h"
 
 namespace cda::gpu {
 

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "calls.h"
-#include "gpu/gpu.h"
+#include "engine/cuda/gpu.h"
 
 namespace cda::gpu {
 

@@ -9,16 +9,12 @@
 
 #include "cda/classifier.h"
 #include "cda/data.h"
-#include "cda/denoise.h"
 #include "cda/error.h"
 #include "cda/features.h"
-#include "cda/impute.h"
-#include "cda/onnx.h"
 #include "cda/report.h"
-#include "cda/sample.h"
-#include "cda/score.h"
+#include "cda/tasks.h"
 #include "cda/train.h"
-#include "data/text_labels.h"
+#include "io/text_labels.h"
 #include "model/tensor_file.h"
 #include "train/snapshot.h"
 

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <thread>
 
-#include "cda/team.h"
+#include "cda/engine.h"
 
 namespace cda {
 namespace {

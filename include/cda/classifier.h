@@ -89,4 +89,10 @@ Classifier load_classifier(const std::filesystem::path& path);
 /// Whether the file says that it holds a classifier, rather than a model or anything else.
 bool holds_classifier(const std::filesystem::path& path);
 
+/// The bytes of an ONNX file that turns `rows`, on the training data's scale, into `features`.
+/// Throws InputError past ONNX's limit of 2 GB.
+std::string to_onnx(const Model& model);
+/// The same for a classifier, whose outputs are `probabilities` and `label`.
+std::string to_onnx(const Classifier& classifier);
+
 }  // namespace cda

@@ -67,7 +67,7 @@ struct Preparation {
 
 /// A coarse summary of the training rows, on the model's scale, from which sampling starts: a mixture of K
 /// Gaussians along r principal axes.   x = mean + (centre_k + factor_k n)ᵀ axes,   k ~ shares,   n ~ N(0, I)
-struct Outline {
+struct Prior {
   Matrix mean;     ///< 1 × width.
   Matrix axes;     ///< r × width.
   Matrix shares;   ///< 1 × K.
@@ -97,7 +97,7 @@ struct Layer {
   std::uint64_t passes = 0;  ///< The same in epochs, for a fresh order of rows.
   /// 1 × units: the standard deviation of W x + b. Only for thresholded units with a layer above them.
   Matrix response_spread;
-  Outline outline;         ///< Of the first layer only.
+  Prior outline;           ///< Of the first layer only.
   bool is_paired = false;  ///< It learnt from noisy rows with clean targets.
 };
 

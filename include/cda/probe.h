@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "cda/context.h"
+#include "cda/data.h"
 #include "cda/labels.h"
 #include "cda/matrix.h"
+#include "cda/model.h"
 
 namespace cda {
 
@@ -52,5 +54,14 @@ Matrix class_probabilities(const LinearClassifier& classifier, const Matrix& fea
 /// The fraction of labelled rows that get the wrong class. Labels are matched to the classes by name.
 double error_rate(const LinearClassifier& classifier, const Matrix& features, const Labels& labels,
                   const Context& context = {});
+
+struct TestedProbe {
+  Probe probe;
+  double test_error = 0;
+};
+
+/// Fits the probe to the model's features, or without a model to the inputs, and tests it.
+TestedProbe test_probe(const std::optional<Model>& model, const Dataset& training, const Dataset& test,
+                       const ProbeOptions& options = {}, const Context& context = {});
 
 }  // namespace cda

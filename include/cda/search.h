@@ -132,4 +132,6 @@ SearchResult search(const SearchJob& job, const Context& context = {});
 /// All but the model.
 std::string to_json(const SearchResult& result);
 
+/// One HTML page with the leading trials' curves and a table of all. It has no scripts and loads nothing.
+std::string search_report_html(const SearchResult& result);
 }  // namespace cda

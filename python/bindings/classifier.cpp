@@ -9,7 +9,6 @@
 #include "arrays.h"
 #include "cda/classifier.h"
 #include "cda/files.h"
-#include "cda/onnx.h"
 
 namespace cda::python {
 

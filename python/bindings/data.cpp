@@ -11,11 +11,11 @@
 #include <algorithm>
 
 #include "arrays.h"
+#include "cda/context.h"
 #include "cda/error.h"
 #include "cda/fetch.h"
-#include "cda/interruptible.h"
-#include "cda/printable.h"
 #include "cda/schema.h"
+#include "cda/text.h"
 #include "interrupts.h"
 
 namespace cda::python {

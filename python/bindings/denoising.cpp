@@ -3,8 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "arrays.h"
-#include "cda/denoise.h"
-#include "cda/sample.h"
+#include "cda/tasks.h"
 
 namespace cda::python {
 

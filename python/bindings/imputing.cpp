@@ -2,7 +2,7 @@
 #include <nanobind/stl/optional.h>
 
 #include "arrays.h"
-#include "cda/impute.h"
+#include "cda/tasks.h"
 
 namespace cda::python {
 namespace {

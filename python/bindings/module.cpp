@@ -12,11 +12,11 @@
 #include <mutex>
 
 #include "arrays.h"
+#include "cda/classifier.h"
 #include "cda/error.h"
 #include "cda/features.h"
 #include "cda/files.h"
-#include "cda/onnx.h"
-#include "cda/printable.h"
+#include "cda/text.h"
 #include "cda/train.h"
 #include "classifier.h"
 #include "interrupts.h"

@@ -5,7 +5,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "arrays.h"
-#include "cda/evaluation.h"
+#include "cda/probe.h"
 
 namespace cda::python {
 

@@ -1,4 +1,4 @@
-#include "cda/score.h"
+#include "cda/tasks.h"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/pair.h>

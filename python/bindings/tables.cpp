@@ -8,7 +8,7 @@
 #include <algorithm>
 
 #include "arrays.h"
-#include "cda/interruptible.h"
+#include "cda/context.h"
 #include "cda/model.h"
 #include "cda/table.h"
 #include "interrupts.h"

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <map>
 
-#include "base/random.h"
 #include "cda/data.h"
 #include "cda/error.h"
+#include "core/random.h"
 
 namespace cda {
 namespace {

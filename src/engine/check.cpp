@@ -1,8 +1,8 @@
-#include "cda/check.h"
+#include "cda/engine.h"
 
 #include <algorithm>
 
-#include "base/threads.h"
+#include "core/threads.h"
 #include "engine/comparison.h"
 
 namespace cda {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/message.h"
+#include "core/message.h"
 #include "engine/reference/reference_engine.h"
 #include "model/option_table.h"
 #include "model/parameters.h"

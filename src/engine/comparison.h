@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "cda/check.h"
+#include "cda/engine.h"
 #include "engine/engine.h"
 
 namespace cda {

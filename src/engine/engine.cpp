@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "base/message.h"
 #include "cda/error.h"
+#include "core/message.h"
 #include "engine/cpu/cpu_engine.h"
 #include "engine/cpu/multiplier.h"
 #include "engine/cuda/cuda_engine.h"
+#include "engine/cuda/open.h"
 #include "engine/reference/reference_engine.h"
-#include "gpu/open.h"
 #include "model/option_table.h"
 #include "model/parameters.h"
 

@@ -13,8 +13,8 @@
 
 #include "cda/context.h"
 #include "cda/model.h"
+#include "engine/elementwise.h"
 #include "engine/fields.h"
-#include "maths/elementwise.h"
 #include "maths/noise.h"
 #include "model/parameters.h"
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/random.h"
+#include "core/random.h"
 
 namespace cda {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "base/random.h"
 #include "cda/options.h"
+#include "core/random.h"
 
 namespace cda {
 

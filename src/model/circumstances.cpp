@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "modality/kind.h"
 #include "model/config.h"
-#include "schema/kind.h"
 
 namespace cda {
 
-Circumstances Circumstances::of(const Rows& rows) {
+DataSummary DataSummary::of(const Rows& rows) {
   std::vector<double> totals{0};
   glance_at(rows, [&](std::span<const float> row) {
     totals.push_back(std::accumulate(row.begin(), row.end(), 0.0));

@@ -12,7 +12,7 @@ namespace cda {
 constexpr std::size_t layers_of_best = 2;
 
 /// What a layer's defaults may depend on.
-struct Circumstances {
+struct DataSummary {
   std::size_t rows = 0;
   std::size_t width = 0;
   bool are_images = false;
@@ -28,16 +28,16 @@ struct Circumstances {
   const Config* below = nullptr;  ///< Of the layer that makes the rows.
   const Config* start = nullptr;  ///< Of the layer that training goes on from.
 
-  static Circumstances of(const Rows& rows);
+  static DataSummary of(const Rows& rows);
 };
 
 /// Fills in what `options` leave out from their preset and the circumstances, and validates it all.
-Config resolve(const Options& options, const Circumstances& data);
+Config resolve(const Options& options, const DataSummary& data);
 
 /// Throws InputError unless `config` can train on rows of `width` columns.
 void validate(const Config& config, std::size_t width);
 /// Throws InputError unless it also suits its circumstances.
-void validate(const Config& config, const Circumstances& data);
+void validate(const Config& config, const DataSummary& data);
 void require_layer_count(std::size_t count);
 
 inline std::size_t stage_count(Schedule schedule, std::size_t levels) {

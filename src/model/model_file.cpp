@@ -33,7 +33,7 @@ std::string layer_prefix(std::size_t index) {
   return fmt::format("layers.{}.", index);
 }
 
-Json put_outline(TensorFile& file, const std::string& prefix, const Outline& outline) {
+Json put_outline(TensorFile& file, const std::string& prefix, const Prior& outline) {
   if (outline.mean.empty()) return nullptr;
   file.put(prefix + "mean", outline.mean);
   file.put(prefix + "axes", outline.axes);
@@ -45,7 +45,7 @@ Json put_outline(TensorFile& file, const std::string& prefix, const Outline& out
   return {{"clusters", outline.centres.rows()}, {"axes", outline.axes.rows()}};
 }
 
-Outline take_outline(TensorFile& file, const std::string& prefix, const Json& json, std::size_t width) {
+Prior take_outline(TensorFile& file, const std::string& prefix, const Json& json, std::size_t width) {
   const std::size_t clusters = json.at("clusters");
   const std::size_t axes = json.at("axes");
   if (clusters == 0 || axes == 0) throw Damage("its outline is empty");

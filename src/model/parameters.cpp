@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/random.h"
+#include "core/random.h"
 #include "model/config.h"
 
 namespace cda {

@@ -9,16 +9,16 @@ namespace {
 constexpr std::size_t wide = 256;
 constexpr std::size_t least_pixels = 100;
 
-std::size_t batch_size_for(const Circumstances& data) {
+std::size_t batch_size_for(const DataSummary& data) {
   return std::min(std::clamp<std::size_t>(data.rows / 16, 32, 256),
                   std::max<std::size_t>(4'000'000 / data.width, 16));
 }
 
-std::size_t components_for(const Circumstances& data, std::size_t most) {
+std::size_t components_for(const DataSummary& data, std::size_t most) {
   return std::min({data.width, std::max<std::size_t>(data.rows / 2, data.are_images ? 1 : 16), most});
 }
 
-Recipe paper(const Circumstances& data) {
+Recipe paper(const DataSummary& data) {
   return {.config = {.noise = {0.3, 0.2, 0.1},
                      .units = {1, 1, 2},
                      .corruption = Corruption::mask,
@@ -36,7 +36,7 @@ Recipe paper(const Circumstances& data) {
           .least_epochs = 10};
 }
 
-Recipe fast(const Circumstances& data) {
+Recipe fast(const DataSummary& data) {
   const std::size_t components = components_for(data, data.below != nullptr ? 128 : 448);
   const std::size_t units_for_a_component = data.below != nullptr ? 16 : 8;
   return {.config = {.noise = {0.7, 0.3},
@@ -62,7 +62,7 @@ Recipe fast(const Circumstances& data) {
 
 /// A wider `fast`, under a second layer that learns how the strengths of its responses go together, with each
 /// other and with the leading components.
-Recipe best(const Circumstances& data) {
+Recipe best(const DataSummary& data) {
   Recipe recipe = fast(data);
   Config& config = recipe.config;
   config.components = components_for(data, data.below == nullptr ? 512 : 96);
@@ -76,7 +76,7 @@ Recipe best(const Circumstances& data) {
 }
 
 /// Untied rectifiers on standardised numbers: what `table` and `counts` come to without their own losses.
-Recipe plain_numbers(const Circumstances& data) {
+Recipe plain_numbers(const DataSummary& data) {
   return {.config = {.noise = {0.6, 0.2},
                      .units = {1, 1},
                      .corruption = Corruption::gaussian,
@@ -93,7 +93,7 @@ Recipe plain_numbers(const Circumstances& data) {
           .total_units = std::clamp<std::size_t>(std::min(48 * data.width, data.rows / 2), 32, 512)};
 }
 
-Recipe table(const Circumstances& data) {
+Recipe table(const DataSummary& data) {
   Recipe recipe = plain_numbers(data);
   recipe.total_units = std::clamp<std::size_t>(std::min(80 * data.width, data.rows / 2), 32, 1024);
   recipe.config.learning_rate = recipe.total_units > 512 ? 1e-3 : 3e-3;
@@ -104,7 +104,7 @@ Recipe table(const Circumstances& data) {
   return recipe;
 }
 
-Recipe counts(const Circumstances& data) {
+Recipe counts(const DataSummary& data) {
   Recipe recipe = table(data);
   recipe.config.noise = {0.7, 0.4};
   recipe.config.loss = Loss::multinomial;
@@ -115,7 +115,7 @@ Recipe counts(const Circumstances& data) {
   return recipe;
 }
 
-Preset preset_for(const Circumstances& data) {
+Preset preset_for(const DataSummary& data) {
   if (data.below != nullptr) return data.below->preset;
   if (data.have_categories || data.have_gaps) return Preset::table;
   if (data.are_counts) return Preset::counts;
@@ -123,7 +123,7 @@ Preset preset_for(const Circumstances& data) {
                                                                                   : Preset::table;
 }
 
-Recipe recipe_of(Preset preset, const Options& options, const Circumstances& data) {
+Recipe recipe_of(Preset preset, const Options& options, const DataSummary& data) {
   if (preset == Preset::paper) return paper(data);
   if (preset == Preset::fast) return fast(data);
   if (preset == Preset::best) return best(data);
@@ -136,7 +136,7 @@ Recipe recipe_of(Preset preset, const Options& options, const Circumstances& dat
   return preset == Preset::table ? table(data) : counts(data);
 }
 
-Recipe preset_recipe(const Options& options, const Circumstances& data) {
+Recipe preset_recipe(const Options& options, const DataSummary& data) {
   if (data.start != nullptr) {
     Recipe recipe{*data.start, total_units(*data.start)};
     recipe.steps_in_a_stage = recipe_of(data.start->preset, options, data).steps_in_a_stage;
@@ -197,7 +197,7 @@ void follow(const Options& options, Config& preset) {
 
 }  // namespace
 
-Recipe recipe_for(const Options& options, const Circumstances& data) {
+Recipe recipe_for(const Options& options, const DataSummary& data) {
   Recipe recipe = preset_recipe(options, data);
   follow(options, recipe.config);
   return recipe;

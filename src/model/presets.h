@@ -15,6 +15,6 @@ struct Recipe {
 };
 
 /// The preset that `options` name or the data call for, adapted to the options that are given.
-Recipe recipe_for(const Options& options, const Circumstances& data);
+Recipe recipe_for(const Options& options, const DataSummary& data);
 
 }  // namespace cda

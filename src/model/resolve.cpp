@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/parts.h"
+#include "core/chunks.h"
 #include "model/option_table.h"
 #include "model/presets.h"
 
@@ -57,7 +57,7 @@ void fill_epochs(const Options& options, const Recipe& recipe, std::size_t rows,
   }
 }
 
-void fill_validation(const Options& options, const Circumstances& data, Config& config) {
+void fill_validation(const Options& options, const DataSummary& data, Config& config) {
   const bool validates = config.validation > 0 || data.have_validation_rows;
   const std::size_t longest = config.epochs.empty() ? 0 : std::ranges::max(config.epochs);
   // A probe costs several epochs; the paper fitted one every 50.
@@ -77,7 +77,7 @@ void fill_validation(const Options& options, const Circumstances& data, Config& 
 }
 
 /// P-values need rows that the network never learnt from. Given epochs, training takes all rows.
-std::size_t rows_to_hold_out(const Options& options, const Circumstances& data, const Config& config) {
+std::size_t rows_to_hold_out(const Options& options, const DataSummary& data, const Config& config) {
   const bool has_unseen_rows =
       config.detector || ((config.validation > 0 || data.have_validation_rows) && !config.retrain);
   const bool is_default_run =
@@ -113,7 +113,7 @@ Options as_options(const Config& config) {
   return options;
 }
 
-Config resolve(const Options& options, const Circumstances& data) {
+Config resolve(const Options& options, const DataSummary& data) {
   const Recipe recipe = recipe_for(options, data);
   Config config = overridden(recipe.config, options);
   if (config.preset == Preset::automatic) config.preset = recipe.config.preset;

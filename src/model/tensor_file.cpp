@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "base/checksum.h"
+#include "core/checksum.h"
 #include "model/migration.h"
 
 namespace cda {

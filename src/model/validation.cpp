@@ -86,7 +86,7 @@ void require_layer_count(std::size_t count) {
           max_layers);
 }
 
-void validate(const Config& config, const Circumstances& data) {
+void validate(const Config& config, const DataSummary& data) {
   if (data.start != nullptr) validate_start(config, *data.start);
   validate(config, data.width);
   require(!data.have_categories || config.loss == Loss::by_column,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cda/model.h"
-#include "onnx/graph.h"
+#include "io/onnx.h"
 
 namespace cda::onnx {
 

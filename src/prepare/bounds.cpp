@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/privacy.h"
+#include "data/privacy.h"
 
 namespace cda {
 

@@ -7,8 +7,8 @@
 #include <functional>
 #include <numeric>
 
-#include "base/privacy.h"
 #include "cda/error.h"
+#include "data/privacy.h"
 #include "prepare/bounds.h"
 
 namespace cda {

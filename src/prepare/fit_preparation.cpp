@@ -3,15 +3,15 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/chunks.h"
-#include "base/moments.h"
-#include "base/random.h"
+#include "core/chunks.h"
+#include "core/moments.h"
+#include "core/random.h"
+#include "modality/checks.h"
 #include "prepare/bounds.h"
 #include "prepare/coding.h"
 #include "prepare/counts.h"
 #include "prepare/preparation.h"
 #include "prepare/principal_components.h"
-#include "schema/checks.h"
 
 namespace cda {
 namespace {

@@ -1,8 +1,8 @@
 #include "prepare/gather.h"
 
-#include "base/chunks.h"
-#include "base/memory.h"
-#include "data/streamed.h"
+#include "core/chunks.h"
+#include "core/memory.h"
+#include "io/streamed.h"
 
 namespace cda {
 

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <set>
 
-#include "base/product.h"
-#include "base/random.h"
+#include "core/product.h"
+#include "core/random.h"
 
 namespace cda {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/blocks.h"
-#include "base/product.h"
+#include "core/blocks.h"
+#include "core/product.h"
 #include "prepare/bounds.h"
 #include "prepare/mixture.h"
 #include "prepare/preparation.h"
@@ -35,20 +35,20 @@ Preparation projection_for(const Rows& scaled_rows, const Layer& layer, const Co
 
 }  // namespace
 
-Outline fit_outline(const Rows& rows, const Layer& layer) {
+Prior fit_outline(const Rows& rows, const Layer& layer) {
   if (layer.config.loss == Loss::by_column || layer.config.loss == Loss::multinomial) return {};
   const Context silent;  // The work is too short for progress.
   const Rows sample = sample_of(rows, most_rows, layer.config.seed);
   const Preparation projection = projection_for(sample, layer, silent);
   Mixture mixture = fit_mixture(prepare(projection, sample, silent).to_matrix(), layer.config.seed);
 
-  Outline outline{.mean = projection.mean,
-                  .axes = projection.basis,
-                  .shares = std::move(mixture.shares),
-                  .centres = std::move(mixture.centres),
-                  .factors = std::move(mixture.factors),
-                  .lowest = Matrix(1, rows.width()),
-                  .highest = Matrix(1, rows.width())};
+  Prior outline{.mean = projection.mean,
+                .axes = projection.basis,
+                .shares = std::move(mixture.shares),
+                .centres = std::move(mixture.centres),
+                .factors = std::move(mixture.factors),
+                .lowest = Matrix(1, rows.width()),
+                .highest = Matrix(1, rows.width())};
   for (std::size_t a = 0; a < outline.axes.rows(); ++a) {
     for (std::size_t j = 0; j < outline.axes.cols(); ++j)
       outline.axes(a, j) *= (projection.spread.empty() ? 1 : projection.spread(0, j)) / projection.gain(0, a);
@@ -59,7 +59,7 @@ Outline fit_outline(const Rows& rows, const Layer& layer) {
   return outline;
 }
 
-Matrix draw_from(const Outline& outline, Key key, std::size_t first, std::size_t count) {
+Matrix draw_from(const Prior& outline, Key key, std::size_t first, std::size_t count) {
   const std::size_t axes = outline.axes.rows();
   Matrix points(count, axes);
   Matrix rows(count, outline.mean.cols());
@@ -80,7 +80,7 @@ Matrix draw_from(const Outline& outline, Key key, std::size_t first, std::size_t
   return rows;
 }
 
-void clip_to(const Outline& outline, Matrix& rows) {
+void clip_to(const Prior& outline, Matrix& rows) {
   for (std::size_t i = 0; i < rows.rows(); ++i) {
     for (std::size_t j = 0; j < rows.cols(); ++j)
       rows(i, j) = std::min(std::max(rows(i, j), outline.lowest(0, j)), outline.highest(0, j));

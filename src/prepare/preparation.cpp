@@ -6,10 +6,10 @@
 #include <functional>
 #include <numeric>
 
-#include "base/chunks.h"
-#include "base/product.h"
-#include "base/range_scanner.h"
 #include "cda/error.h"
+#include "core/chunks.h"
+#include "core/product.h"
+#include "data/range_scanner.h"
 #include "prepare/coding.h"
 #include "prepare/counts.h"
 #include "prepare/gather.h"

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "base/product.h"
-#include "base/random.h"
 #include "cda/error.h"
+#include "core/product.h"
+#include "core/random.h"
 
 namespace cda {
 namespace {

@@ -3,8 +3,8 @@
 #include <numeric>
 #include <vector>
 
-#include "base/phrases.h"
-#include "data/sheet.h"
+#include "cda/text.h"
+#include "io/sheet.h"
 #include "prepare/preparation.h"
 #include "report/page.h"
 #include "report/summary.h"

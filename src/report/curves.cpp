@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/phrases.h"
-#include "report/exhibit.h"
+#include "cda/text.h"
 #include "report/page.h"
+#include "report/sections.h"
 #include "report/summary.h"
 
 namespace cda {
@@ -50,16 +50,16 @@ std::vector<LineChart::Mark> merged_marks(std::vector<LineChart::Mark> marks) {
 }
 
 /// Every model has a series, if only an empty one, so that it keeps its colour from chart to chart.
-LineChart chart_of(Exhibits exhibits, std::size_t layer, Measure measure, const std::string& y_label) {
+LineChart chart_of(ReportedModels reported, std::size_t layer, Measure measure, const std::string& y_label) {
   LineChart chart{.x_label = "Epoch", .y_label = y_label};
-  chart.series.resize(exhibits.size());
-  for (std::size_t m = 0; m < exhibits.size(); ++m) {
-    if (layer >= exhibits[m].model.layers.size()) continue;
-    const Layer& run = exhibits[m].model.layers[layer];
-    chart.series[m] = series_of(exhibits[m].name, run, measure);
+  chart.series.resize(reported.size());
+  for (std::size_t m = 0; m < reported.size(); ++m) {
+    if (layer >= reported[m].model.layers.size()) continue;
+    const Layer& run = reported[m].model.layers[layer];
+    chart.series[m] = series_of(reported[m].name, run, measure);
     if (chart.series[m].points.empty()) continue;
     for (LineChart::Mark& mark : stage_marks(run)) {
-      if (exhibits.size() > 1) mark.series = m;
+      if (reported.size() > 1) mark.series = m;
       chart.marks.push_back(mark);
     }
   }
@@ -68,11 +68,11 @@ LineChart chart_of(Exhibits exhibits, std::size_t layer, Measure measure, const 
 }
 
 /// A figure for each layer that has the measure. Where each run ended is in its caption or its legend.
-Html curve_figures(Exhibits exhibits, const std::string& name, Measure measure) {
+Html curve_figures(ReportedModels reported, const std::string& name, Measure measure) {
   const bool is_percent = measure == validation_percent;
   Html figures;
-  for (std::size_t layer = 0; layer < most_layers(exhibits); ++layer) {
-    LineChart chart = chart_of(exhibits, layer, measure, is_percent ? "Probe's error (%)" : "Loss");
+  for (std::size_t layer = 0; layer < most_layers(reported); ++layer) {
+    LineChart chart = chart_of(reported, layer, measure, is_percent ? "Probe's error (%)" : "Loss");
     std::string outcome;
     for (LineChart::Series& series : chart.series) {
       if (series.points.empty()) continue;
@@ -82,7 +82,7 @@ Html curve_figures(Exhibits exhibits, const std::string& name, Measure measure) 
       series.name += ": " + outcome;
     }
     if (outcome.empty()) continue;
-    figures += figure(in_layer(name, layer, exhibits), exhibits.size() == 1 ? outcome : "", draw(chart));
+    figures += figure(in_layer(name, layer, reported), reported.size() == 1 ? outcome : "", draw(chart));
   }
   return figures;
 }
@@ -123,20 +123,20 @@ std::vector<LineChart::Mark> stage_marks(const Layer& layer) {
   return marks;
 }
 
-Html validation_section(Exhibits exhibits) {
-  Html figures = curve_figures(exhibits, "Validation error", validation_percent);
-  figures += curve_figures(exhibits, "Validation loss", validation_loss);
+Html validation_section(ReportedModels reported) {
+  Html figures = curve_figures(reported, "Validation error", validation_percent);
+  figures += curve_figures(reported, "Validation loss", validation_loss);
   if (figures.markup.empty()) return {};
   return section(
       "Validation",
       fmt::format("On rows that training did not see. A star is the state that was kept, and a dashed line "
                   "the start of a stage or of a block's turn.{}",
-                  exhibits.size() > 1 ? " Losses compare only between runs with the same noise." : ""),
+                  reported.size() > 1 ? " Losses compare only between runs with the same noise." : ""),
       figures);
 }
 
-Html loss_section(Exhibits exhibits) {
-  const Html figures = curve_figures(exhibits, "Training loss", training_loss);
+Html loss_section(ReportedModels reported) {
+  const Html figures = curve_figures(reported, "Training loss", training_loss);
   return section(
       "Loss",
       figures.markup.empty()

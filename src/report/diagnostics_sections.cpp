@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "base/phrases.h"
-#include "report/exhibit.h"
+#include "cda/text.h"
 #include "report/page.h"
+#include "report/sections.h"
 #include "report/summary.h"
 
 namespace cda {
@@ -14,8 +14,8 @@ std::string number_or_dash(const char* pattern, std::optional<double> value, dou
   return value ? fmt::format(fmt::runtime(pattern), factor * *value) : no_value;
 }
 
-std::vector<std::string> block_cells(const Exhibit& exhibit, const BlockStatistics& block) {
-  return {exhibit.name,
+std::vector<std::string> block_cells(const ReportedModel& shown, const BlockStatistics& block) {
+  return {shown.name,
           std::to_string(block.layer),
           std::to_string(block.block),
           fmt::format("{:g}", block.noise),
@@ -84,23 +84,23 @@ Html test_error_section(const std::vector<TestError>& errors, const std::string&
                  tiles(facts));
 }
 
-Html blocks_section(Exhibits exhibits, const std::string& probe_rows) {
+Html blocks_section(ReportedModels reported, const std::string& probe_rows) {
   std::vector<std::vector<std::string>> rows{{"Model", "Layer", "Block", "Noise", "Units", "Undertrained",
                                               "Radius", "Effective inputs", "Probe's error"}};
-  for (const Exhibit& exhibit : exhibits) {
-    for (const BlockStatistics& block : exhibit.blocks) rows.push_back(block_cells(exhibit, block));
+  for (const ReportedModel& shown : reported) {
+    for (const BlockStatistics& block : shown.blocks) rows.push_back(block_cells(shown, block));
   }
   // Columns that say nothing are left out.
   for (std::size_t column = rows[0].size(); column-- > 0;) {
     const bool is_needless =
-        (column == 0 && exhibits.size() == 1) || (column == 1 && most_layers(exhibits) == 1) ||
+        (column == 0 && reported.size() == 1) || (column == 1 && most_layers(reported) == 1) ||
         std::all_of(rows.begin() + 1, rows.end(), [=](const auto& row) { return row[column] == no_value; });
     for (auto& row : rows) {
       if (is_needless) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
     }
   }
   const bool has_pictures =
-      std::ranges::any_of(exhibits, [](const Exhibit& e) { return e.picture.has_value(); });
+      std::ranges::any_of(reported, [](const ReportedModel& e) { return e.picture.has_value(); });
   return section(
       "Blocks",
       fmt::format("An undertrained unit is still mostly noise: its weights have hardly turned from where "

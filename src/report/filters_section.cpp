@@ -1,9 +1,9 @@
 #include <functional>
 #include <map>
 
-#include "base/phrases.h"
-#include "report/exhibit.h"
+#include "cda/text.h"
 #include "report/page.h"
+#include "report/sections.h"
 #include "report/summary.h"
 
 namespace cda {
@@ -13,7 +13,7 @@ constexpr std::size_t most_cards_across = 4;
 
 /// The filters of one block of a first layer.
 struct Card {
-  const Exhibit* exhibit;
+  const ReportedModel* shown;
   const BlockStatistics* block;
   std::size_t first_unit;
 };
@@ -21,12 +21,12 @@ struct Card {
 /// Noisiest first.
 using CardsByLevel = std::map<double, std::vector<Card>, std::greater<>>;
 
-CardsByLevel cards_by_level(Exhibits exhibits) {
+CardsByLevel cards_by_level(ReportedModels reported) {
   CardsByLevel levels;
-  for (const Exhibit& exhibit : exhibits) {
+  for (const ReportedModel& shown : reported) {
     std::size_t first_unit = 0;
-    for (const BlockStatistics& block : exhibit.blocks) {
-      if (block.layer == 1) levels[block.noise].push_back({&exhibit, &block, first_unit});
+    for (const BlockStatistics& block : shown.blocks) {
+      if (block.layer == 1) levels[block.noise].push_back({&shown, &block, first_unit});
       first_unit += block.units;
     }
   }
@@ -34,18 +34,19 @@ CardsByLevel cards_by_level(Exhibits exhibits) {
 }
 
 Html draw_card(const Card& card, const View& view, bool names_the_model) {
-  const auto& [exhibit, block, first_unit] = card;
-  Matrix shown(std::min(block->units, view.max_filters()), exhibit->filters.cols());
-  std::copy_n(exhibit->filters.row(first_unit).data(), shown.values().size(), shown.data());
+  const auto& [shown, block, first_unit] = card;
+  Matrix strongest(std::min(block->units, view.max_filters()), shown->filters.cols());
+  std::copy_n(shown->filters.row(first_unit).data(), strongest.values().size(), strongest.data());
 
   std::string name = fmt::format("Block {}", block->block);
   if (names_the_model) {
-    const bool is_whole = block->units == exhibit->filters.rows();
-    name = is_whole ? exhibit->name : fmt::format("{}, block {}", exhibit->name, block->block);
+    const bool is_whole = block->units == shown->filters.rows();
+    name = is_whole ? shown->name : fmt::format("{}, block {}", shown->name, block->block);
   }
-  const std::string part = shown.rows() < block->units ? fmt::format("the first {} of ", shown.rows()) : "";
+  const std::string part =
+      strongest.rows() < block->units ? fmt::format("the first {} of ", strongest.rows()) : "";
   return figure(name, fmt::format("noise {:g} · {}{}", block->noise, part, counted(block->units, "unit")),
-                view.draw_filters(shown, name + "'s filters"));
+                view.draw_filters(strongest, name + "'s filters"));
 }
 
 /// A line of cards for each level. Levels that have one card each share their lines.
@@ -59,7 +60,7 @@ Html draw_side_by_side(const CardsByLevel& levels, bool are_pictures) {
   Html all;
   for (const auto& [level, cards] : levels) {
     Html line;
-    for (const Card& card : cards) line += draw_card(card, *card.exhibit->view(across), true);
+    for (const Card& card : cards) line += draw_card(card, *card.shown->view(across), true);
     lines += side_by_side(line, across);
     all += line;
   }
@@ -68,20 +69,20 @@ Html draw_side_by_side(const CardsByLevel& levels, bool are_pictures) {
 
 }  // namespace
 
-Html filters_section(Exhibits exhibits) {
-  const CardsByLevel levels = cards_by_level(exhibits);
+Html filters_section(ReportedModels reported) {
+  const CardsByLevel levels = cards_by_level(reported);
   std::string introduction = "Each block of units learns from its own level of noise.";
-  if (most_layers(exhibits) > 1) introduction += " These are of the first layer.";
-  for (const Exhibit& exhibit : exhibits) {
-    const std::string key = exhibit.view()->filter_key();
+  if (most_layers(reported) > 1) introduction += " These are of the first layer.";
+  for (const ReportedModel& shown : reported) {
+    const std::string key = shown.view()->filter_key();
     if (introduction.find(key) == std::string::npos) introduction += " " + key;
   }
-  if (exhibits.size() > 1) {
+  if (reported.size() > 1) {
     const bool are_pictures =
-        std::ranges::all_of(exhibits, [](const Exhibit& e) { return e.picture.has_value(); });
+        std::ranges::all_of(reported, [](const ReportedModel& e) { return e.picture.has_value(); });
     return section("Filters", introduction, draw_side_by_side(levels, are_pictures));
   }
-  const auto view = exhibits[0].view();
+  const auto view = reported[0].view();
   Html figures;
   for (const auto& [level, cards] : levels) {
     for (const Card& card : cards) figures += draw_card(card, *view, false);

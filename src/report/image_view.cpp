@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "data/sheet.h"
+#include "io/sheet.h"
 #include "report/page.h"
 #include "report/view.h"
 

@@ -2,7 +2,7 @@
 
 #include <openssl/evp.h>
 
-#include "base/parts.h"
+#include "core/chunks.h"
 #include "report/style.h"
 
 namespace cda {

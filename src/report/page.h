@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "data/png.h"
+#include "io/png.h"
 #include "report/html.h"
 #include "report/summary.h"
 

@@ -1,10 +1,10 @@
 #include "cda/report.h"
 
-#include "base/phrases.h"
 #include "cda/error.h"
 #include "cda/features.h"
-#include "report/exhibit.h"
+#include "cda/text.h"
 #include "report/page.h"
+#include "report/sections.h"
 #include "report/summary.h"
 #include "tasks/block_probe.h"
 #include "tasks/filter_measures.h"
@@ -33,18 +33,18 @@ std::optional<Rows> samples_for(const Model& model, const ReportOptions& options
 }
 
 /// Of each model whose blocks were probed, from all its features.
-std::vector<TestError> test_errors_of(Exhibits exhibits, const DiagnosticOptions& options,
+std::vector<TestError> test_errors_of(ReportedModels reported, const DiagnosticOptions& options,
                                       const Context& context) {
-  if (!options.data || !exhibits[0].blocks[0].probe_error) return {};
+  if (!options.data || !reported[0].blocks[0].probe_error) return {};
   const BlockProbe probe(*options.data, options.test, context);
   std::vector<TestError> errors;
-  for (const Exhibit& exhibit : exhibits) {
-    context.report({"probing models", errors.size(), exhibits.size(), "probes"});
+  for (const ReportedModel& shown : reported) {
+    context.report({"probing models", errors.size(), reported.size(), "probes"});
     errors.push_back(
-        {exhibits.size() == 1 ? "Learnt features" : exhibit.name,
-         exhibit.blocks.size() == 1 ? exhibit.blocks[0].probe_error.value() : probe.error(exhibit.model)});
+        {reported.size() == 1 ? "Learnt features" : shown.name,
+         shown.blocks.size() == 1 ? shown.blocks[0].probe_error.value() : probe.error(shown.model)});
   }
-  context.report({"probing models", errors.size(), exhibits.size(), "probes"});
+  context.report({"probing models", errors.size(), reported.size(), "probes"});
   return errors;
 }
 
@@ -59,9 +59,9 @@ Report make_report(std::span<const Model> models, const ReportOptions& options, 
   if (!asked.data && options.samples) asked.data = Dataset{*options.samples};
   Report report{.diagnostics = diagnose(models, asked, context)};
 
-  std::vector<Exhibit> exhibits;
+  std::vector<ReportedModel> reported;
   for (std::size_t m = 0; m < models.size(); ++m) {
-    exhibits.push_back({options.names.empty() ? fmt::format("Model {}", m + 1) : options.names[m], models[m],
+    reported.push_back({options.names.empty() ? fmt::format("Model {}", m + 1) : options.names[m], models[m],
                         report.diagnostics.blocks[m],
                         picture_shape(models[m], asked.data ? &asked.data->rows : nullptr),
                         filters(models[m], context)});
@@ -69,22 +69,22 @@ Report make_report(std::span<const Model> models, const ReportOptions& options, 
   const bool is_of_one = models.size() == 1;
   const std::string probe_rows = describe_probe_rows(asked);
   Html body = is_of_one ? tiles(overview(models[0])) : Html{};
-  std::vector<TestError> errors = test_errors_of(exhibits, asked, context);
+  std::vector<TestError> errors = test_errors_of(reported, asked, context);
   errors.insert(errors.end(), options.test_errors.begin(), options.test_errors.end());
   if (!errors.empty()) body += test_error_section(errors, probe_rows);
-  body += filters_section(exhibits);
-  body += blocks_section(exhibits, probe_rows);
+  body += filters_section(reported);
+  body += blocks_section(reported, probe_rows);
   if (const auto& matrix = report.diagnostics.concatenation)
     body += concatenation_section(*matrix, probe_rows);
-  body += validation_section(exhibits);
-  body += loss_section(exhibits);
+  body += validation_section(reported);
+  body += loss_section(reported);
   const Loss loss = models[0].layers.front().config.loss;
   if (is_of_one && (loss == Loss::by_column || loss == Loss::multinomial)) {
     body += rows_sections(models[0], asked.data, context);
   } else if (is_of_one) {
-    body += samples_section(exhibits[0], samples_for(models[0], options), context);
+    body += samples_section(reported[0], samples_for(models[0], options), context);
   }
-  body += options_section(exhibits);
+  body += options_section(reported);
 
   const std::string subtitle =
       is_of_one

@@ -1,10 +1,10 @@
 #include <numeric>
 
-#include "base/phrases.h"
-#include "base/random.h"
+#include "cda/text.h"
+#include "core/random.h"
 #include "report/chart.h"
-#include "report/exhibit.h"
 #include "report/page.h"
+#include "report/sections.h"
 #include "tasks/column_quality.h"
 #include "tasks/feature_map.h"
 #include "tasks/scorer.h"

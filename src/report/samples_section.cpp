@@ -4,12 +4,12 @@
 #include <numeric>
 #include <set>
 
-#include "base/moments.h"
-#include "base/phrases.h"
 #include "cda/features.h"
+#include "cda/text.h"
+#include "core/moments.h"
 #include "maths/noise.h"
-#include "report/exhibit.h"
 #include "report/page.h"
+#include "report/sections.h"
 #include "tasks/denoise.h"
 
 namespace cda {
@@ -60,15 +60,15 @@ std::string_view where_noise_falls(const Model& model) {
 
 }  // namespace
 
-Html samples_section(const Exhibit& exhibit, const std::optional<Rows>& source, const Context& context) {
+Html samples_section(const ReportedModel& shown, const std::optional<Rows>& source, const Context& context) {
   if (!source) {
     return section("Samples",
                    "This model keeps no rows. To see some corrupted and reconstructed, give the report "
                    "--data, or X in Python.",
                    {});
   }
-  const Model& model = exhibit.model;
-  const auto view = exhibit.view();
+  const Model& model = shown.model;
+  const auto view = shown.view();
   std::vector<std::size_t> first_rows(std::min(source->count(), view->max_samples()));
   std::iota(first_rows.begin(), first_rows.end(), std::size_t{0});
   const Rows rows = source->select(first_rows);

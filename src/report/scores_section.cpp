@@ -3,11 +3,11 @@
 
 #include <cmath>
 
-#include "base/phrases.h"
-#include "cda/score.h"
+#include "cda/tasks.h"
+#include "cda/text.h"
 #include "report/chart.h"
-#include "report/exhibit.h"
 #include "report/page.h"
+#include "report/sections.h"
 #include "tasks/scorer.h"
 
 namespace cda {

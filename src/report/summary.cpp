@@ -1,5 +1,5 @@
 #include "report/summary.h"
-#include "base/phrases.h"
+#include "cda/text.h"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "data/csv.h"
+#include "io/csv.h"
 #include "search/trial_json.h"
 
 namespace cda {

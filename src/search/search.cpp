@@ -10,9 +10,9 @@
 #include <numeric>
 #include <set>
 
-#include "base/clock.h"
-#include "base/threads.h"
 #include "cda/error.h"
+#include "core/clock.h"
+#include "core/threads.h"
 #include "search/folder.h"
 #include "search/plan.h"
 #include "search/speed.h"
@@ -36,7 +36,7 @@ class Search {
         context_(context),
         rows_(rows_of(job_)),
         setup_(set_up(job_, rows_, context)),
-        yardstick_(setup_, rows_),
+        scorer_(setup_, rows_),
         folder_(job.folder),
         store_(folder_.store(), std::min(setup_.budget / 20, 60.0)),
         journal_(folder_.read_or({.identity = identity_of(setup_, rows_)})),
@@ -183,7 +183,7 @@ class Search {
     const double start = seconds();
     TrialOutcome outcome;
     if (!in_time(fmt::format("trial {}", trial.number), reserve(), [&](const Context& context) {
-          outcome = run_trial(trial, {setup_, rows_, yardstick_, store_}, context);
+          outcome = run_trial(trial, {setup_, rows_, scorer_, store_}, context);
         })) {
       outcome.result = {.status = Status::stopped, .seconds = seconds() - start};
     }
@@ -327,7 +327,7 @@ class Search {
   const Context& context_;
   const SearchRows rows_;
   const SearchSetup setup_;
-  const Yardstick yardstick_;
+  const TrialScorer scorer_;
   const SearchFolder folder_;
   const ModelStore store_;
   Journal journal_;

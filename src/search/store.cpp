@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/checksum.h"
+#include "core/checksum.h"
 
 namespace cda {
 

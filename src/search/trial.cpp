@@ -7,9 +7,9 @@
 #include <limits>
 #include <numeric>
 
-#include "base/clock.h"
-#include "base/random.h"
 #include "cda/error.h"
+#include "core/clock.h"
+#include "core/random.h"
 #include "model/config.h"
 #include "model/option_table.h"
 #include "model/parameters.h"
@@ -71,7 +71,7 @@ void keep_the_better(Layer& layer, const Layer& before) {
 
 class TrialRun {
  public:
-  TrialRun(const Trial& trial, const Workbench& bench, const Context& context)
+  TrialRun(const Trial& trial, const TrialEnvironment& bench, const Context& context)
       : trial_(trial), bench_(bench), setup_(bench.setup), context_(context) {}
 
   TrialOutcome run() {
@@ -181,13 +181,13 @@ class TrialRun {
   double score(const Model& model, double effort) {
     const auto start = Clock::now();
     const Context silent = context_.silent();
-    const double value = bench_.yardstick.score(model, effort, silent);
+    const double value = bench_.scorer.score(model, effort, silent);
     if (effort == trial_.effort) timing_.scoring = seconds_since(start);
     return value;
   }
 
   const Trial& trial_;
-  const Workbench& bench_;
+  const TrialEnvironment& bench_;
   const SearchSetup& setup_;
   const Context& context_;
   TrialResult::Timing timing_;
@@ -195,7 +195,7 @@ class TrialRun {
 
 }  // namespace
 
-TrialOutcome run_trial(const Trial& trial, const Workbench& bench, const Context& context) {
+TrialOutcome run_trial(const Trial& trial, const TrialEnvironment& bench, const Context& context) {
   const auto start = Clock::now();
   TrialOutcome outcome;
   try {

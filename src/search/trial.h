@@ -6,17 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "search/scorer.h"
 #include "search/setup.h"
 #include "search/store.h"
-#include "search/yardstick.h"
 
 namespace cda {
 
 /// What all trials of a search run on.
-struct Workbench {
+struct TrialEnvironment {
   const SearchSetup& setup;
   const SearchRows& rows;
-  const Yardstick& yardstick;
+  const TrialScorer& scorer;
   const ModelStore& store;
 };
 
@@ -26,7 +26,7 @@ struct TrialOutcome {
 };
 
 /// Throws Cancelled if the context says so.
-TrialOutcome run_trial(const Trial& trial, const Workbench& bench, const Context& context);
+TrialOutcome run_trial(const Trial& trial, const TrialEnvironment& bench, const Context& context);
 
 /// What the trial would take from the store: its preparation, then the model at the end of each stage.
 std::vector<std::string> store_keys(const Trial& trial);

@@ -2,10 +2,10 @@
 
 #include <limits>
 
-#include "base/clock.h"
 #include "cda/error.h"
+#include "core/clock.h"
+#include "engine/team/message.h"
 #include "model/option_table.h"
-#include "remote/parcel.h"
 #include "search/trial_json.h"
 
 namespace cda {
@@ -16,14 +16,14 @@ double time_of_day() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-void store_models(const Parcel& parcel, const ModelStore& store) {
-  for (const auto& [key, bytes] : parcel.at("models").items())
+void store_models(const Message& content, const ModelStore& store) {
+  for (const auto& [key, bytes] : content.at("models").items())
     store.put(key, deserialize_model(bytes_in(bytes)));
 }
 
 /// Null where an option is left to the preset.
-Parcel options_json(const Options& options) {
-  Parcel json = overridden({}, options);
+Message options_json(const Options& options) {
+  Message json = overridden({}, options);
   for_each_option(
       [&](const char* name, const char* /*help*/, const auto& option) {
         if (!option) json[name] = nullptr;
@@ -36,32 +36,32 @@ Parcel options_json(const Options& options) {
 
 std::string serialize(const SearchJob& given) {
   const SearchJob job = conformed(given, {});  // A table's text stays here.
-  Parcel parcel{{"folder", job.folder.string()},
-                {"fixed", options_json(job.fixed).dump()},
-                {"strategy", job.options.strategy},
-                {"grid", job.options.grid},
-                {"started", time_of_day() - seconds_since(job.started)}};
-  parcel["data"] = packed(job.data);
-  if (job.options.budget) parcel["budget"] = *job.options.budget;
-  if (job.validation) parcel["validation"] = packed(*job.validation);
-  return sealed(std::move(parcel));
+  Message content{{"folder", job.folder.string()},
+                  {"fixed", options_json(job.fixed).dump()},
+                  {"strategy", job.options.strategy},
+                  {"grid", job.options.grid},
+                  {"started", time_of_day() - seconds_since(job.started)}};
+  content["data"] = packed(job.data);
+  if (job.options.budget) content["budget"] = *job.options.budget;
+  if (job.validation) content["validation"] = packed(*job.validation);
+  return sealed(std::move(content));
 }
 
 SearchJob deserialize_search_job(std::string_view bytes) {
-  Parcel parcel = opened(bytes);
-  SearchJob job{.data = unpack_dataset(std::move(parcel.at("data"))),
-                .folder = parcel.at("folder").get<std::string>(),
-                .fixed = options_from_json(parcel.at("fixed").get<std::string>()),
-                .options = {.strategy = parcel.at("strategy"), .grid = parcel.at("grid")}};
+  Message content = opened(bytes);
+  SearchJob job{.data = unpack_dataset(std::move(content.at("data"))),
+                .folder = content.at("folder").get<std::string>(),
+                .fixed = options_from_json(content.at("fixed").get<std::string>()),
+                .options = {.strategy = content.at("strategy"), .grid = content.at("grid")}};
   job.started -=
-      std::chrono::milliseconds(std::lround(1000 * (time_of_day() - parcel.at("started").get<double>())));
-  if (parcel.contains("budget")) job.options.budget = parcel["budget"].get<double>();
-  if (parcel.contains("validation")) job.validation = unpack_dataset(std::move(parcel["validation"]));
+      std::chrono::milliseconds(std::lround(1000 * (time_of_day() - content.at("started").get<double>())));
+  if (content.contains("budget")) job.options.budget = content["budget"].get<double>();
+  if (content.contains("validation")) job.validation = unpack_dataset(std::move(content["validation"]));
   return job;
 }
 
 std::string trial_order(const Trial& trial, const ModelStore& store, double seconds) {
-  Parcel order{{"trial", trial}, {"deadline", time_of_day() + seconds}, {"models", Parcel::object()}};
+  Message order{{"trial", trial}, {"deadline", time_of_day() + seconds}, {"models", Message::object()}};
   const std::vector<std::string> keys = store_keys(trial);
   const auto furthest =
       std::find_if(keys.rbegin(), keys.rend(), [&](const std::string& key) { return store.has(key); });
@@ -71,7 +71,7 @@ std::string trial_order(const Trial& trial, const ModelStore& store, double seco
 }
 
 std::pair<std::size_t, TrialOutcome> read_trial_report(std::string_view bytes, const ModelStore& store) {
-  const Parcel report = opened(bytes);
+  const Message report = opened(bytes);
   store_models(report, store);
   TrialOutcome outcome{report.at("result").get<TrialResult>()};
   if (report.contains("model")) outcome.model = deserialize_model(bytes_in(report["model"]));
@@ -80,11 +80,11 @@ std::pair<std::size_t, TrialOutcome> read_trial_report(std::string_view bytes, c
 
 struct TrialWorker::Bench {
   Bench(const SearchJob& job, const Context& context)
-      : rows(rows_of(job)), setup(set_up(job, rows, context)), yardstick(setup, rows) {}
+      : rows(rows_of(job)), setup(set_up(job, rows, context)), scorer(setup, rows) {}
 
   SearchRows rows;
   SearchSetup setup;
-  Yardstick yardstick;
+  TrialScorer scorer;
 };
 
 TrialWorker::TrialWorker(const SearchJob& job, const Context& context)
@@ -92,7 +92,7 @@ TrialWorker::TrialWorker(const SearchJob& job, const Context& context)
 
 std::string TrialWorker::run(std::string_view order, const std::filesystem::path& scratch,
                              const Context& context) const {
-  const Parcel given = opened(order);
+  const Message given = opened(order);
   const Trial trial = given.at("trial");
   const ModelStore store(scratch, std::numeric_limits<double>::infinity());
   store_models(given, store);
@@ -103,13 +103,12 @@ std::string TrialWorker::run(std::string_view order, const std::filesystem::path
   TrialOutcome outcome{{.status = TrialResult::Status::stopped}};
   const auto start = std::chrono::steady_clock::now();
   try {
-    if (!is_late())
-      outcome = run_trial(trial, {bench_->setup, bench_->rows, bench_->yardstick, store}, timed);
+    if (!is_late()) outcome = run_trial(trial, {bench_->setup, bench_->rows, bench_->scorer, store}, timed);
   } catch (const Cancelled&) {
     if (!is_late()) throw;
     outcome.result.seconds = seconds_since(start);
   }
-  Parcel report{{"number", trial.number}, {"result", outcome.result}, {"models", Parcel::object()}};
+  Message report{{"number", trial.number}, {"result", outcome.result}, {"models", Message::object()}};
   if (outcome.model) report["model"] = as_binary(serialize(*outcome.model));
   // Only a preparation or a first stage serves later rounds.
   const std::vector<std::string> keys = store_keys(trial);

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "base/blocks.h"
 #include "cda/error.h"
 #include "cda/features.h"
 #include "cda/probe.h"
+#include "core/blocks.h"
 
 namespace cda {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <string_view>
 
-#include "base/chunks.h"
-#include "base/threads.h"
 #include "cda/model.h"
+#include "core/chunks.h"
+#include "core/threads.h"
 
 namespace cda {
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <map>
 
-#include "base/threads.h"
 #include "cda/features.h"
+#include "core/threads.h"
+#include "modality/checks.h"
 #include "prepare/preparation.h"
-#include "schema/checks.h"
 
 namespace cda {
 namespace {

@@ -1,5 +1,5 @@
 #include "tasks/concatenation.h"
-#include "base/blocks.h"
+#include "core/blocks.h"
 
 #include <algorithm>
 #include <map>

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "cda/diagnostics.h"
+#include "cda/report.h"
 #include "tasks/block_probe.h"
 
 namespace cda {

@@ -4,7 +4,7 @@
 
 #include "cda/error.h"
 #include "cda/features.h"
-#include "schema/checks.h"
+#include "modality/checks.h"
 #include "tasks/by_chunks.h"
 #include "tasks/count_denoiser.h"
 #include "tasks/image_denoiser.h"

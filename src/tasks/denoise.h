@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "cda/denoise.h"
+#include "cda/tasks.h"
 
 namespace cda {
 

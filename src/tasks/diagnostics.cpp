@@ -1,10 +1,10 @@
-#include "cda/diagnostics.h"
+#include "cda/report.h"
 
 #include <fmt/format.h>
 
-#include "base/threads.h"
 #include "cda/error.h"
-#include "schema/checks.h"
+#include "core/threads.h"
+#include "modality/checks.h"
 #include "tasks/concatenation.h"
 #include "tasks/filter_measures.h"
 

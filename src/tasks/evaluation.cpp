@@ -1,10 +1,10 @@
-#include "cda/evaluation.h"
+#include "cda/probe.h"
 
 #include <algorithm>
 
-#include "base/threads.h"
 #include "cda/error.h"
 #include "cda/features.h"
+#include "core/threads.h"
 #include "prepare/coding.h"
 #include "prepare/gather.h"
 

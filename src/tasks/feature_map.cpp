@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/threads.h"
 #include "cda/features.h"
+#include "core/threads.h"
 #include "prepare/preparation.h"
 
 namespace cda {

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/threads.h"
 #include "cda/error.h"
+#include "core/threads.h"
 #include "engine/engine.h"
+#include "modality/checks.h"
 #include "prepare/preparation.h"
-#include "schema/checks.h"
 #include "tasks/by_chunks.h"
 #include "tasks/denoise.h"
 #include "train/stack.h"

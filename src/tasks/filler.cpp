@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/chunks.h"
-#include "base/threads.h"
 #include "cda/error.h"
+#include "core/chunks.h"
+#include "core/threads.h"
+#include "data/arrays.h"
 #include "data/table/sentinels.h"
-#include "schema/arrays.h"
 #include "tasks/impute_columns.h"
 #include "tasks/impute_values.h"
 

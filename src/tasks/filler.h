@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "cda/impute.h"
+#include "cda/tasks.h"
 
 namespace cda {
 

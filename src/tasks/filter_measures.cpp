@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include "base/product.h"
+#include "core/product.h"
 #include "model/parameters.h"
 #include "prepare/preparation.h"
 

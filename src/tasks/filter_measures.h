@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "cda/diagnostics.h"
 #include "cda/model.h"
+#include "cda/report.h"
 #include "cda/rows.h"
 
 namespace cda {

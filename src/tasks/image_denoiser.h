@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cda/images.h"
+#include "cda/matrix_writer.h"
 #include "tasks/block_network.h"
 #include "tasks/image_noise.h"
 

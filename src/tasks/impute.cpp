@@ -1,4 +1,4 @@
-#include "cda/impute.h"
+#include "cda/tasks.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

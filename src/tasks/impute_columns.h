@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "cda/impute.h"
+#include "cda/tasks.h"
 #include "engine/engine.h"
 
 namespace cda {

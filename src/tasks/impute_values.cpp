@@ -4,7 +4,7 @@
 #include <cmath>
 #include <functional>
 
-#include "base/product.h"
+#include "core/product.h"
 #include "prepare/outline.h"
 #include "prepare/preparation.h"
 
@@ -19,7 +19,7 @@ constexpr float network_share = 0.5F;
 constexpr std::size_t columns_to_an_axis = 4;
 
 template <class Operation>
-void with_mean(const Outline& outline, Matrix& rows, Operation operation) {
+void with_mean(const Prior& outline, Matrix& rows, Operation operation) {
   for (std::size_t i = 0; i < rows.rows(); ++i)
     std::ranges::transform(rows.row(i), outline.mean.values(), rows.row(i).begin(), operation);
 }
@@ -54,7 +54,7 @@ void ValueImputer::hold(const Matrix& known, Matrix& guess) const {
 
 // From the mean row, or a random one, to a row along the principal axes that fits the known cells.
 Matrix ValueImputer::first_guess(const Matrix& known, std::size_t first) const {
-  const Outline& outline = layer_.outline;
+  const Prior& outline = layer_.outline;
   Matrix guess(known.rows(), known.cols());
   if (!outline.mean.empty()) {
     with_mean(outline, guess, std::plus());

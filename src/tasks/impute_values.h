@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cda/impute.h"
+#include "cda/tasks.h"
 #include "tasks/block_network.h"
 
 namespace cda {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cda/images.h"
+#include "cda/matrix_writer.h"
 #include "cda/model.h"
 
 namespace cda {

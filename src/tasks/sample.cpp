@@ -1,13 +1,13 @@
-#include "cda/sample.h"
+#include "cda/tasks.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>
 
-#include "base/memory.h"
-#include "base/product.h"
 #include "cda/error.h"
+#include "core/memory.h"
+#include "core/product.h"
 #include "prepare/outline.h"
 #include "prepare/preparation.h"
 #include "tasks/block_network.h"

@@ -1,8 +1,8 @@
-#include "cda/score.h"
+#include "cda/tasks.h"
 
 #include <algorithm>
 
-#include "schema/checks.h"
+#include "modality/checks.h"
 #include "tasks/scorer.h"
 
 namespace cda {

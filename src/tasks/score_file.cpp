@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "cda/files.h"
-#include "cda/score.h"
-#include "data/csv.h"
-#include "data/npy.h"
-#include "data/write.h"
-#include "schema/checks.h"
+#include "cda/tasks.h"
+#include "io/csv.h"
+#include "io/npy.h"
+#include "io/write.h"
+#include "modality/checks.h"
 #include "tasks/scorer.h"
 
 namespace cda {

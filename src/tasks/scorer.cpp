@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "base/threads.h"
+#include "core/threads.h"
 
 namespace cda {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/checksum.h"
 #include "cda/error.h"
 #include "cda/files.h"
+#include "core/checksum.h"
 #include "model/option_table.h"
 
 namespace cda {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/random.h"
+#include "core/random.h"
 #include "model/config.h"
 #include "train/detector_errors.h"
 #include "train/layer_trainer.h"

@@ -1,7 +1,7 @@
 #include "train/material.h"
 
+#include "modality/checks.h"
 #include "prepare/preparation.h"
-#include "schema/checks.h"
 
 namespace cda {
 

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "base/threads.h"
 #include "cda/error.h"
 #include "cda/train.h"
+#include "core/threads.h"
 #include "train/material.h"
 #include "train/stage_runner.h"
 #include "train/start.h"

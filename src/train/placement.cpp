@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "cda/check.h"
+#include "cda/engine.h"
 #include "cda/error.h"
-#include "remote/team_engine.h"
+#include "engine/team/team_engine.h"
 
 namespace cda {
 namespace {

@@ -23,7 +23,7 @@ std::vector<Stage> stages_of(const Config& config);
 /// never decays.
 double ramp(std::uint64_t step, std::optional<std::uint64_t> steps);
 
-/// Equation 7 with every block frozen at its own level: one yardstick for the states of all stages.
+/// Equation 7 with every block frozen at its own level: one scorer for the states of all stages.
 Objective validation_objective(const Config& config);
 
 }  // namespace cda

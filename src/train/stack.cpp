@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "base/chunks.h"
-#include "base/memory.h"
-#include "base/moments.h"
+#include "core/chunks.h"
+#include "core/memory.h"
+#include "core/moments.h"
 #include "engine/engine.h"
 #include "model/config.h"
 #include "prepare/gather.h"

@@ -6,8 +6,8 @@
 #include <chrono>
 #include <cmath>
 
-#include "base/parts.h"
 #include "cda/error.h"
+#include "core/chunks.h"
 #include "model/parameters.h"
 #include "train/placement.h"
 

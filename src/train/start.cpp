@@ -3,17 +3,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/memory.h"
-#include "base/phrases.h"
 #include "cda/error.h"
+#include "cda/text.h"
+#include "core/memory.h"
+#include "data/pixels.h"
 #include "engine/engine.h"
+#include "modality/kind.h"
 #include "model/config.h"
 #include "model/option_table.h"
 #include "model/parameters.h"
 #include "prepare/outline.h"
 #include "prepare/preparation.h"
-#include "schema/kind.h"
-#include "schema/pixels.h"
 
 namespace cda {
 namespace {
@@ -61,7 +61,7 @@ void infer_counts(Schema& schema, const Rows& rows, const Config& config) {
       rows.name()));
 }
 
-std::string summary(const Config& config, const Options& options, const Circumstances& data) {
+std::string summary(const Config& config, const Options& options, const DataSummary& data) {
   const bool was_chosen = options.preset != config.preset && data.start == nullptr && data.below == nullptr;
   return fmt::format(
       "preset {}{} for {} rows of {}: units {}, {} noise {}, {} epochs {}{}{}", name_of(config.preset),
@@ -90,7 +90,7 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
   const std::size_t least = trained == 0 && layers[0].preset == Preset::best ? layers_of_best : trained;
   layers.resize(std::max(layers.size(), least), layers.size() == 1 ? job.layers[0] : Options{});
 
-  Circumstances data = Circumstances::of(job.targets.value_or(job.data.rows));
+  DataSummary data = DataSummary::of(job.targets.value_or(job.data.rows));
   data.have_gaps = data.have_gaps || job.data.rows.range().has_gaps;
   data.have_labels = job.data.labels && (!job.validation || job.validation->labels);
   data.have_targets = job.targets.has_value();

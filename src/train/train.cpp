@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/threads.h"
 #include "cda/error.h"
+#include "core/threads.h"
 #include "train/detector.h"
 #include "train/layer_trainer.h"
 #include "train/stack.h"

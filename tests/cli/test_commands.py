@@ -16,7 +16,7 @@ from safetensors.numpy import load_file
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-COMMANDS = [path.stem for path in sorted((Path(__file__).parents[2] / "cli/commands").glob("*.cpp"))]
+COMMANDS = [path.stem for path in sorted((Path(__file__).parents[2] / "apps/cda/commands").glob("*.cpp"))]
 
 
 def test_version_and_list_of_commands(cda):

@@ -23,7 +23,7 @@ def test_the_example_builds_against_an_installation_and_agrees_with_its_command(
 
 
 def test_no_library_comes_from_the_current_folder():
-    patterns = ["cda", "cli/cda", "libcda*.so", "python/cda/*.so"]
+    patterns = ["cda", "apps/installed/cda", "libcda*.so", "python/cda/*.so"]
     for path in [path for pattern in patterns for path in (ROOT / "build").glob(pattern)]:
         section = subprocess.check_output(["readelf", "--dynamic", path], text=True)
         for folders in re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", section):

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "data/files.h"
-#include "data/named_sets.h"
+#include "io/named_sets.h"
 
 namespace cda::test {
 namespace {

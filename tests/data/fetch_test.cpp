@@ -1,6 +1,6 @@
 // Fetches small made-up sets. The command's tests fetch the real ones from a mirror.
 
-#include "data/fetch.h"
+#include "io/fetch.h"
 
 #include <arpa/inet.h>
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
 #include "data/files.h"
-#include "data/png.h"
+#include "io/png.h"
 
 namespace cda::test {
 namespace {

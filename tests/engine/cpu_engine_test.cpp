@@ -7,8 +7,8 @@
 #include <cmath>
 #include <limits>
 
-#include "base/simd.h"
-#include "base/threads.h"
+#include "core/simd.h"
+#include "core/threads.h"
 #include "engine/comparison.h"
 #include "engine/cpu/kernels.h"
 #include "support/support.h"

@@ -4,9 +4,9 @@
 #include "engine/cuda/cuda_engine.h"
 
 #include "engine/comparison.h"
-#include "probe/gpu_loss.h"
 #include "stand_in/host_gpu.h"
 #include "support/support.h"
+#include "tasks/probe/gpu_loss.h"
 
 namespace cda {
 namespace {

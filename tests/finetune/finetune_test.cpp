@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "base/threads.h"
 #include "cda/classifier.h"
 #include "cda/features.h"
 #include "cda/train.h"
+#include "core/threads.h"
 #include "support/support.h"
 
 namespace cda {

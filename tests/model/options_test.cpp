@@ -9,7 +9,7 @@ using test::uniform_matrix;
 using testing::ElementsAre;
 
 Config resolved(std::string_view json, std::size_t rows = 200, std::size_t width = 10) {
-  return resolve(options_from_json(json), Circumstances::of(Rows(uniform_matrix(rows, width))));
+  return resolve(options_from_json(json), DataSummary::of(Rows(uniform_matrix(rows, width))));
 }
 
 TEST(Options, ReadTextAsPeopleTypeIt) {

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "base/product.h"
 #include "cda/features.h"
 #include "cda/train.h"
+#include "core/product.h"
 #include "engine/comparison.h"
 #include "support/support.h"
 

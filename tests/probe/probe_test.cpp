@@ -8,8 +8,8 @@
 #include <numeric>
 #include <set>
 
-#include "probe/path.h"
 #include "support/support.h"
+#include "tasks/probe/path.h"
 
 namespace cda {
 namespace {

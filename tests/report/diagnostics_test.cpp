@@ -1,4 +1,4 @@
-#include "cda/diagnostics.h"
+#include "cda/report.h"
 
 #include <algorithm>
 #include <cmath>

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "base/phrases.h"
-#include "data/png.h"
-#include "data/sheet.h"
+#include "cda/text.h"
+#include "io/png.h"
+#include "io/sheet.h"
 #include "report/chart.h"
 #include "report/page.h"
 #include "support/support.h"

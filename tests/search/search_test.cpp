@@ -236,7 +236,7 @@ TEST_F(Searching, StopsAtTheBudgetWithTheBestSoFarAndGoesOnWithALargerOne) {
   EXPECT_EQ(cut.trials[2].result.status, Status::stopped);
   EXPECT_FALSE(cut.retrained);
   const SearchRows rows = rows_of(job);
-  EXPECT_EQ(Yardstick(set_up(job, rows, {}), rows).score(cut.model, 1, context_), cut.best.result.score);
+  EXPECT_EQ(TrialScorer(set_up(job, rows, {}), rows).score(cut.model, 1, context_), cut.best.result.score);
 
   job = small_grid("a", false);
   job.options.budget = 3000;
@@ -288,10 +288,10 @@ TEST_F(Searching, TheDenoisingYardstickScoresTheMeanAsOneWhateverTheColumnsUnits
   for (std::size_t i = 0; i < values.rows(); ++i) values(i, 0) *= 1e4F;
   const SearchJob job{Dataset{Rows(values)}};
   const SearchRows rows = rows_of(job);
-  const Yardstick yardstick(set_up(job, rows, {}), rows);
+  const TrialScorer scorer(set_up(job, rows, {}), rows);
   const auto score = [&](Options options) {
     options.detector = false;
-    return yardstick.score(train(rows.training.rows, options, context_).model, 1, context_);
+    return scorer.score(train(rows.training.rows, options, context_).model, 1, context_);
   };
   EXPECT_NEAR(score({.epochs = Counts{0}, .init_scale = 1e-6}), 1, 0.02);
   // Passing the rows through as they are scores 2 × 0.2.

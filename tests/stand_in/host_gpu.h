@@ -12,8 +12,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "gpu/faults.h"
-#include "gpu/gpu.h"
+#include "engine/cuda/faults.h"
+#include "engine/cuda/gpu.h"
 
 namespace cda::test {
 

@@ -1,11 +1,10 @@
-#include "cda/denoise.h"
+#include "cda/tasks.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "cda/features.h"
-#include "cda/sample.h"
 #include "cda/train.h"
 #include "support/support.h"
 #include "tasks/image_noise.h"

@@ -1,4 +1,4 @@
-#include "cda/score.h"
+#include "cda/tasks.h"
 
 #include <algorithm>
 #include <cmath>

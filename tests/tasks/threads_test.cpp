@@ -1,8 +1,7 @@
 #include <future>
 
-#include "cda/denoise.h"
 #include "cda/features.h"
-#include "cda/score.h"
+#include "cda/tasks.h"
 #include "cda/train.h"
 #include "support/support.h"
 

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "base/product.h"
 #include "cda/features.h"
 #include "cda/train.h"
+#include "core/product.h"
 #include "engine/comparison.h"
 #include "prepare/preparation.h"
 #include "support/support.h"

@@ -108,7 +108,7 @@ TEST(CountsPreset, IsChosenForCountsStopsEarlyAndKeepsEachRowsTotal) {
     const bool in_topic = i % 110 % 3 == i / 110 % 3 && i >= 110;  // The first row is empty.
     counts.values()[i] = in_topic ? std::floor(4 * counts.values()[i]) : 0;
   }
-  const Config config = resolve({}, Circumstances::of(Rows(counts)));
+  const Config config = resolve({}, DataSummary::of(Rows(counts)));
   EXPECT_EQ(config.preset, Preset::counts);
   EXPECT_TRUE(config.early_stopping);
 

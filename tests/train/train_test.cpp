@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "base/product.h"
 #include "cda/features.h"
+#include "core/product.h"
 #include "engine/comparison.h"
 #include "support/support.h"
 

@@ -41,7 +41,7 @@ Layer trained(TrainingJob job) {
 
 TEST(EarlyStopping, ReturnsTheBestStateAlsoFromAnEarlierStage) {
   TrainingJob job = overfitting_job();
-  job.layers[0].noise = {{0.5, 0, 0}};  // Training without noise only harms the first block's yardstick.
+  job.layers[0].noise = {{0.5, 0, 0}};  // Training without noise only harms the first block's scorer.
   job.layers[0].units = {{60, 4, 4}};
   job.layers[0].learning_rate = 0.03;
   job.layers[0].loss = Loss::squared;

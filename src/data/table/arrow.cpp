@@ -10,9 +10,9 @@
 #include <functional>
 
 #include "cda/error.h"
+#include "core/text.h"
 #include "data/table/arrow_abi.h"
 #include "data/table/series.h"
-#include "data/text.h"
 
 namespace cda {
 namespace {

@@ -6,7 +6,7 @@
 #include <limits>
 #include <set>
 
-#include "base/range_scanner.h"
+#include "data/range_scanner.h"
 #include "data/table/contents.h"
 #include "data/table/dates.h"
 #include "data/table/numbers.h"

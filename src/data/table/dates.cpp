@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/text.h"
 #include "data/table/words.h"
-#include "data/text.h"
 
 namespace cda {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cda/interruptible.h"
+#include "cda/context.h"
 #include "data/table/record.h"
 #include "data/table/series.h"
 

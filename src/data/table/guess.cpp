@@ -8,8 +8,8 @@
 #include <regex>
 #include <set>
 
-#include "base/phrases.h"
-#include "base/privacy.h"
+#include "cda/text.h"
+#include "data/privacy.h"
 #include "data/table/contents.h"
 #include "data/table/numbers.h"
 #include "data/table/sentinels.h"

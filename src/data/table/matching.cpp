@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "base/spelling.h"
 #include "cda/error.h"
+#include "cda/text.h"
 #include "data/table/contents.h"
 
 namespace cda {

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <vector>
 
+#include "core/text.h"
 #include "data/table/words.h"
-#include "data/text.h"
 
 namespace cda {
 namespace {
@@ -158,6 +158,11 @@ std::string NumberStyle::spell(double value) const {
   if (point < digits.size()) digits[point] = decimal_mark;
   for (std::size_t end = point; end > 3; end -= 3) digits.insert(end - 3, thousands_separator);
   return fmt::format("{}{}{}{}", negative ? "-" : "", prefix, digits, suffix);
+}
+
+bool could_run_as_formula(std::string_view text) {
+  if (text.find_first_of("\t\r") == 0) return true;
+  return trimmed(text).find_first_of("=+-@") == 0 && !is_number(text);  // Such as the class -1.
 }
 
 }  // namespace cda

@@ -30,4 +30,7 @@ struct NumberStyle {
   std::string spell(double value) const;
 };
 
+/// Whether a spreadsheet would take a cell of this text for a formula.
+bool could_run_as_formula(std::string_view text);
+
 }  // namespace cda

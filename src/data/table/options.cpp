@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "base/spelling.h"
 #include "cda/error.h"
+#include "cda/text.h"
+#include "core/text.h"
 #include "data/table/contents.h"
-#include "data/text.h"
 
 namespace cda {
 namespace {

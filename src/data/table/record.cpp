@@ -1,6 +1,6 @@
 #include "data/table/record.h"
 
-#include "cda/interruptible.h"
+#include "cda/context.h"
 #include "cda/table.h"
 #include "data/table/words.h"
 

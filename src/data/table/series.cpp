@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "cda/error.h"
+#include "core/text.h"
 #include "data/table/contents.h"
 #include "data/table/dates.h"
-#include "data/text.h"
 
 namespace cda {
 namespace {

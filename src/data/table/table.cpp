@@ -6,13 +6,8 @@
 #include <cmath>
 
 #include "cda/error.h"
-#include "data/csv.h"
-#include "data/input_stream.h"
-#include "data/source.h"
 #include "data/table/contents.h"
 #include "data/table/dates.h"
-#include "data/table/dialect.h"
-#include "data/table/file.h"
 #include "data/table/numbers.h"
 
 namespace cda {
@@ -133,19 +128,6 @@ Table::Contents::Contents(Grid indexed, TableOptions stated, const std::string& 
       grid.name);
 }
 
-Table Table::read(const std::filesystem::path& path, const TableOptions& options, const std::string& label) {
-  InputStream stream(path);
-  return read(stream, options, label);
-}
-
-Table Table::read(InputStream& stream, const TableOptions& options, const std::string& label) {
-  Grid grid = load_text(stream, options.encoding);
-  for (const std::string& word : options.gaps) grid.gap_keys.push_back(matching_key(word));
-  const std::string name = plain_name(stream.path());
-  grid.index_rows(find_dialect(grid, options, !name.ends_with(".csv") && !name.ends_with(".tsv")));
-  return Table(std::make_shared<Contents>(std::move(grid), options, label));
-}
-
 Rows Table::rows() const {
   ColumnNames names;
   for (const Column& column : contents_->columns) {
@@ -238,19 +220,6 @@ std::vector<Table::Speller> Table::spellers(const std::vector<Column>& columns) 
     }
   }
   return result;
-}
-
-void Table::write(const std::filesystem::path& destination, const Changes& changes,
-                  std::ostream& standard_output) const {
-  const Grid& grid = contents_->grid;
-  if (grid.is_file()) return write_changed(grid, destination, changes, standard_output);
-  Grid spelt{
-      .text = grid.header.empty() ? "" : csv_line(grid.header), .name = grid.name, .width = grid.width};
-  for (std::size_t row = 0; row < row_count(); ++row) {
-    spelt.row_starts.push_back(spelt.text.size());
-    spelt.text += csv_line(cells(row));
-  }
-  write_changed(spelt, destination, changes, standard_output);
 }
 
 }  // namespace cda

@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "cda/error.h"
-#include "data/text.h"
+#include "core/text.h"
 
 namespace cda {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "base/product.h"
-#include "base/simd.h"
+#include "core/product.h"
+#include "core/simd.h"
 #include "engine/cpu/field_loss.h"
 #include "engine/cpu/pipeline.h"
 #include "engine/cpu/team_steps.h"

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "base/simd.h"
+#include "core/simd.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/cpu/kernels.cpp"

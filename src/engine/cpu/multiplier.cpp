@@ -4,7 +4,7 @@
 #include <map>
 #include <oneapi/dnnl/dnnl.hpp>
 
-#include "base/product_kernels.h"
+#include "core/product_kernels.h"
 #include "engine/cpu/thin_kernels.h"
 
 namespace cda::cpu {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "base/aligned.h"
-#include "base/parts.h"
 #include "cda/matrix.h"
+#include "core/aligned.h"
+#include "core/chunks.h"
 #include "engine/cpu/kernels.h"
 
 namespace cda::cpu {

@@ -3,13 +3,13 @@
 #include <cmath>
 #include <utility>
 
-#include "base/parts.h"
-#include "base/signals.h"
-#include "base/threads.h"
+#include "core/chunks.h"
+#include "core/signals.h"
+#include "core/threads.h"
 #include "engine/cpu/field_loss.h"
 #include "engine/cpu/thin_kernels.h"
 #include "engine/step_constants.h"
-#include "maths/link.h"
+#include "tasks/probe/link.h"
 
 namespace cda::cpu {
 namespace {

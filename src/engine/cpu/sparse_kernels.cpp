@@ -1,7 +1,7 @@
 #include "engine/cpu/sparse_kernels.h"
 
-#include "base/parts.h"
-#include "base/simd.h"
+#include "core/chunks.h"
+#include "core/simd.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/cpu/sparse_kernels.cpp"

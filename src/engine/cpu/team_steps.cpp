@@ -1,6 +1,6 @@
 #include "engine/cpu/team_steps.h"
 
-#include "base/parts.h"
+#include "core/chunks.h"
 #include "engine/step_constants.h"
 
 namespace cda::cpu {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "cda/team.h"
+#include "cda/engine.h"
 #include "engine/cpu/pipeline.h"
 
 namespace cda::cpu {

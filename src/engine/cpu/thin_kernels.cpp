@@ -3,9 +3,9 @@
 #include <array>
 #include <bit>
 
-#include "base/parts.h"
-#include "base/product_kernels.h"
-#include "base/simd.h"
+#include "core/chunks.h"
+#include "core/product_kernels.h"
+#include "core/simd.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/cpu/thin_kernels.cpp"

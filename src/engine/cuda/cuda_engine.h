@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "engine/cuda/gpu.h"
 #include "engine/engine.h"
-#include "gpu/gpu.h"
 
 namespace cda {
 

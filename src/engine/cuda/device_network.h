@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/cuda/arrays.h"
 #include "engine/engine.h"
-#include "gpu/arrays.h"
 
 namespace cda::gpu {
 

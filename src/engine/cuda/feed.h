@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "engine/cuda/arrays.h"
 #include "engine/engine.h"
-#include "gpu/arrays.h"
 
 namespace cda::gpu {
 

@@ -1,0 +1,137 @@
+#include "cda/train.h"
+
+#include "cda/error.h"
+#include "cda/files.h"
+#include "cda/text.h"
+#include "command.h"
+#include "data_flags.h"
+#include "progress.h"
+#include "ranks.h"
+#include "report/summary.h"
+#include "training_flags.h"
+
+namespace cda::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The arguments that make up a TrainingJob, besides the rows themselves and the options.
+struct JobArguments {
+  explicit JobArguments(Arguments& arguments) {
+    arguments.input({"--target", "CLEAN", "The clean row for each noisy row of DATA, to learn from pairs."},
+                    targets);
+    arguments.input({"--validate-on", "DATA", "Rows to validate on, in place of holding some out."},
+                    validation);
+    arguments.input({"--validation-labels", "FILE", "As --labels, for those rows. --label serves both sets."},
+                    validation_labels);
+    arguments.input({"--validation-target", "CLEAN", "As --target, for those rows."}, validation_targets);
+    arguments.input(
+        {"--init-from", "MODEL", "Go on from this model, whose options stand in for the preset's."}, start);
+    arguments.input(
+        {"--config", "FILE", R"(JSON of options, with a list of each layer's own under "layers".)"}, config);
+    arguments.value({"--layers", "N", "Stack this many layers, all with the same options."},
+                    [this](const std::string& text) { layers = text; });
+  }
+
+  TrainingJob read(DataArgument& source, const Options& options) {
+    if (!config.empty() && layers)
+      throw InputError(R"(--layers and --config both give the layers. Put "layers" in the file.)");
+    if (validation.empty() && !(validation_labels.empty() && validation_targets.empty())) {
+      throw InputError("--validation-labels and --validation-target need the rows of --validate-on.");
+    }
+    const std::string json =
+        config.empty() ? Json::object({{"layers", layers}}).indented() : read_file(config);
+    auto stack = layers_from_json(json, options);
+    if (!start.empty()) start_model = load_model(start);
+    TrainingJob job{start_model ? source.read_for(*start_model) : source.read(), std::move(stack)};
+    if (!targets.empty()) job.targets = source.read_targets(targets, job.data.rows);
+    if (!validation.empty()) job.validation = source.read_like(validation, validation_labels);
+    if (!validation_targets.empty())
+      job.validation_targets = source.read_targets(validation_targets, job.validation->rows);
+    job.start = start_model;
+    return job;
+  }
+
+  std::string targets;
+  std::string validation;
+  std::string validation_labels;
+  std::string validation_targets;
+  std::string start;
+  std::optional<Model> start_model;
+  std::string config;
+  std::optional<std::string> layers;
+};
+
+Outcome run_train(Arguments& arguments) {
+  fs::path output;
+  Checkpointing checkpointing;
+  std::optional<double> checkpoint_every;
+  Options options;
+  arguments.output("MODEL", "The model file to write.", output);
+  DataArgument source(arguments, {"DATA", "", "The rows to train on"});
+  JobArguments job_arguments(arguments);
+  arguments.flag("--resume", "Go on from MODEL.checkpoint, or start afresh if there is none.",
+                 checkpointing.resume);
+  arguments.number({"--checkpoint-every", "SECONDS",
+                    fmt::format("The time between checkpoints; {:g} by default. Ctrl-C also saves one.",
+                                checkpointing.every_seconds)},
+                   checkpoint_every);
+  add_training_flags(arguments, options);
+  Context context = arguments.parse();
+  Ranks ranks(context);
+
+  arguments.require_output(output);
+  checkpointing.every_seconds = checkpoint_every.value_or(checkpointing.every_seconds);
+  if (!fs::is_other(output)) {  // Nothing can lie beside /dev/null or a pipe.
+    checkpointing.path = output.string() + ".checkpoint";
+    arguments.require_output(checkpointing.path);
+  }
+
+  const Stopwatch time;
+  const TrainingJob job = job_arguments.read(source, options);
+  const Dataset& data = job.data;
+  if (data.table) context.note(data.table->description());
+  Trained trained;
+  try {
+    trained = train(job, context, checkpointing);
+  } catch (const Cancelled&) {
+    if (!fs::exists(checkpointing.path)) throw;
+    throw Cancelled(fmt::format("interrupted. To go on from {}, repeat the command with --resume.",
+                                checkpointing.path.string()));
+  }
+  const Model& model = trained.model;
+  save(model, output);
+  ranks.dismiss();
+  if (!checkpointing.path.empty()) fs::remove(checkpointing.path);
+
+  std::vector<Json> layers;
+  for (const Layer& each : model.layers) layers.push_back(Json::verbatim(to_json(each.config)));
+  const Layer& layer = model.layers.back();
+  return {fmt::format("Trained {} on {} in {}, and saved the model as {}\n",
+                      counted(feature_count(model), "feature"), counted(data.rows.count(), "row"),
+                      duration_text(time.seconds()), output.string()),
+          Json::object({{"model", output.string()},
+                        {"rows", data.rows.count()},
+                        {"inputs", model.input_width()},
+                        {"features", feature_count(model)},
+                        {"loss", layer.history.empty() ? Json() : layer.history.back().loss},
+                        {"kept_epochs", layer.kept_epochs.empty() ? Json() : layer.kept_epochs},
+                        {"steps", trained.steps},
+                        {"resumed_from_step", trained.resumed_from_step},
+                        {"ranks", ranks.count()},
+                        {"seconds", time.seconds()},
+                        {"options", layers.back()},
+                        {"layers", layers}})};
+}
+
+}  // namespace
+
+Command train_command() {
+  return {"Train a model on rows or images, which need no labels",
+          "cda train fashion-mnist:train -o model.safetensors\n"
+          "cda train images.npy -o model.safetensors --preset paper --noise 0.3,0.1 --units 500,1500\n"
+          "cda train cifar10:train -o model.safetensors --layers 2 --validation 0.2",
+          run_train};
+}
+
+}  // namespace cda::cli

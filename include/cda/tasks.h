@@ -1,0 +1,113 @@
+#pragma once
+
+#include <optional>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <vector>
+#include "cda/context.h"
+#include "cda/data.h"
+#include "cda/matrix.h"
+#include "cda/matrix_writer.h"
+#include "cda/model.h"
+#include "cda/rows.h"
+#include "cda/table.h"
+
+namespace cda {
+
+struct DenoiseOptions {
+  /// The standard deviation of the images' Gaussian noise, in their own units. By default each one's is
+  /// estimated.
+  std::optional<double> sigma;
+  /// Return the network's reconstruction after one pass, however clean a row looks.
+  bool one_pass = false;
+};
+
+/// The clean rows behind noisy ones, on the scale that they were given in. Images are changed as much as
+/// their own noise calls for, and clipped to the range of pixels. Other rows, and all rows of a model that
+/// learnt from pairs, get one pass. docs/denoise.md has the method.
+Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& options = {},
+               const Context& context = {});
+
+/// How to draw what `denoise` makes of `rows`. Empty unless they or the model are of images.
+std::optional<ImageFormat> denoised_format(const Model& model, const Rows& rows);
+
+constexpr std::size_t max_draws = 1000;
+
+struct ImputeOptions {
+  /// Cells that are not 0 here are gaps too. It has a row for each row, or one row's values for all of them.
+  /// For colour images, a value may stand for all channels of a pixel.
+  std::optional<Rows> mask;
+  /// Which of the random imputations to make, counted from 0. Without one, each gap gets its best estimate.
+  std::optional<std::size_t> draw;
+  std::uint64_t seed = 0;
+};
+
+/// `rows` with their gaps filled and all other values as they were. A table's come in the model's columns.
+/// Values are less their columns' origins.
+Matrix impute(const Model& model, const Rows& rows, const ImputeOptions& options = {},
+              const Context& context = {});
+
+/// The same for rows that may not fit in memory: `take` gets them a chunk at a time, in order.
+void impute_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
+                      const ImputeOptions& options = {}, const Context& context = {});
+
+/// The same a row at a time, with all of an array's digits and with its origins.
+void impute_exactly(const Model& model, const Rows& rows,
+                    const std::function<void(std::span<const long double>)>& take,
+                    const ImputeOptions& options = {}, const Context& context = {});
+
+/// The fills alone, with NaN in each cell that stays. A category that the model doesn't know stays.
+Matrix fills(const Model& model, const Rows& rows, const ImputeOptions& options = {},
+             const Context& context = {});
+/// The same for a table, with a warning of gaps in its other columns.
+Matrix fills(const Model& model, const Table& table, const ImputeOptions& options = {},
+             const Context& context = {});
+
+/// What `Table::write` needs to fill the gaps in the model's columns, in the table's own spellings.
+Table::Changes imputed_cells(const Model& model, const Table& table, const ImputeOptions& options = {},
+                             const Context& context = {});
+
+/// How to draw what `impute` gives. Nothing if the rows are not images.
+std::optional<ImageFormat> imputed_format(const Model& model, const Rows& rows,
+                                          const ImputeOptions& options = {});
+
+struct SampleOptions {
+  std::size_t steps = 4;  ///< Of corrupting and reconstructing. 0 gives the chain's start.
+  std::uint64_t seed = 0;
+};
+
+/// New rows like the training rows and on their scale, each from a chain of its own through the first layer.
+/// Throws InputError for a model that learnt from pairs, or from counts.
+Matrix sample(const Model& model, std::size_t count, const SampleOptions& options = {},
+              const Context& context = {});
+
+/// How to draw samples. Empty unless the model is of images.
+std::optional<ImageFormat> sample_format(const Model& model);
+
+/// The shape that the training rows came in. Empty if they were flat.
+std::optional<ImageShape> sample_shape(const Model& model);
+
+/// One value of each for each row, which depends on no other row.
+struct Scores {
+  std::vector<float> scores;  ///< Higher is more unusual. The training rows' mean is about 1.
+  /// How often a normal row is at least as unusual. NaN for a model that was only trained in parts.
+  std::vector<double> p_values;
+};
+
+/// Anomaly scores. A note says so if the p-values compare with rows that the network has learnt from.
+Scores score(const Model& model, const Rows& rows, const Context& context = {});
+
+/// Each column's part of each row's score: rows × the model's columns. A gap has none.
+Matrix score_contributions(const Model& model, const Rows& rows, const Context& context = {});
+
+/// Writes scores whole or not at all, to the destinations of `write_matrix`. A .npy file
+/// holds them as one vector. A CSV file has a table's identifiers, "score", "p_value", and the names of the
+/// `top` columns that contributed most. Returns how many rows have a p-value under 0.05.
+std::size_t write_scores(const std::filesystem::path& destination, const Model& model, const Dataset& data,
+                         std::size_t top, std::ostream& standard_output, const Context& context = {});
+
+}  // namespace cda

@@ -1,0 +1,63 @@
+#include "io/pictures/orientation.h"
+
+#include <libexif/exif-data.h>
+
+#include <algorithm>
+#include <memory>
+#include <string>
+
+namespace cda {
+namespace {
+
+/// EXIF's code for where the stored picture's first row and first column belong.
+enum Orientation : std::uint32_t {
+  top_left = 1,
+  top_right,
+  bottom_right,
+  bottom_left,
+  left_top,
+  right_top,
+  right_bottom,
+  left_bottom
+};
+
+std::uint32_t orientation_in(std::string_view exif) {
+  if (exif.empty()) return top_left;
+  const std::string block = std::string(exif.starts_with(exif_header) ? "" : exif_header).append(exif);
+  const std::unique_ptr<ExifData, void (*)(ExifData*)> data(
+      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(block.data()), block.size()),
+      exif_data_unref);
+  if (!data) throw std::bad_alloc();
+  // The thumbnail has a directory and an orientation of its own.
+  const ExifEntry* entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+  if (entry == nullptr || entry->components == 0) return top_left;
+  const ExifByteOrder order = exif_data_get_byte_order(data.get());
+  if (entry->format == EXIF_FORMAT_SHORT) return exif_get_short(entry->data, order);
+  return entry->format == EXIF_FORMAT_LONG ? exif_get_long(entry->data, order) : top_left;
+}
+
+}  // namespace
+
+Pixels upright(Pixels stored, std::string_view exif) {
+  const std::uint32_t code = orientation_in(exif);
+  if (code <= top_left || code > left_bottom) return stored;
+  const bool swaps_axes = code >= left_top;
+  const bool reverses_rows =
+      code == bottom_right || code == bottom_left || code == right_top || code == right_bottom;
+  const bool reverses_columns =
+      code == top_right || code == bottom_right || code == right_bottom || code == left_bottom;
+  Pixels shown = stored;
+  if (swaps_axes) std::swap(shown.height, shown.width);
+  for (std::size_t pixel = 0; pixel < stored.samples.size() / stored.channels; ++pixel) {
+    std::size_t y = pixel / stored.width;
+    std::size_t x = pixel % stored.width;
+    if (reverses_rows) y = stored.height - 1 - y;
+    if (reverses_columns) x = stored.width - 1 - x;
+    if (swaps_axes) std::swap(y, x);
+    std::copy_n(&stored.samples[pixel * stored.channels], stored.channels,
+                &shown.samples[(y * shown.width + x) * stored.channels]);
+  }
+  return shown;
+}
+
+}  // namespace cda

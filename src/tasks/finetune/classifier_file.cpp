@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cda/files.h"
+#include "model/model_file.h"
+#include "tasks/finetune/encoder.h"
+
+namespace cda {
+
+void to_json(nlohmann::json& json, const FinetuneRun& run) {
+  json = {
+      {"method", to_string(run.method)},
+      {"epochs", run.epochs},
+      {"batch_size", run.batch_size},
+      {"learning_rate", run.learning_rate},
+      {"encoder_rate", run.encoder_rate},
+      {"dropout", run.dropout},
+      {"noise", run.noise},
+      {"validation_error", run.validation_error ? nlohmann::json(*run.validation_error) : nlohmann::json()}};
+}
+
+void from_json(const nlohmann::json& json, FinetuneRun& run) {
+  run = {finetune_method(json.at("method").get<std::string>()),
+         json.at("epochs"),
+         json.at("batch_size"),
+         json.at("learning_rate"),
+         json.at("encoder_rate"),
+         json.at("dropout"),
+         json.at("noise")};
+  if (!json.at("validation_error").is_null()) run.validation_error = json["validation_error"];
+}
+
+std::string to_json(const FinetuneRun& run) {
+  return nlohmann::json(run).dump();
+}
+
+std::string serialize(const Classifier& classifier) {
+  TensorFile file{.kind = "classifier"};
+  put_model(file, classifier.model);
+  Matrix bias(1, classifier.head.bias.size());
+  std::ranges::copy(classifier.head.bias, bias.data());
+  file.put("classifier.encoder", classifier.encoder);
+  file.put("classifier.hidden_bias", classifier.hidden_bias);
+  file.put("classifier.head", classifier.head.weights);
+  file.put("classifier.head_bias", bias);
+  file.description["classifier"] = {{"classes", classifier.head.classes},
+                                    {"one_vs_rest", classifier.head.one_vs_rest},
+                                    {"label_type", classifier.label_type},
+                                    {"run", classifier.run},
+                                    {"candidates", classifier.candidates}};
+  return to_bytes(file);
+}
+
+Classifier deserialize_classifier(std::string_view bytes, std::string_view name) {
+  Classifier classifier;
+  read_tensor_file(bytes, name, "classifier", [&](TensorFile& file) {
+    const nlohmann::json& json = file.description.at("classifier");
+    classifier = {.model = take_model(file),
+                  .head = {.classes = json.at("classes"), .one_vs_rest = json.at("one_vs_rest")},
+                  .run = json.at("run"),
+                  .candidates = json.at("candidates"),
+                  .label_type = json.at("label_type")};
+    const finetuning::EncoderShape shape(classifier.model);
+    const std::size_t classes = classifier.head.classes.size();
+    if (classes == 0) throw Damage("it has no classes");
+    classifier.encoder = file.take_if_present("classifier.encoder", shape.units, shape.inputs);
+    classifier.hidden_bias =
+        file.take("classifier.hidden_bias", classifier.encoder.empty() ? 0 : 1, shape.units);
+    classifier.head.weights = file.take("classifier.head", classes, shape.units);
+    const Matrix bias = file.take("classifier.head_bias", 1, classes);
+    classifier.head.bias.assign(bias.values().begin(), bias.values().end());
+  });
+  return classifier;
+}
+
+void save(const Classifier& classifier, const std::filesystem::path& path) {
+  write_file(path, serialize(classifier));
+}
+
+Classifier load_classifier(const std::filesystem::path& path) {
+  return deserialize_classifier(read_file(path), fmt::format("'{}'", path.string()));
+}
+
+bool holds_classifier(const std::filesystem::path& path) {
+  return has_kind(read_file(path), "classifier");
+}
+
+}  // namespace cda

@@ -1,0 +1,228 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "cda/error.h"
+#include "cda/features.h"
+#include "core/threads.h"
+#include "tasks/finetune/descent.h"
+#include "tasks/finetune/encoder.h"
+#include "tasks/finetune/plan.h"
+
+namespace cda {
+namespace finetuning {
+namespace {
+
+/// Labelled rows, as given and as the encoder sees them.
+struct LabelledRows {
+  Dataset data;
+  Rows inputs;
+
+  const Labels& labels() const { return *data.labels; }
+  LabelledRows select(const std::vector<std::size_t>& rows) const {
+    return {data.select(rows), inputs.select(rows)};
+  }
+};
+
+/// A classifier and how it did on the held-out rows.
+struct Candidate {
+  Classifier classifier;
+  /// For each row, the Brier score ½ ‖p − onehot(label)‖², which is less noisy than the error, plus 1 if
+  /// wrong.
+  std::vector<double> costs;
+
+  double error() const { return *classifier.run.validation_error; }
+  double total_cost() const { return std::accumulate(costs.begin(), costs.end(), 0.0); }
+};
+
+Candidate judged(Classifier classifier, const Matrix& probabilities, const Labels& labels) {
+  const Labels predicted = likeliest_classes(probabilities, labels.classes);
+  classifier.run.validation_error = error_rate(predicted, labels);
+  std::vector<double> costs;
+  for (std::size_t i = 0; i < probabilities.rows(); ++i) {
+    double& cost = costs.emplace_back(predicted.codes[i] == labels.codes[i] ? 0 : 1);
+    for (std::size_t k = 0; k < probabilities.cols(); ++k)
+      cost += std::pow(probabilities(i, k) - (std::cmp_equal(k, labels.codes[i]) ? 1.0 : 0.0), 2) / 2;
+  }
+  return {std::move(classifier), std::move(costs)};
+}
+
+/// The paper goes by the error, so there the cost only breaks ties. The modern run stands unless its rival,
+/// the probe, leads by a standard error: the probe's strength was chosen on these very rows.
+bool beats(const Candidate& run, const Candidate& rival) {
+  if (run.classifier.run.method == FinetuneMethod::paper)
+    return std::pair(run.error(), run.total_cost()) < std::pair(rival.error(), rival.total_cost());
+  const double lead = run.total_cost() - rival.total_cost();
+  double variance = 0;
+  for (std::size_t i = 0; i < run.costs.size(); ++i)
+    variance += std::pow(run.costs[i] - rival.costs[i] - lead / static_cast<double>(run.costs.size()), 2);
+  return lead <= std::sqrt(variance);
+}
+
+/// Throws InputError unless at least two classes have rows.
+Dataset with_labels_only(const Dataset& data) {
+  const std::string& name = data.rows.name();
+  if (!data.labels) throw InputError(fmt::format("{} has no labels. Give some labelled rows.", name));
+  data.labels->validate();
+  const auto& [codes, classes] = *data.labels;
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < codes.size(); ++row) {
+    if (codes[row] != Labels::missing) rows.push_back(row);
+  }
+  if (rows.empty()) throw InputError(fmt::format("no row of {} has a label. Give some labelled rows.", name));
+  Dataset labelled = data.select(rows);  // It checks that there is a label for each row.
+  if (std::ranges::min(labelled.labels->codes) == std::ranges::max(labelled.labels->codes)) {
+    throw InputError(fmt::format("the labels of {} hold only one class, '{}'. Give rows of at least two.",
+                                 name, classes[codes[rows[0]]]));
+  }
+  return labelled;
+}
+
+Classifier probe_classifier(const Model& model, const Dataset& data, std::uint64_t seed,
+                            const Context& context) {
+  Probe probe = fit_probe(encode(model, data.rows, context), *data.labels, {.seed = seed}, context);
+  return {.model = model,
+          .head = std::move(probe.classifier),
+          .run = {.validation_error = probe.validation_error}};
+}
+
+/// One call of `finetune`, by a method other than the probe.
+class Finetuner {
+ public:
+  Finetuner(const Model& model, const Dataset& data, const FinetuneOptions& options, const Context& context)
+      : model_(model),
+        options_(options),
+        context_(context),
+        plan_(make_plan(options, model, data.rows.count())),
+        all_{data, encoder_inputs(model, data.rows, context)} {}
+
+  Classifier run() {
+    const std::optional<Split> split = held_out();
+    if (!split) return trained_on_all(plan_.runs.front(), "fine-tuning");
+    const LabelledRows training = all_.select(split->training);
+    const LabelledRows validation = all_.select(split->validation);
+    const Candidate probe = validated_probe(training, validation);
+    Candidate best = probe;
+    std::vector<FinetuneRun> candidates{probe.classifier.run};
+    for (const FinetuneRun& run : plan_.runs) {
+      std::optional<Candidate> candidate = validated(run, probe.classifier.head, training, validation);
+      if (!candidate) continue;
+      candidates.push_back(candidate->classifier.run);
+      if (beats(*candidate, best)) best = std::move(*candidate);
+    }
+    const FinetuneRun chosen = best.classifier.run;
+    note_choice(chosen);
+    Classifier classifier =
+        options_.retrain ? trained_on_all(chosen, "retraining") : std::move(best.classifier);
+    classifier.run = chosen;
+    classifier.candidates = std::move(candidates);
+    return classifier;
+  }
+
+ private:
+  std::optional<Split> held_out() const {
+    if (plan_.validation == 0) return {};
+    try {
+      return hold_out(all_.data, plan_.validation, options_.seed);
+    } catch (const InputError&) {
+      if (options_.validation) throw;
+      context_.note("no rows can be held out, so fine-tuning goes without validation");
+      return {};
+    }
+  }
+
+  Candidate validated_probe(const LabelledRows& training, const LabelledRows& validation) const {
+    const Matrix features = encode(model_, validation.data.rows, context_);
+    const Probe probe = fit_probe(encode(model_, training.data.rows, context_), training.labels(), features,
+                                  validation.labels(), {.seed = options_.seed}, context_);
+    context_.note(fmt::format("the probe: validation error {:.2f}%", 100 * *probe.validation_error));
+    return judged({.model = model_, .head = probe.classifier},
+                  class_probabilities(probe.classifier, features, context_), validation.labels());
+  }
+
+  /// Plain SGD at the paper's rates would take hundreds of epochs to find the probe's head, so it starts
+  /// there. Adam starts from 0.
+  Classifier start_of(const FinetuneRun& run, const LinearClassifier& probe_head) const {
+    if (run.method == FinetuneMethod::paper) return {.model = model_, .head = probe_head, .run = run};
+    const std::vector<std::string>& classes = all_.labels().classes;
+    return {.model = model_,
+            .head = {Matrix(classes.size(), EncoderShape(model_).units), std::vector<float>(classes.size()),
+                     classes},
+            .run = run};
+  }
+
+  /// The run's best epoch. A ramp's is its last. Nothing if one rate of a grid diverges at once.
+  std::optional<Candidate> validated(const FinetuneRun& run, const LinearClassifier& probe_head,
+                                     const LabelledRows& training, const LabelledRows& validation) const {
+    const bool is_paper = run.method == FinetuneMethod::paper;
+    const std::string task =
+        is_paper ? fmt::format("fine-tuning at rate {:g}", run.learning_rate) : "fine-tuning";
+    Classifier current = start_of(run, probe_head);
+    Descent descent(current, training.inputs, training.labels(), options_.seed, task, context_);
+    std::optional<Candidate> best;
+    try {
+      for (std::size_t epoch = 1; epoch <= run.epochs; ++epoch) {
+        descent.run_epoch();
+        if (!is_paper && epoch < run.epochs) continue;
+        descent.store(current);
+        const Context quiet = context_.silent();
+        Candidate candidate = judged(current, probabilities_from_inputs(current, validation.inputs, quiet),
+                                     validation.labels());
+        if (!best || beats(candidate, *best)) best = std::move(candidate);
+      }
+    } catch (const DivergedError&) {
+      if (plan_.runs.size() == 1) throw;
+      context_.note(task + ": diverged");
+    }
+    if (best) {
+      context_.note(fmt::format("{}: validation error {:.2f}% after epoch {}", task, 100 * best->error(),
+                                best->classifier.run.epochs));
+    }
+    return best;
+  }
+
+  void note_choice(const FinetuneRun& chosen) const {
+    if (chosen.method == FinetuneMethod::probe) {
+      context_.note("the probe did best on the held-out rows, so it is kept");
+    } else if (chosen.method == FinetuneMethod::paper && chosen.epochs == plan_.runs.front().epochs) {
+      context_.note("the last epoch was the best, so more epochs may do better still");
+    }
+  }
+
+  Classifier trained_on_all(const FinetuneRun& run, const std::string& task) const {
+    Classifier probe;
+    if (run.method != FinetuneMethod::modern)
+      probe = probe_classifier(model_, all_.data, options_.seed, context_);
+    if (run.method == FinetuneMethod::probe) return probe;
+    Classifier classifier = start_of(run, probe.head);
+    Descent descent(classifier, all_.inputs, all_.labels(), options_.seed, task, context_);
+    for (std::size_t epoch = 0; epoch < run.epochs; ++epoch) descent.run_epoch();
+    descent.store(classifier);
+    return classifier;
+  }
+
+  const Model& model_;
+  const FinetuneOptions& options_;
+  const Context& context_;
+  Plan plan_;
+  LabelledRows all_;
+};
+
+}  // namespace
+}  // namespace finetuning
+
+Classifier finetune(const Model& model, const Dataset& data, const FinetuneOptions& options,
+                    const Context& context) {
+  const ThreadLimit limit(context.threads);
+  validate(options);
+  const Dataset labelled = finetuning::with_labels_only(data);
+  labelled.labels->require_classes();
+  if (options.method == FinetuneMethod::probe)
+    return finetuning::probe_classifier(model, labelled, options.seed, context);
+  return finetuning::Finetuner(model, labelled, options, context).run();
+}
+
+}  // namespace cda
