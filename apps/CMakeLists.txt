@@ -5,13 +5,14 @@ target_include_directories(cda_reproduce PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cda_reproduce PUBLIC cda PRIVATE cda_internals)
 cda_compile_by_folder(cda_reproduce)
 
-set(libraries cda cda_reproduce cda_internals CLI11::CLI11)
+set(libraries cda cda_reproduce CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cda/*.cpp)
 add_executable(cda_command ${sources})
 set_target_properties(cda_command PROPERTIES OUTPUT_NAME cda RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Where it finds the modules.
 set_target_properties(cda_command PROPERTIES BUILD_RPATH $ORIGIN)
 target_include_directories(cda_command PRIVATE cda)
+target_compile_definitions(cda_command PRIVATE CDA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cda_command PRIVATE ${libraries})
 cda_compile_by_folder(cda_command)
 # Nothing here is hot, and optimising CLI11 triples the build time.

@@ -19,9 +19,10 @@ target_link_libraries(cda_cuda PRIVATE CUDA::cudart_static CUDA::cublasLt)
 set_target_properties(cda_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
 set(engine_sources
-  core/pages.cpp data/range_scanner.cpp data/rows.cpp engine/comparison.cpp engine/cuda/cuda_engine.cpp
-  engine/cuda/feed.cpp engine/cuda/stepper.cpp engine/fields.cpp engine/reference/equations.cpp
-  engine/reference/reference_engine.cpp engine/scenarios.cpp engine/cuda/arrays.cpp)
+  core/pages.cpp data/range_scanner.cpp data/rows.cpp engine/comparison.cpp engine/cuda/arrays.cpp
+  engine/cuda/cuda_engine.cpp engine/cuda/device_network.cpp engine/cuda/feed.cpp engine/cuda/stepper.cpp
+  engine/reference/equations.cpp engine/reference/reference_engine.cpp engine/scenarios.cpp
+  model/layer.cpp model/likelihood.cpp model/network.cpp model/noise.cpp)
 list(TRANSFORM engine_sources PREPEND ${root}/src/)
 add_executable(gpu_check gpu_check.cpp)
 target_link_libraries(gpu_check PRIVATE ${CMAKE_DL_LIBS})

@@ -116,6 +116,6 @@ class CudaGpu final : public Gpu {
 }  // namespace
 }  // namespace cda::gpu
 
-cda::gpu::Gpu* cda_open_gpu_1() {
+cda::gpu::Gpu* cda_open_gpu_2() {
   return new cda::gpu::CudaGpu;
 }

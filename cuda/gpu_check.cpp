@@ -8,13 +8,14 @@
 #include "engine/comparison.h"
 #include "engine/cuda/cuda_engine.h"
 #include "engine/cuda/open.h"
+#include "model/network.h"
 #include "model/option_table.h"
 
 namespace cda {
 namespace {
 
-std::unique_ptr<Engine> on_gpu(const Network& network, const EngineState& state) {
-  return make_cuda_engine(gpu::open_gpu(), network, state);
+std::unique_ptr<Engine> on_gpu(const EngineSetup& setup, const EngineState& state) {
+  return make_cuda_engine(gpu::open_gpu(), setup, state);
 }
 
 bool passes() {
@@ -24,7 +25,7 @@ bool passes() {
   bool passed = true;
   for (const Precision precision : precisions) {
     for (Scenario& scenario : scenarios()) {
-      scenario.network.precision = precision;
+      scenario.setup.precision = precision;
       const CheckCase result = compare_with_reference(scenario, on_gpu);
       std::cout << (result.passed ? "ok      " : "FAILED  ") << result.name << ": " << result.difference
                 << "\n";
@@ -42,19 +43,20 @@ double rows_a_second(std::size_t batch, Precision precision) {
   std::vector<std::uint8_t> pixels(batches * batch * inputs);
   for (std::size_t i = 0; i < pixels.size(); ++i) pixels[i] = static_cast<std::uint8_t>(key.bits(i));
   const Rows rows = Rows(pixels, inputs).divided_by(255);
-  Parameters parameters{{units, inputs}, {}, {1, units}, {1, inputs}};
-  for (std::size_t i = 0; i < units * inputs; ++i)
-    parameters.encoder.data()[i] = 0.07F * (key.uniform(i) - 0.5F);
+  const Config config{.units = {units}, .tied = true, .biases = true, .init_scale = 1, .depth = 1};
+  Network network{.inputs = inputs, .outputs = {{Loss::cross_entropy, 0, inputs}}};
+  add_layers(network, config);
 
   const std::vector<std::size_t> order = key.permutation(rows.count());
   std::vector<Step> steps;
   for (std::size_t n = 0; n < 1000; ++n)
     steps.push_back({n, std::span(order).subspan(n % batches * batch, batch), 0.02});
   std::vector<double> losses(steps.size());
-  const auto engine = on_gpu({.precision = precision, .batch_size = batch}, {std::move(parameters)});
+  const auto engine = on_gpu({.network = network, .precision = precision, .batch_size = batch},
+                             {initial_parameters(network, config, 0)});
   const auto timed_run = [&] {
     const auto start = std::chrono::steady_clock::now();
-    engine->run({rows, rows}, {{{0, units, 0.2}}}, steps, losses);  // It returns once the GPU is done.
+    engine->run({rows, rows}, {{0, units, 0.2}}, steps, losses);  // It returns once the GPU is done.
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   timed_run();

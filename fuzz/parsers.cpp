@@ -16,7 +16,7 @@
 #include "cda/train.h"
 #include "io/text_labels.h"
 #include "model/tensor_file.h"
-#include "train/snapshot.h"
+#include "train/checkpoint.h"
 
 namespace {
 
@@ -50,7 +50,7 @@ void use_model(const Model& model) {
 }
 
 void read_stored(std::string_view bytes) {
-  if (has_kind(bytes, "checkpoint")) return use_model(deserialize_snapshot(bytes, "it").model);
+  if (has_kind(bytes, "checkpoint")) return use_model(deserialize_checkpoint(bytes, "it").model);
   if (!has_kind(bytes, "classifier")) return use_model(deserialize_model(bytes));
   const Classifier classifier = deserialize_classifier(bytes);
   to_onnx(classifier);

@@ -35,9 +35,9 @@ std::string describe_classifier(const Classifier& classifier) {
 
 Json classifier_json(const Classifier& classifier) {
   std::vector<Json> candidates;
-  for (const FinetuneRun& run : classifier.candidates) candidates.push_back(Json::verbatim(to_json(run)));
+  for (const FinetuneRun& run : classifier.candidates) candidates.push_back(Json::parse(to_json(run)));
   return Json::object({{"classes", classifier.head.classes},
-                       {"run", Json::verbatim(to_json(classifier.run))},
+                       {"run", Json::parse(to_json(classifier.run))},
                        {"candidates", candidates}});
 }
 

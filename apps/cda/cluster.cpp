@@ -49,12 +49,10 @@ int run_python(const std::string& input) {
 }  // namespace
 
 void search_on_cluster(const SearchJob& job, const std::string& scheduler, const Context& context) {
-  std::string settings = Json::object({{"scheduler", scheduler},
-                                       {"threads", context.threads},
-                                       {"device", device_name(context.device)},
-                                       {"quiet", !context.on_note}})
-                             .indented();
-  std::erase(settings, '\n');
+  const std::string settings = text_of({{"scheduler", scheduler},
+                                        {"threads", context.threads},
+                                        {"device", device_name(context.device)},
+                                        {"quiet", !context.on_note}});
   const int status = run_python(settings + "\n" + serialize(job));
   if (status == 0) return;
   if (interrupted()) throw Cancelled("interrupted");

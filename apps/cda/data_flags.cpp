@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "cda/error.h"
-#include "core/text.h"
+#include "cda/text.h"
 #include "table_flags.h"
 
 namespace cda::cli {

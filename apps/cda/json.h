@@ -1,43 +1,23 @@
 #pragma once
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <initializer_list>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <type_traits>
-#include <utility>
-#include <vector>
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(ordered_json& json, const std::optional<T>& value) {
+    if (value) json = *value;
+  }
+};
 
 namespace cda::cli {
 
-/// A JSON value, held as its text. It keeps nlohmann/json, which is slow to compile, out of the commands.
-class Json {
- public:
-  Json() = default;
-  Json(const std::string& text);
+using Json = nlohmann::ordered_json;
 
-  template <class Number>
-  requires std::is_arithmetic_v<Number> Json(Number number)
-      : text_(std::isfinite(number) ? fmt::format("{}", number) : "null") {}
-
-  template <class T>
-  Json(const std::optional<T>& value) : Json(value ? Json(*value) : Json()) {}
-
-  template <class T>
-  Json(const std::vector<T>& items) : Json(array({items.begin(), items.end()})) {}
-
-  static Json array(const std::vector<Json>& items);
-  static Json object(std::initializer_list<std::pair<std::string, Json>> members);
-  /// `text` is JSON already.
-  static Json verbatim(std::string text);
-
-  std::string indented() const;
-
- private:
-  std::string text_ = "null";
-};
+/// A path need not be UTF-8.
+inline std::string text_of(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 
 }  // namespace cda::cli

@@ -97,7 +97,7 @@ int run(std::vector<std::string> words) {
   Arguments arguments(name, command.summary, command.examples, std::move(words));
   try {
     const Outcome outcome = command.run(arguments);
-    print(arguments.wants_json() ? outcome.json.indented() + "\n" : outcome.text);
+    print(arguments.wants_json() ? text_of(outcome.json, 2) + "\n" : outcome.text);
     return outcome.succeeded ? 0 : failure_status;
   } catch (const HelpRequested& request) {
     print(request.text);

@@ -1,53 +1,38 @@
 #include "matrix_output.h"
 
-#include <iostream>
+#include <fmt/format.h>
 
+#include <iostream>
 #include "cda/error.h"
-#include "cda/matrix_writer.h"
 #include "cda/text.h"
 
 namespace cda::cli {
 
-MatrixOutput::MatrixOutput(Arguments& arguments) : arguments_(arguments) {
-  arguments.output("OUT", "A .npy or .csv file, or - for CSV on standard output.", path_);
+MatrixOutput::MatrixOutput(Arguments& arguments, const std::string& help) : arguments_(arguments) {
+  arguments.output("OUT", help, path_);
 }
 
-void MatrixOutput::require_writable() const {
-  if (path_ != "-") {
-    arguments_.require_output(path_);
-  } else if (arguments_.wants_json()) {
+const std::filesystem::path& MatrixOutput::path() const {
+  if (path_ == "-" && arguments_.wants_json())
     throw InputError("--json and -o - both want standard output. Give -o the name of a file.");
-  }
-  require_matrix_writable(path_);
+  return path_;
 }
 
-void MatrixOutput::carry_identifiers(const Dataset& data, const std::vector<Column>& columns) {
-  prefix_ = RowPrefix::identifiers_of(data, columns);
-}
-
-Outcome MatrixOutput::write(const Matrix& matrix, const std::vector<std::string>& column_names) const {
-  return write_in_chunks(matrix.rows(), column_names, [&](const TakeChunk& take) { take(matrix); });
-}
-
-Outcome MatrixOutput::write_in_chunks(std::size_t rows, const std::vector<std::string>& column_names,
-                                      const std::function<void(const TakeChunk&)>& make) const {
-  MatrixWriter writer(path_, rows, column_names, std::cout, prefix_);
-  std::size_t columns = 0;
-  make([&](const Matrix& chunk) {
-    columns = chunk.cols();
-    writer.append(chunk);
-  });
-  writer.commit();
+Outcome MatrixOutput::outcome(std::size_t rows, std::size_t columns, bool are_images) const {
   if (path_ == "-") return {};
-  return {
-      fmt::format("Wrote {} of {} to {}\n", counted(rows, "row"), counted(columns, "column"), path_.string()),
-      Json::object({{"output", path_.string()}, {"rows", rows}, {"columns", columns}})};
+  return {fmt::format("Wrote {} to {}\n",
+                      are_images ? counted(rows, "image")
+                                 : counted(rows, "row") + " of " + counted(columns, "column"),
+                      path_.string()),
+          {{"output", path_.string()}, {"rows", rows}, {"columns", columns}}};
 }
 
-Outcome MatrixOutput::write(const Labels& labels) const {
-  write_labels(path_, labels, std::cout, prefix_);
-  if (path_ == "-") return {};
-  return {fmt::format("Wrote {} to {}\n", counted(labels.codes.size(), "label"), path_.string())};
+Outcome MatrixOutput::write(const RowsLayout& layout, std::size_t count, const Context& context,
+                            const std::function<Matrix()>& make) const {
+  require_writable(path(), layout, count);
+  const Matrix rows = make();
+  write_rows(path_, rows, layout, std::cout, context);
+  return outcome(count, rows.cols(), layout.picture.has_value());
 }
 
 }  // namespace cda::cli

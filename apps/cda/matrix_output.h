@@ -3,38 +3,39 @@
 #include <filesystem>
 #include <functional>
 #include <string>
-#include <vector>
 
-#include "cda/data.h"
+#include "arguments.h"
+#include "cda/tasks.h"
 #include "command.h"
 
 namespace cda::cli {
 
-/// `-o OUT` for a matrix of results.
+/// `-o OUT` for a result that has a row for each row, and may go to standard output.
 class MatrixOutput {
  public:
-  using TakeChunk = std::function<void(const Matrix&)>;
-
-  explicit MatrixOutput(Arguments& arguments);
+  explicit MatrixOutput(Arguments& arguments,
+                        const std::string& help = "A .npy or .csv file, or - for CSV on standard output.");
   MatrixOutput(const MatrixOutput&) = delete;
   MatrixOutput& operator=(const MatrixOutput&) = delete;
 
-  /// Throws InputError if `write` would be refused. Call it before the work starts.
-  void require_writable() const;
-  /// Has a table's identifiers go before each row of a CSV. `columns` are the model's.
-  void carry_identifiers(const Dataset& data, const std::vector<Column>& columns);
-  /// The outcome has no text when the matrix itself went to standard output.
-  Outcome write(const Matrix& matrix, const std::vector<std::string>& column_names) const;
-  /// The same for a matrix that is never whole in memory: `make` hands over its `rows` a chunk at a time.
-  Outcome write_in_chunks(std::size_t rows, const std::vector<std::string>& column_names,
-                          const std::function<void(const TakeChunk&)>& make) const;
-  Outcome write(const Labels& labels) const;
-  const std::filesystem::path& path() const { return path_; }
+  /// For a command that can write pictures too.
+  static constexpr auto or_pictures =
+      "A .npy or .csv file, or - for CSV on standard output. For images, also a .png file for one sheet of "
+      "them, or a folder for a PNG file each.";
+
+  /// Throws InputError if --json wants standard output too.
+  const std::filesystem::path& path() const;
+
+  /// It has no text when the rows themselves went to standard output.
+  Outcome outcome(std::size_t rows, std::size_t columns, bool are_images = false) const;
+
+  /// Writes the `count` rows that `make` gives, unless that would be refused.
+  Outcome write(const RowsLayout& layout, std::size_t count, const Context& context,
+                const std::function<Matrix()>& make) const;
 
  private:
   const Arguments& arguments_;
   std::filesystem::path path_;
-  RowPrefix prefix_;
 };
 
 }  // namespace cda::cli

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cda/error.h"
-#include "core/text.h"
+#include "cda/text.h"
 
 namespace cda::cli {
 namespace {

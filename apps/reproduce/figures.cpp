@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "model/option_table.h"
+#include "report/filter_measures.h"
 #include "reproduce/experiments.h"
 #include "reproduce/findings.h"
-#include "tasks/filter_measures.h"
 
 namespace cda {
 namespace {

@@ -7,14 +7,14 @@
 #include "cda/features.h"
 #include "cda/files.h"
 #include "cda/probe.h"
-#include "core/blocks.h"
+#include "core/product.h"
 #include "model/config.h"
 #include "model/option_table.h"
 #include "reproduce/shrink.h"
 #include "search/plan.h"
 #include "search/trial.h"
 #include "search/wording.h"
-#include "train/checkpointer.h"
+#include "train/checkpoint.h"
 
 namespace cda {
 namespace {

@@ -4,10 +4,10 @@
 #include "cda/features.h"
 #include "cda/report.h"
 #include "report/chart.h"
+#include "report/filter_measures.h"
 #include "report/page.h"
 #include "report/sections.h"
 #include "reproduce/reproduce.h"
-#include "tasks/filter_measures.h"
 
 namespace cda {
 namespace {

@@ -55,7 +55,7 @@ double seconds_for(const Workload& work, const Config& plain, const SearchRows& 
   };
   const double preparing = train_for(0);
 
-  const auto inputs = static_cast<double>(job.start.value().layers[0].preparation.output_width());
+  const auto inputs = static_cast<double>(job.start.value().layers[0].network.inputs);
   const double timed_rows = std::max(std::min(timed_weight_updates / inputs, work.trained / 50) / units, 1.0);
   std::vector<std::size_t> first_rows(static_cast<std::size_t>(std::min(timed_rows, count)));
   std::iota(first_rows.begin(), first_rows.end(), 0);

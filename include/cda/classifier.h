@@ -52,10 +52,8 @@ std::string to_json(const FinetuneRun& run);
 
 /// A linear head on features. It is a plain value: any number of threads can use one at once.
 struct Classifier {
-  Model model;  ///< As pretrained. It turns rows into the encoder's inputs.
-  /// The units of all layers × the inputs of all layers. Empty where the features are the model's own.
-  Matrix encoder;
-  Matrix hidden_bias;  ///< 1 × units, or empty with the encoder.
+  Model model;         ///< As pretrained. It turns rows into the encoder's inputs.
+  Parameters encoder;  ///< As fine-tuned. Empty where the features are the model's own.
   LinearClassifier head;
   FinetuneRun run;                      ///< The one that made it.
   std::vector<FinetuneRun> candidates;  ///< All that validation chose among.

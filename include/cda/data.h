@@ -101,4 +101,7 @@ void write_matrix(const std::filesystem::path& destination, const Matrix& matrix
 void write_labels(const std::filesystem::path& destination, const Labels& labels,
                   std::ostream& standard_output, const RowPrefix& prefix = {});
 
+/// Whether the path is a PNG or JPEG file, or a folder that has some.
+bool is_pictures(const std::filesystem::path& path);
+
 }  // namespace cda

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include <iosfwd>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,41 +28,54 @@ struct ImageFormat {
   Shades shades;
 };
 
-/// Whether `destination` is for `write_png`: it ends in .png, or it is a folder, as a name without an
-/// extension is taken to be.
-bool wants_png(const std::filesystem::path& destination);
+/// How a MatrixWriter lays its rows out.
+struct MatrixLayout {
+  std::vector<std::string> column_names;  ///< The CSV's header. Without any, it has none.
+  RowPrefix prefix;
+  /// In a .npy file, the shape of a row. By default it is flat, and an empty one is a single number.
+  std::optional<std::vector<std::size_t>> row_shape;
+  Element element = Element::float32;
+  std::optional<std::size_t>
+      draws;  ///< The rows come this many times over. In a .npy file, that is a first axis.
+};
 
-/// Throws InputError if `write_png` would refuse `count` images. Call it before long work.
-void require_png_writable(const std::filesystem::path& destination, const ImageShape& shape,
-                          std::size_t count);
+class Sink;
 
-/// A .png file gets all rows as one sheet. A folder, which is made if need be, gets 00001.png and so on,
-/// or 00001-cat.png where `sources` has the file that each row came from.
-void write_png(const std::filesystem::path& destination, const Matrix& rows, const ImageFormat& format,
-               const Context& context = {}, const std::vector<std::string>& sources = {});
-
-/// As `write_matrix`, for rows that come a chunk at a time. A file appears only on `commit`.
+/// Writes a .npy or .csv file, or for "-" CSV on standard output, as its rows come. A file appears only on
+/// `commit`. In CSV, a number has the fewest digits that read back as the same value.
 class MatrixWriter {
  public:
-  /// `rows` is how many will come in all.
+  /// `rows` is how many will come in all, or in each draw.
+  MatrixWriter(const std::filesystem::path& destination, std::size_t rows, std::ostream& standard_output,
+               MatrixLayout layout);
   MatrixWriter(const std::filesystem::path& destination, std::size_t rows,
                std::vector<std::string> column_names, std::ostream& standard_output, RowPrefix prefix = {},
-               std::optional<ImageShape> image = {});
+               const std::optional<ImageShape>& image = {});
+  MatrixWriter(MatrixWriter&&) noexcept;
+  ~MatrixWriter();
+
+  bool is_npy() const { return is_npy_; }
 
   void append(const Matrix& chunk);
+  /// One row, with all the digits of the layout's element.
+  void append(std::span<const long double> row);
+  /// One row of a CSV file.
+  void append(const std::vector<std::string>& cells);
+
   /// Throws InputError unless every row has come.
   void commit();
 
  private:
+  void start_row(std::size_t columns);
+  template <class T>
+  void append_numbers(std::span<const T> row);
+
   std::size_t rows_;
-  std::vector<std::string> column_names_;
-  std::ostream& standard_output_;
-  RowPrefix prefix_;
-  std::optional<ImageShape> image_;
+  MatrixLayout layout_;
   bool is_npy_;
-  std::optional<AtomicFile> file_;
+  std::unique_ptr<Sink> sink_;
   std::size_t written_ = 0;
-  std::optional<std::size_t> columns_;  // Known from the first chunk on.
+  std::size_t columns_ = 0;  // Known from the first row on.
 };
 
 }  // namespace cda

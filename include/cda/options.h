@@ -13,7 +13,7 @@ namespace cda {
 enum class Preset { automatic, paper, fast, table, counts, best };
 enum class Schedule { cascade, joint, alternating, scheduled, independent };
 enum class Corruption { mask, gaussian, salt_pepper, swap };
-enum class Activation { sigmoid, rectifier, thresholded };
+enum class Activation { sigmoid, rectifier, thresholded, silu };
 enum class Loss { cross_entropy, squared, by_column, multinomial };
 enum class Optimizer { sgd, momentum, adam };
 enum class RateSchedule { constant, ramp };
@@ -60,6 +60,11 @@ struct Settings {
   Field<bool> detector{};
   Field<std::size_t> held_out{};
   Field<double> relay{};
+  Field<std::size_t> depth{};
+  Field<std::size_t> members{};
+  Field<double> dropout{};
+  Field<double> weight_decay{};
+  Field<std::size_t> average{};
 
   bool operator==(const Settings&) const = default;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <string>
+#include <string_view>
 #include "cda/context.h"
 #include "cda/data.h"
 #include "cda/matrix.h"
@@ -83,5 +84,20 @@ Report make_report(std::span<const Model> models, const ReportOptions& options =
 
 /// The page alone, for one model.
 std::string report_html(const Model& model, const ReportOptions& options = {}, const Context& context = {});
+
+struct Fact {
+  std::string name;
+  std::string value;
+  std::string detail;
+};
+
+/// The hidden units of all layers.
+std::size_t feature_count(const Model& model);
+std::size_t parameter_count(const Model& model);
+
+/// The model's sizes and how far it was trained.
+std::vector<Fact> overview(const Model& model);
+/// Each option with its value as one would type it, and its help.
+std::vector<Fact> option_values(const Config& config);
 
 }  // namespace cda

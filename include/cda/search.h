@@ -134,4 +134,7 @@ std::string to_json(const SearchResult& result);
 
 /// One HTML page with the leading trials' curves and a table of all. It has no scripts and loads nothing.
 std::string search_report_html(const SearchResult& result);
+/// The best trial's score and options beside the defaults', in a few lines.
+std::string describe(const SearchResult& result);
+
 }  // namespace cda

@@ -32,9 +32,6 @@ struct DenoiseOptions {
 Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& options = {},
                const Context& context = {});
 
-/// How to draw what `denoise` makes of `rows`. Empty unless they or the model are of images.
-std::optional<ImageFormat> denoised_format(const Model& model, const Rows& rows);
-
 constexpr std::size_t max_draws = 1000;
 
 struct ImputeOptions {
@@ -51,11 +48,8 @@ struct ImputeOptions {
 Matrix impute(const Model& model, const Rows& rows, const ImputeOptions& options = {},
               const Context& context = {});
 
-/// The same for rows that may not fit in memory: `take` gets them a chunk at a time, in order.
-void impute_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
-                      const ImputeOptions& options = {}, const Context& context = {});
-
-/// The same a row at a time, with all of an array's digits and with its origins.
+/// The same a row at a time, for rows that may not fit in memory, with all of an array's digits and with its
+/// origins.
 void impute_exactly(const Model& model, const Rows& rows,
                     const std::function<void(std::span<const long double>)>& take,
                     const ImputeOptions& options = {}, const Context& context = {});
@@ -71,10 +65,6 @@ Matrix fills(const Model& model, const Table& table, const ImputeOptions& option
 Table::Changes imputed_cells(const Model& model, const Table& table, const ImputeOptions& options = {},
                              const Context& context = {});
 
-/// How to draw what `impute` gives. Nothing if the rows are not images.
-std::optional<ImageFormat> imputed_format(const Model& model, const Rows& rows,
-                                          const ImputeOptions& options = {});
-
 struct SampleOptions {
   std::size_t steps = 4;  ///< Of corrupting and reconstructing. 0 gives the chain's start.
   std::uint64_t seed = 0;
@@ -84,12 +74,6 @@ struct SampleOptions {
 /// Throws InputError for a model that learnt from pairs, or from counts.
 Matrix sample(const Model& model, std::size_t count, const SampleOptions& options = {},
               const Context& context = {});
-
-/// How to draw samples. Empty unless the model is of images.
-std::optional<ImageFormat> sample_format(const Model& model);
-
-/// The shape that the training rows came in. Empty if they were flat.
-std::optional<ImageShape> sample_shape(const Model& model);
 
 /// One value of each for each row, which depends on no other row.
 struct Scores {
@@ -109,5 +93,37 @@ Matrix score_contributions(const Model& model, const Rows& rows, const Context& 
 /// `top` columns that contributed most. Returns how many rows have a p-value under 0.05.
 std::size_t write_scores(const std::filesystem::path& destination, const Model& model, const Dataset& data,
                          std::size_t top, std::ostream& standard_output, const Context& context = {});
+
+/// How to draw what a task makes of `rows`, or without any, samples. Nothing unless they or the model are of
+/// images.
+std::optional<ImageFormat> image_format(const Model& model, const std::optional<Rows>& rows = {},
+                                        const std::optional<Rows>& mask = {});
+
+/// How rows like a model's own are written.
+struct RowsLayout {
+  std::optional<ImageFormat> picture;
+  std::optional<ImageShape> array_item;  ///< The shape of a row in a .npy file.
+  std::vector<std::string> column_names;
+  std::vector<Column> columns;  ///< Of a table, or of an array that has origins.
+  bool is_table = false;
+  RowPrefix identifiers;
+  std::optional<Table> source;  ///< That the rows came from, if any.
+};
+
+/// For what a task makes of `data`, or without any for samples.
+RowsLayout layout_of(const Model& model, const Dataset* data = nullptr);
+
+/// Throws InputError if `write_rows` would refuse `count` rows. Call it before long work.
+void require_writable(const std::filesystem::path& path, const RowsLayout& layout, std::size_t count);
+
+/// To the destinations of `write_matrix`. Images can also go to one .png sheet, or to a folder of PNG files.
+void write_rows(const std::filesystem::path& path, const Matrix& rows, const RowsLayout& layout,
+                std::ostream& standard_output, const Context& context = {});
+
+/// Writes the best estimates, or each of the draws, in the form that `path` asks for. Returns the files.
+std::vector<std::filesystem::path> write_imputed(const std::filesystem::path& path, const Model& model,
+                                                 const Dataset& data, const ImputeOptions& options,
+                                                 std::optional<std::size_t> draws,
+                                                 std::ostream& standard_output, const Context& context = {});
 
 }  // namespace cda

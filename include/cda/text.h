@@ -1,6 +1,8 @@
 #pragma once
 
+#include <charconv>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,5 +22,16 @@ std::string hyphenated(std::string name);
 
 /// " Did you mean 'x'?", with the known word that `word` is a likely slip for, or else nothing.
 std::string did_you_mean(std::string_view word, std::span<const std::string> known);
+
+/// Changes only ASCII letters.
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+/// The number that the whole of `text` spells, if any.
+template <class T>
+std::optional<T> parse_number(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
 
 }  // namespace cda

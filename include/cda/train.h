@@ -37,6 +37,8 @@ struct TrainingJob {
   /// Validates in place of the layer's own loss and the probe. It notes what it measured in the epoch, and
   /// returns the score that early stopping lowers.
   std::function<double(const Model&, Epoch&)> validate;
+  std::optional<double>
+      start_score;            ///< What `validate` made of `start`, which early stopping may then keep.
   bool fits_detector = true;  ///< False leaves out `Model::detector`, as for a model that is only compared.
 };
 

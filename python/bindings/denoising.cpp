@@ -27,7 +27,7 @@ void bind_denoising(nb::module_& m) {
   m.def(
       "sample_shape",
       [](const Model& model) {
-        const std::optional<ImageShape> shape = sample_shape(model);
+        const std::optional<ImageShape> shape = (model.schema.is_flat ? std::nullopt : model.schema.image);
         return shape ? shape->dimensions() : std::vector{model.input_width()};
       },
       "model"_a);

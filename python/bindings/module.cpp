@@ -127,7 +127,7 @@ template <class Get>
 auto of_each_layer(Get get) {
   return [get](const Model& model) {
     std::vector<std::decay_t<decltype(get(model.layers.front()))>> values;
-    for (const Layer& layer : model.layers) values.push_back(get(layer));
+    for (const Autoencoder& layer : model.layers) values.push_back(get(layer));
     return values;
   };
 }
@@ -143,16 +143,16 @@ void bind_model(nb::module_& m) {
       .def_ro("width", &ImageShape::width)
       .def_ro("channels", &ImageShape::channels)
       .def_ro("planar", &ImageShape::planar);
-  const auto first = [](const Model& model) -> const Layer& { return model.layers.front(); };
+  const auto first = [](const Model& model) -> const Autoencoder& { return model.layers.front(); };
   nb::class_<Model>(m, "Model")
       .def_prop_ro("feature_count", [](const Model& self) { return feature_range(self).count; })
       .def_prop_ro("column_names", [](const Model& self) { return self.schema.names.names; })
       .def_prop_ro("image", [](const Model& self) { return self.schema.image; })
-      .def("configs_json", of_each_layer([](const Layer& layer) { return to_json(layer.config); }))
-      .def("histories", of_each_layer([](const Layer& layer) { return layer.history; }))
-      .def("kept_epochs", of_each_layer([](const Layer& layer) { return layer.kept_epochs; }))
-      .def("hidden_bias", [=](const Model& self) { return to_array(first(self).parameters.hidden_bias); })
-      .def("visible_bias", [=](const Model& self) { return to_array(first(self).parameters.visible_bias); })
+      .def("configs_json", of_each_layer([](const Autoencoder& layer) { return to_json(layer.config); }))
+      .def("histories", of_each_layer([](const Autoencoder& layer) { return layer.history.epochs; }))
+      .def("kept_epochs", of_each_layer([](const Autoencoder& layer) { return layer.history.kept_epochs; }))
+      .def("hidden_bias", [=](const Model& self) { return to_array(first(self).tensor("hidden_bias")); })
+      .def("visible_bias", [=](const Model& self) { return to_array(first(self).tensor("visible_bias")); })
       .def("save", nb::overload_cast<const Model&, const std::filesystem::path&>(&save), "path"_a,
            WithoutGil())
       .def(

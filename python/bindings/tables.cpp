@@ -28,20 +28,20 @@ void make_table(Table* self, nb::handle frame, const std::string& name) {
   }));
 }
 
-const TableLayout* layout_of(const Model& model) {
+const TableLayout* table_layout_of(const Model& model) {
   const std::vector<Column>& columns = model.schema.columns;
   return columns.empty() ? nullptr : columns[0].layout.get();
 }
 
 /// scikit-learn counts and names all of training's columns but its labels, whether inputs or not.
 std::size_t training_width(const Model& model) {
-  const TableLayout* layout = layout_of(model);
+  const TableLayout* layout = table_layout_of(model);
   if (layout == nullptr) return model.input_width();
   return layout->roles.size() - std::ranges::count(layout->roles, ColumnRole::label);
 }
 
 std::vector<std::string> training_names(const Model& model) {
-  const TableLayout* layout = layout_of(model);
+  const TableLayout* layout = table_layout_of(model);
   if (layout == nullptr) return model.schema.names.names;
   std::vector<std::string> names;
   for (std::size_t j = 0; layout->has_header && j < layout->names.size(); ++j) {

@@ -47,6 +47,11 @@ class AutoencoderParameters(BaseEstimator):
         detector: bool | None = None,
         held_out: int | None = None,
         relay: float | None = None,
+        depth: int | None = None,
+        members: int | None = None,
+        dropout: float | None = None,
+        weight_decay: float | None = None,
+        average: int | None = None,
         layers: int | Sequence[Mapping[str, object]] | None = None,
         device: str = "auto",
         n_jobs: int | None = None,
@@ -78,7 +83,7 @@ class AutoencoderParameters(BaseEstimator):
         random_state : int or RandomState, default=None
             Seeds the initial weights, the shuffling and the noise. An int gives the same model as that
             `--seed`. None draws a seed from NumPy's global generator.
-        activation : {'sigmoid', 'rectifier', 'thresholded'}, default=None
+        activation : {'sigmoid', 'rectifier', 'thresholded', 'silu'}, default=None
             The hidden units' function. A thresholded unit passes its input only above 1 while training, and
             is a rectifier as a feature.
         loss : {'cross-entropy', 'squared', 'by-column', 'multinomial'}, default=None
@@ -133,6 +138,16 @@ class AutoencoderParameters(BaseEstimator):
             Rows to keep out of training, for the p-values of anomaly scores where there is no detector.
         relay : float, default=None
             Also hand this layer's prepared inputs, times this factor, to the layer above.
+        depth : int, default=None
+            The network's hidden layers. Those after the first are residual, with layer norm.
+        members : int, default=None
+            How many networks to train side by side. Their predictions are averaged.
+        dropout : float, default=None
+            The share of the hidden values that a step sets to 0.
+        weight_decay : float, default=None
+            A step shrinks the weights by this times its rate, as in AdamW.
+        average : int, default=None
+            Keep a running mean of the weights over about this many steps, and use that. 0 keeps the last.
         layers : int or sequence of dict, default=None
             How many layers to stack, or each layer's own options, which override the parameters above.
         device : {'auto', 'cpu', 'cuda', 'reference'}, default="auto"
@@ -179,6 +194,11 @@ class AutoencoderParameters(BaseEstimator):
         self.detector = detector
         self.held_out = held_out
         self.relay = relay
+        self.depth = depth
+        self.members = members
+        self.dropout = dropout
+        self.weight_decay = weight_decay
+        self.average = average
         self.layers = layers
         self.device = device
         self.n_jobs = n_jobs

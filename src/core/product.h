@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstddef>
 #include <functional>
 #include <numeric>
 #include <span>
@@ -10,29 +9,50 @@
 
 namespace cda {
 
-/// A factor of a matrix product: row-major floats that someone else owns, perhaps read transposed.
-struct Factor {
-  Factor(const float* values, std::size_t row_count, std::size_t col_count)
-      : data(values), rows(row_count), cols(col_count), stride(col_count) {}
-  Factor(const Matrix& matrix) : Factor(matrix.data(), matrix.rows(), matrix.cols()) {}
+/// Values that someone else owns, as a factor of a product. One of the steps is 1.
+struct View {
+  View(const float* values, std::size_t row_count, std::size_t col_count, std::size_t stride = 0)
+      : data(values), rows(row_count), cols(col_count), row_step(stride > 0 ? stride : col_count) {}
+  View(const Matrix& matrix) : View(matrix.data(), matrix.rows(), matrix.cols()) {}
 
-  const float* data;
-  std::size_t rows;  ///< As read, after any transposing.
+  const float* floats() const { return static_cast<const float*>(data); }
+
+  const void* data;
+  std::size_t rows;
   std::size_t cols;
-  std::size_t stride;
-  bool is_transposed = false;
+  std::size_t row_step;
+  std::size_t col_step = 1;
+  bool is_bf16 = false;
 };
 
-Factor transposed(Factor factor);
-Matrix transposed_copy(const Matrix& matrix);
-/// `count` columns of `matrix` from `first` on.
-Factor columns(const Matrix& matrix, std::size_t first, std::size_t count);
+inline View transposed(View view) {
+  std::swap(view.rows, view.cols);
+  std::swap(view.row_step, view.col_step);
+  return view;
+}
+
+/// `count` columns of floats from `first` on.
+inline View columns(View view, std::size_t first, std::size_t count) {
+  view.data = view.floats() + first * view.col_step;
+  view.cols = count;
+  return view;
+}
+
+/// Row-major, without gaps.
+void copy_to(const View& view, float* out);
+Matrix copy_of(const View& view);
+
+/// Copies `block` into `whole`, with its corner at (row, col).
+void place(const Matrix& block, Matrix& whole, std::size_t row, std::size_t col);
+
+Matrix beside(const Matrix& left, const Matrix& right);
 
 /// out = a b + keep · out, where `out` is row-major without gaps. Runs on the current ThreadLimit.
-void multiply(Factor a, Factor b, float* out, float keep = 0);
-Matrix multiply(Factor a, Factor b);
+void multiply(const View& a, const View& b, float* out, float keep = 0);
+Matrix multiply(const View& a, const View& b);
+
 /// out = a b. A small product rounds a row alike wherever it stands, which oneDNN doesn't always do.
-void multiply_rows(Factor a, Factor b, float* out);
+void multiply_rows(const View& a, const View& b, float* out);
 
 inline double inner_product(std::span<const float> a, std::span<const float> b) {
   return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0, std::plus(), std::multiplies<double>());

@@ -24,7 +24,8 @@ enum class Purpose : std::uint64_t {
   whitening,
   split,
   dropout,
-  sampling
+  sampling,
+  hidden
 };
 
 /// SplitMix64's output function.

@@ -6,25 +6,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include "cda/text.h"
 
 namespace cda {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-/// Changes only ASCII letters.
-std::string lower_case(std::string_view text);
-std::string_view trimmed(std::string_view text);
 std::string in_quotes(std::string_view text);
 
-/// The number that the whole of `text` spells, if any.
-template <class T>
-std::optional<T> parse_number(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-/// The same, with a plus sign allowed.
+/// As `parse_number`, with a plus sign allowed.
 inline std::optional<double> parse_signed(std::string_view word) {
   return parse_number<double>(word.substr(word.starts_with('+') ? 1 : 0));
 }

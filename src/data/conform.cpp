@@ -2,43 +2,30 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "cda/error.h"
 #include "cda/schema.h"
 #include "data/arrays.h"
+#include "data/checks.h"
+#include "data/computed.h"
 #include "data/mask.h"
 #include "data/pixels.h"
 #include "data/positions.h"
-#include "modality/checks.h"
 
 namespace cda {
 namespace {
 
-/// Column j of these rows is column positions[j] of others.
-class ReorderedSource final : public RowSource {
- public:
-  ReorderedSource(Rows rows, std::vector<std::size_t> positions)
-      : rows_(std::move(rows)), positions_(std::move(positions)) {
-    facts_ = rows_.source().facts();
-    facts_.count = rows_.count();
-    facts_.width = positions_.size();
-    facts_.element = Element::coded;
-  }
-
-  void read(std::size_t row, std::span<float> out) const override {
-    thread_local std::vector<float> given;  // It allocates only for the widest row so far.
-    given.resize(rows_.width());
-    rows_.read(row, given);
-    std::ranges::transform(positions_, out.begin(), [](std::size_t j) { return given[j]; });
-  }
-
- private:
-  Rows rows_;
-  std::vector<std::size_t> positions_;
-};
-
+/// Column j of the result is column positions[j] of `rows`.
 Rows reordered(const Schema& schema, const Rows& rows, const std::vector<std::size_t>& positions) {
   if (positions.empty()) return rows;
-  const auto source = std::make_shared<ReorderedSource>(rows, positions);
+  RowSource::Facts facts = facts_like(rows, positions.size());
+  facts.holds_bytes = rows.holds_bytes();
+  const auto source = computed_source(facts, [rows, positions](std::size_t row, std::span<float> out) {
+    thread_local std::vector<float> given;  // It allocates only for the widest row so far.
+    given.resize(rows.width());
+    rows.read(row, given);
+    std::ranges::transform(positions, out.begin(), [](std::size_t j) { return given[j]; });
+  });
   const Rows result =
       Rows(source, rows.name(), rows.image() ? schema.image : std::nullopt).named(schema.names);
   return rows.white() ? result.with_white(*rows.white()) : result;
@@ -74,7 +61,11 @@ Conformed conform(const Schema& schema, const Rows& rows, const Context& context
   }
 
   const Rows gappy = mask ? masked(given, *mask, given.image() ? given.image() : schema.image) : given;
-  if (schema.has_whole_counts) require_whole_counts(gappy);
+  if (schema.has_whole_counts && !gappy.range().whole) {
+    refuse_cell(
+        gappy, [](float x) { return std::abs(x - std::trunc(x)) > 0; },
+        "The model takes raw counts, which are whole numbers: give them without normalising or logarithms");
+  }
   const float factor = pixel_divisor(schema, gappy);
   return {reordered(schema, gappy, positions).divided_by(factor), given, factor, std::move(positions)};
 }

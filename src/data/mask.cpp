@@ -7,42 +7,34 @@
 #include <vector>
 
 #include "cda/error.h"
+#include "data/computed.h"
 #include "data/range_scanner.h"
 
 namespace cda {
 namespace {
 
-class MaskedSource final : public RowSource {
- public:
-  /// `mask` has one row, or one for each row.
-  MaskedSource(Rows rows, Rows mask, bool planar)
-      : rows_(std::move(rows)), mask_(std::move(mask)), planar_(planar) {
-    // What lies under the mask may be any filler, so it must not decide the rows' scale.
-    RangeScanner scanner(rows_.width(), rows_.name());
-    std::vector<float> row(rows_.width());
-    for (std::size_t i = 0; i < rows_.count(); ++i) {
-      read(i, row);
-      scanner.add(row);
-    }
-    facts_ = {rows_.count(), rows_.width(), scanner.range(), rows_.holds_bytes()};
-  }
-
+/// `mask` has one row, or one for each row.
+Rows with_gaps(const Rows& rows, const Rows& mask, bool planar) {
   // It allocates, which only training would mind.
-  void read(std::size_t row, std::span<float> out) const override {
-    std::vector<float> marks(mask_.width());
-    mask_.read(mask_.count() == 1 ? 0 : row, marks);
-    rows_.read(row, out);
+  const auto read = [rows, mask, planar](std::size_t row, std::span<float> out) {
+    std::vector<float> marks(mask.width());
+    mask.read(mask.count() == 1 ? 0 : row, marks);
+    rows.read(row, out);
     const std::size_t channels = out.size() / marks.size();
     for (std::size_t j = 0; j < out.size(); ++j) {
-      if (marks[planar_ ? j % marks.size() : j / channels] != 0) out[j] = NAN;
+      if (marks[planar ? j % marks.size() : j / channels] != 0) out[j] = NAN;
     }
+  };
+  // What lies under the mask may be any filler, so it must not decide the rows' scale.
+  RangeScanner scanner(rows.width(), rows.name());
+  std::vector<float> row(rows.width());
+  for (std::size_t i = 0; i < rows.count(); ++i) {
+    read(i, row);
+    scanner.add(row);
   }
-
- private:
-  Rows rows_;
-  Rows mask_;
-  bool planar_;
-};
+  return rows.derived(
+      computed_source({rows.count(), rows.width(), scanner.range(), rows.holds_bytes()}, read));
+}
 
 }  // namespace
 
@@ -50,9 +42,7 @@ Rows masked(const Rows& rows, const Rows& mask, const std::optional<ImageShape>&
   const auto covers_a_row = [&](std::size_t size) {
     return size == rows.width() || (image && size * image->channels == rows.width());
   };
-  const auto view = [&](const Rows& marks) {
-    return rows.derived(std::make_shared<MaskedSource>(rows, marks, image && image->planar));
-  };
+  const auto view = [&](const Rows& marks) { return with_gaps(rows, marks, image && image->planar); };
   if (mask.count() == rows.count() && covers_a_row(mask.width())) return view(mask);
   if (!covers_a_row(mask.count() * mask.width())) {
     throw InputError(fmt::format(

@@ -11,26 +11,8 @@
 namespace cda {
 namespace {
 
-constexpr float byte_white = 255;
-constexpr std::size_t least_pixels = 64;
 constexpr float room_for_noise = 4;  // Times white.
 constexpr float least_bright_byte = 16;
-constexpr float darkest_training_set = 128;
-
-bool could_be_bytes(const ValueRange& range) {
-  return range.whole && range.min >= 0 && range.max <= byte_white;
-}
-
-Scale scale_of(const Rows& rows, const Config& config) {
-  const ValueRange range = rows.range();
-  if (config.loss == Loss::by_column || config.loss == Loss::multinomial) return Scale::plain;
-  if (config.loss == Loss::cross_entropy && rows.holds_bytes() && range.max > 1) return Scale::bytes;
-  if (config.standardize || !(rows.image() || rows.width() >= least_pixels)) return Scale::plain;
-  if (rows.white() > byte_white) return Scale::sixteen_bits;
-  if (config.loss != Loss::cross_entropy && could_be_bytes(range) && range.max >= darkest_training_set)
-    return Scale::bytes;
-  return !range.whole && range.min >= -1 && range.max <= 2 ? Scale::fractions : Scale::plain;
-}
 
 /// What one row of floats says of its own units.
 enum class Units { any, fractions, levels, unclear, too_large };
@@ -86,17 +68,6 @@ float white_of_floats(const Schema& schema, const Rows& rows) {
 }
 
 }  // namespace
-
-void infer_scale(Schema& schema, const Rows& rows, const Config& config) {
-  schema.scale = scale_of(rows, config);
-  if (rows.white()) {
-    schema.white = *rows.white();
-  } else if (schema.scale == Scale::fractions) {
-    schema.white = 1;
-  } else if (schema.scale == Scale::bytes || (rows.image() && could_be_bytes(rows.range()))) {
-    schema.white = byte_white;
-  }
-}
 
 float pixel_divisor(const Schema& schema, const Rows& rows) {
   if (schema.white == 0) return 1;

@@ -14,11 +14,13 @@ bool EngineCheck::passed() const {
 EngineCheck check_engine(const Context& context) {
   const ThreadLimit limit(context.threads);
   const std::vector<Precision> precisions = precisions_of(context);
-  const auto engine = make_engine({.precision = precisions.back()}, {}, context);
+  Scenario first = scenarios().front();
+  first.setup.precision = precisions.back();
+  const auto engine = make_engine(first.setup, {first.parameters()}, context);
   EngineCheck check{engine->name(), engine->instruction_set()};
   for (const Precision precision : precisions) {
     for (Scenario& scenario : scenarios()) {
-      scenario.network.precision = precision;
+      scenario.setup.precision = precision;
       check.cases.push_back(compare_with_reference(scenario, engines_of(context)));
       context.report({"checking", check.cases.size(), precisions.size() * scenarios().size(), "cases"});
     }

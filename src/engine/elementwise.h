@@ -9,22 +9,33 @@
 
 #include "cda/options.h"
 #include "core/anywhere.h"
+#include "model/layer.h"
 
 namespace cda {
 
-constexpr double unit_threshold = 1;
 constexpr double adam_square_decay = 0.99;
 constexpr double adam_epsilon = 1e-8;
 
 using Bf16 = std::uint16_t;
 
 /// The constants of one update:  m ← decay · m + gain · g;  v ← β v + (1 − β) g²;
-/// θ ← θ − rate · m, or θ − rate · m / (√v + epsilon) where there is a v.
+/// θ ← shrink · θ − rate · m / (√v + epsilon), less whichever moments are absent;  mean ← mean + pull (θ −
+/// mean).
 struct Update {
-  float rate;
-  float decay;
-  float gain;
-  float epsilon;
+  float rate = 0;
+  float decay = 0;
+  float gain = 1;
+  float epsilon = 0;
+  float shrink = 1;
+  float pull = 0;
+};
+
+/// Where a parameter lies, with its moments and its running mean. Those that are not kept are null.
+struct Learner {
+  float* theta = nullptr;
+  float* m = nullptr;
+  float* v = nullptr;
+  float* mean = nullptr;
 };
 
 struct LossAndError {
@@ -43,13 +54,16 @@ CDA_ANYWHERE inline float sigmoid(float a) {
 /// y = h(a). NaN passes, so that it reaches the loss.
 CDA_ANYWHERE inline float activate(Activation activation, float a) {
   if (activation == Activation::sigmoid) return sigmoid(a);
+  if (activation == Activation::silu) return a * sigmoid(a);
   return a <= (activation == Activation::thresholded ? static_cast<float>(unit_threshold) : 0) ? 0 : a;
 }
 
-/// dy/da, from y.
-constexpr float slope(Activation activation, float y) {
-  if (activation == Activation::sigmoid) return y * (1 - y);
-  return y > 0 ? 1 : 0;
+/// dy/da
+CDA_ANYWHERE inline float slope(Activation activation, float a) {
+  const float s = sigmoid(a);
+  if (activation == Activation::sigmoid) return s * (1 - s);
+  if (activation == Activation::silu) return s * (1 + a * (1 - s));
+  return activate(activation, a) > 0 ? 1 : 0;
 }
 
 /// cross-entropy: L = max(a, 0) + log(1 + e^−|a|) − x a;   dL/da = σ(a) − x
@@ -59,12 +73,17 @@ CDA_ANYWHERE inline LossAndError loss_and_error(Loss loss, float x, float a) {
   return {(a > 0 ? a : 0) + std::log1p(std::exp(-std::abs(a))) - x * a, sigmoid(a) - x};
 }
 
-/// Returns the new θ. `v` is null for momentum.
-CDA_ANYWHERE inline float updated(const Update& update, float g, float& m, float* v, float theta) {
-  m = update.decay * m + update.gain * g;
-  if (v == nullptr) return theta - update.rate * m;
-  *v = static_cast<float>(adam_square_decay) * *v + static_cast<float>(1 - adam_square_decay) * g * g;
-  return theta - update.rate * m / (std::sqrt(*v) + update.epsilon);
+/// Changes the parameter `i` places on.
+CDA_ANYWHERE inline void descend(const Update& update, float g, const Learner& at, std::size_t i) {
+  float direction = g;
+  if (at.m != nullptr) direction = at.m[i] = update.decay * at.m[i] + update.gain * g;
+  if (at.v != nullptr) {
+    at.v[i] =
+        static_cast<float>(adam_square_decay) * at.v[i] + static_cast<float>(1 - adam_square_decay) * g * g;
+    direction /= std::sqrt(at.v[i]) + update.epsilon;
+  }
+  at.theta[i] = update.shrink * at.theta[i] - update.rate * direction;
+  if (at.mean != nullptr) at.mean[i] += update.pull * (at.theta[i] - at.mean[i]);
 }
 
 /// Rounds to the nearest, ties to even.

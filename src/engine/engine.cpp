@@ -1,7 +1,11 @@
 #include "engine/engine.h"
 
-#include <algorithm>
+#include <dlfcn.h>
 
+#include <algorithm>
+#include <optional>
+
+#include "cda/engine.h"
 #include "cda/error.h"
 #include "core/message.h"
 #include "engine/cpu/cpu_engine.h"
@@ -9,20 +13,33 @@
 #include "engine/cuda/cuda_engine.h"
 #include "engine/cuda/open.h"
 #include "engine/reference/reference_engine.h"
+#include "engine/team/team_engine.h"
 #include "model/option_table.h"
-#include "model/parameters.h"
 
 namespace cda {
-
 namespace {
 
-std::vector<Field> fields_of(const Layer& layer) {
-  if (layer.config.loss == Loss::multinomial) return {{0, false, layer.preparation.width}};
-  std::vector<Field> fields;
-  for (const Coding& coding : layer.preparation.codings) {
-    fields.push_back({fields.empty() ? 0 : fields.back().end(), coding.is_number(), coding.classes});
+/// Multiply-adds in one product of a step. Below this, launching the step would take as long as the CPU does.
+constexpr std::size_t least_work_for_a_gpu = 10'000'000;
+
+std::optional<std::string> find_gpu_fault() {
+  // Loading cuBLAS takes 200 MB, which most machines can be spared.
+  if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) return "no NVIDIA driver is installed.";
+  try {
+    if (check_engine({.device = Device::cuda}).passed()) return std::nullopt;
+    return "the GPU failed its self-check, which 'cda check --device cuda' shows.";
+  } catch (const Error& error) {
+    return error.what();
   }
-  return fields;
+}
+
+std::optional<std::string> reason_for_cpu(const EngineSetup& setup) {
+  if (setup.has_sparse_inputs && setup.network.fields.empty())
+    return "only the CPU engine skips the zeros of counts.";
+  if (setup.batch_size * setup.network.tensors[0].size() < least_work_for_a_gpu)
+    return "the network is too small to gain from a GPU.";
+  static const std::optional<std::string> fault = find_gpu_fault();  // It is a fact of the machine.
+  return fault;
 }
 
 }  // namespace
@@ -44,37 +61,29 @@ void require_engine(Precision precision, const Context& context) {
                            is_gpu ? "." : ", or the device cuda."));
 }
 
-std::unique_ptr<Engine> make_engine(const Network& network, EngineState state, const Context& context) {
-  require_engine(network.precision, context);
-  state = with_moments(network.optimizer, std::move(state));
-  if (context.device == Device::reference) return make_reference_engine(network, state);
-  if (context.device == Device::cuda) return make_cuda_engine(gpu::open_gpu(), network, state);
-  return make_cpu_engine(network, std::move(state));
+std::unique_ptr<Engine> make_engine(const EngineSetup& setup, const EngineState& state,
+                                    const Context& context) {
+  require_engine(setup.precision, context);
+  if (context.device == Device::reference) return make_reference_engine(setup, state);
+  if (context.device == Device::cuda) return make_cuda_engine(gpu::open_gpu(), setup, state);
+  return make_cpu_engine(setup, state);
 }
 
-Network network_of(const Layer& layer, std::size_t batch_size) {
-  const Config& config = layer.config;
-  return {.noise = {config.corruption, config.seed, layer.preparation.pepper, layer.preparation.salt},
-          .activation = config.activation,
-          .loss = config.loss,
-          .learns_biases = config.biases,
-          .optimizer = config.optimizer,
-          .momentum = config.momentum,
-          .precision = config.precision,
-          .batch_size = batch_size,
-          .fields = fields_of(layer)};
-}
-
-std::size_t inference_batch_size(const Layer& layer) {
-  return std::clamp<std::size_t>(2'000'000 / layer.parameters.encoder.cols(), 8, 256);
-}
-
-std::unique_ptr<Engine> make_inference_engine(const Layer& layer, const Context& context) {
-  Network network = network_of(layer, inference_batch_size(layer));
-  network.learns_biases = false;
-  network.optimizer = Optimizer::sgd;  // It has no moments to allocate.
-  network.precision = Precision::float32;
-  return make_engine(network, {with_one_decoder(layer.parameters)}, context);
+std::unique_ptr<Engine> make_training_engine(const EngineSetup& setup, const EngineState& state,
+                                             bool says_where, const Context& context) {
+  if (context.team != nullptr) return make_team_engine(setup, state, context);
+  if (context.device != Device::automatic) return make_engine(setup, state, context);
+  std::optional<std::string> reason = reason_for_cpu(setup);
+  std::unique_ptr<Engine> engine;
+  try {
+    if (!reason) engine = make_engine(setup, state, {.device = Device::cuda});
+  } catch (const Error& error) {
+    reason = error.what();  // The GPU lacks the memory, the precision or a kernel.
+  }
+  if (says_where)
+    context.note(reason ? "training on the CPU: " + *reason
+                        : "training on the GPU, which passed its self-check");
+  return engine ? std::move(engine) : make_engine(setup, state, {.device = Device::cpu});
 }
 
 }  // namespace cda

@@ -1,9 +1,15 @@
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include "cda/classifier.h"
+#include "cda/error.h"
 #include "cda/features.h"
-#include "onnx/preparing.h"
-#include "train/stack.h"
+#include "core/product.h"
+#include "data/table/sentinels.h"
+#include "model/autoencoder.h"
+#include "model/network.h"
+#include "model/transform.h"
+#include "tasks/finetune/encoder.h"
 
 namespace cda {
 namespace {
@@ -19,17 +25,76 @@ Value columns_of(Graph& graph, const Value& x, std::int64_t first, std::int64_t 
                                graph.constant(Integers{1})});
 }
 
-/// x Wᵀ + b
-Value affine(Graph& graph, const Value& x, const Matrix& weights, std::span<const float> bias) {
-  return graph.apply("Gemm", {x, graph.constant(weights), graph.constant(bias)}, {{"transB", 1}});
+Value activated(Graph& graph, const Layer& layer, const Value& a) {
+  std::vector<Value> parts;
+  for (std::size_t first = 0; const auto [count, activation] : layer.segments) {
+    const Value x = columns_of(graph, a, static_cast<std::int64_t>(first), static_cast<std::int64_t>(count));
+    const Value y = graph.apply(activation == Activation::rectifier     ? "Relu"
+                                : activation == Activation::thresholded ? "ThresholdedRelu"
+                                                                        : "Sigmoid",
+                                {x});
+    parts.push_back(activation == Activation::silu ? graph.apply("Mul", {x, y}) : y);
+    first += count;
+  }
+  return side_by_side(graph, parts);
 }
 
-Value features_from(Graph& graph, const Layer& layer, const Value& responses) {
-  return graph.apply(layer.config.activation == Activation::sigmoid ? "Sigmoid" : "Relu", {responses});
+Value layer_nodes(Graph& graph, const Network& network, const Parameters& parameters, const Layer& layer,
+                  const Value& x) {
+  const auto tensor = [&](std::size_t index) {
+    const Tensor& place = network.tensors[index];
+    return graph.constant(copy_of({&parameters[place.offset], place.rows, place.cols}));
+  };
+  if (layer.type == LayerType::linear)
+    return graph.apply("Gemm", {x, tensor(layer.weights), tensor(layer.bias)},
+                       {{"transB", layer.is_transposed ? 0 : 1}});
+  if (layer.type == LayerType::activation) return activated(graph, layer, x);
+  if (layer.type == LayerType::norm)
+    return graph.apply("LayerNormalization", {x, graph.constant(std::vector<float>(layer.width, 1))});
+  if (layer.type == LayerType::dropout) return graph.apply("Mul", {x, graph.constant(1 - layer.dropout)});
+  throw InputError("the model has a layer that cannot be written as ONNX.");
+}
+
+/// The input, and then each layer's output.
+std::vector<Value> values_of(Graph& graph, const Network& network, const Parameters& parameters,
+                             const Value& x) {
+  std::vector values{x};
+  for (const Layer& layer : network.layers) {
+    const Value y = layer_nodes(graph, network, parameters, layer, values.back());
+    values.push_back(layer.skip > 0 ? graph.apply("Add", {y, values[values.size() - layer.skip]}) : y);
+  }
+  return values;
+}
+
+/// Pass k turns each column's k-th sentinel into NaN. Where a column has none, NaN equals nothing.
+template <class T>
+Value without_sentinels(Graph& graph, const std::vector<Column>& columns, Value x) {
+  const std::vector<T> none(columns.size(), NAN);
+  std::vector<std::vector<T>> passes;
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    if (columns[j].is_categorical()) continue;
+    const GapValues gaps(columns[j]);
+    passes.resize(std::max(passes.size(), gaps.values().size()), none);
+    for (std::size_t k = 0; k < gaps.values().size(); ++k) passes[k][j] = static_cast<T>(gaps.values()[k]);
+  }
+  for (const std::vector<T>& sentinels : passes)
+    x = graph.apply("Where", {graph.apply("Equal", {x, graph.constant(sentinels)}), graph.constant(none), x});
+  return x;
+}
+
+Value scaled_rows(Graph& graph, const Schema& schema) {
+  std::vector<double> origins;
+  for (const Column& column : schema.columns) origins.push_back(column.origin);
+  const bool is_wide = std::ranges::any_of(origins, [](double origin) { return origin != 0; });
+  Value x = graph.input("rows", is_wide ? float64 : float32, schema.width);
+  x = is_wide ? without_sentinels<double>(graph, schema.columns, x)
+              : without_sentinels<float>(graph, schema.columns, x);
+  if (is_wide) x = graph.apply("Cast", {graph.apply("Sub", {x, graph.constant(origins)})}, {{"to", float32}});
+  return schema.divisor() == 1 ? x : graph.apply("Div", {x, graph.constant(schema.divisor())});
 }
 
 /// log(|a| / spread + floor)
-Value log_magnitudes(Graph& graph, const Layer& layer, const Value& responses) {
+Value log_magnitudes(Graph& graph, const Autoencoder& layer, const Value& responses) {
   const Value size =
       graph.apply("Div", {graph.apply("Abs", {responses}), graph.constant(layer.response_spread)});
   return graph.apply("Log", {graph.apply("Add", {size, graph.constant(response_floor)})});
@@ -44,15 +109,15 @@ struct Stack {
 Stack stack_of(Graph& graph, const Model& model, bool needs_top_features) {
   Stack stack;
   Value x = scaled_rows(graph, model.schema);
-  for (const Layer& layer : model.layers) {
-    const Value inputs = stack.inputs.emplace_back(prepared(graph, layer.preparation, x));
+  for (const Autoencoder& layer : model.layers) {
+    for (const auto& transform : layer.transforms) x = transform->to_onnx(graph, x);
+    const Value inputs = stack.inputs.emplace_back(x);
     const bool is_top = &layer == &model.layers.back();
     if (is_top && !needs_top_features) break;
-    const Value responses =
-        affine(graph, inputs, layer.parameters.encoder, layer.parameters.hidden_bias.values());
-    x = stack.features.emplace_back(features_from(graph, layer, responses));
+    const std::vector<Value> values = values_of(graph, encoder_of(layer.network), layer.members[0], inputs);
+    x = stack.features.emplace_back(values.back());
     if (is_top) break;
-    if (!layer.response_spread.empty()) x = log_magnitudes(graph, layer, responses);
+    if (!layer.response_spread.empty()) x = log_magnitudes(graph, layer, values[1]);
     if (const auto relay = static_cast<float>(layer.config.relay); relay > 0)
       x = side_by_side(graph, {x, graph.apply("Mul", {inputs, graph.constant(relay)})});
   }
@@ -63,15 +128,9 @@ Stack stack_of(Graph& graph, const Model& model, bool needs_top_features) {
 Value features_of(Graph& graph, const Classifier& classifier) {
   const Stack stack = stack_of(graph, classifier.model, classifier.encoder.empty());
   if (classifier.encoder.empty()) return side_by_side(graph, stack.features);
-  const Value responses =
-      affine(graph, side_by_side(graph, stack.inputs), classifier.encoder, classifier.hidden_bias.values());
-  std::vector<Value> features;
-  for (std::int64_t first = 0; const Layer& layer : classifier.model.layers) {
-    const auto units = static_cast<std::int64_t>(layer.parameters.encoder.rows());
-    features.push_back(features_from(graph, layer, columns_of(graph, responses, first, units)));
-    first += units;
-  }
-  return side_by_side(graph, features);
+  return values_of(graph, finetuning::encoder_network(classifier.model), classifier.encoder,
+                   side_by_side(graph, stack.inputs))
+      .back();
 }
 
 std::string as_text(const nlohmann::json& json) {
@@ -101,7 +160,9 @@ std::string to_onnx(const Model& model) {
 std::string to_onnx(const Classifier& classifier) {
   const LinearClassifier& head = classifier.head;
   Graph graph;
-  Value scores = affine(graph, features_of(graph, classifier), head.weights, head.bias);
+  Value scores = graph.apply(
+      "Gemm", {features_of(graph, classifier), graph.constant(head.weights), graph.constant(head.bias)},
+      {{"transB", 1}});
   const Value best = graph.apply("ArgMax", {scores}, {{"axis", 1}, {"keepdims", 0}});
   // σ(s) / Σ σ(s) = softmax(−softplus(−s))
   if (head.one_vs_rest)

@@ -167,7 +167,8 @@ std::size_t InputStream::unpack(std::span<char> out) {
     const std::size_t count = gzfread(out.data(), 1, out.size(), file_.get());
     int status = Z_OK;
     gzerror(file_.get(), &status);
-    if (status == Z_BUF_ERROR && count < out.size()) fail("it ends too soon");
+    is_cut_off_ = is_cut_off_ || status == Z_BUF_ERROR;  // Newer zlib says so only once.
+    if (is_cut_off_ && count < out.size()) fail("it ends too soon");
     if (status == Z_DATA_ERROR) fail("its checksum or its packing is wrong");
     if (status == Z_ERRNO) {
       const std::string reason = std::generic_category().message(errno);

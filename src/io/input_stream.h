@@ -57,6 +57,7 @@ class InputStream {
   std::filesystem::path path_;
   std::string name_;
   std::string peeked_;
+  bool is_cut_off_ = false;
   std::uint64_t position_ = 0;
   std::uint64_t max_size_ = UINT64_MAX;
   double memory_at_start_ = 0;  // What was available at the first check.

@@ -66,18 +66,6 @@ std::optional<std::vector<std::size_t>> parse_shape(std::string_view value) {
   throw InputError(fmt::format("{} has a damaged header. Save it again with numpy.save.", stream.name()));
 }
 
-template <class T>
-void write_array(AtomicFile& file, std::string_view type, std::string_view shape, std::span<const T> values) {
-  // Padded so that the values start at byte 128, aligned for mapping. The longest shape fits.
-  constexpr char header_size = 128 - magic.size() - 4;
-  const std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                                         std::endian::native == std::endian::little ? '<' : '>', type, shape);
-  file.write(magic);
-  file.write(std::string{1, 0, header_size, 0});  // Version 1.0, and the size in two bytes.
-  file.write(fmt::format("{:<{}}\n", header, header_size - 1));
-  file.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
-}
-
 }  // namespace
 
 ElementType parse_numpy_type(std::string_view code) {
@@ -159,48 +147,14 @@ Dataset read_npy(const Source& source) {
   return read_array(stream, read_npy_header(stream), source.name, source.label_column, source.path);
 }
 
-void start_npy(AtomicFile& file, const std::vector<std::size_t>& shape, Element element) {
-  constexpr std::array types{"f4", "f4", "f8", "i8", "u8"};
-  write_array<float>(file, types[static_cast<std::size_t>(element)],
-                     fmt::format("{}", fmt::join(shape, ", ")), {});
-}
-
-void append_npy(AtomicFile& file, std::span<const long double> values, Element element) {
-  with_type_of(element, [&]<class T>(T /*example*/) {
-    const std::vector<T> stored(values.begin(), values.end());
-    file.write({reinterpret_cast<const char*>(stored.data()), stored.size() * sizeof(T)});
-  });
-}
-
-void write_npy_vector(AtomicFile& file, std::span<const float> values) {
-  write_array(file, "f4", fmt::format("{},", values.size()), values);
-}
-
-void write_npy(AtomicFile& file, const Labels& labels) {
-  const std::string shape = fmt::format("{},", labels.codes.size());
-  std::vector<std::int64_t> numbers;
-  for (const std::string& name : labels.classes) {
-    const auto number = parse_number<std::int64_t>(name);
-    if (number && std::to_string(*number) == name) numbers.push_back(*number);
-  }
-  if (numbers.size() == labels.classes.size() && std::ranges::count(labels.codes, Labels::missing) == 0) {
-    std::vector<std::int64_t> values;
-    for (const int code : labels.codes) values.push_back(numbers.at(code));
-    return write_array<std::int64_t>(file, "i8", shape, values);
-  }
-  std::vector<std::u32string> names;
-  std::size_t longest = 1;
-  for (const std::string& name : labels.classes) {
-    names.push_back(
-        std::filesystem::path(std::u8string(name.begin(), name.end())).u32string());  // To UTF-32.
-    longest = std::max(longest, names.back().size());
-  }
-  std::u32string letters(labels.codes.size() * longest, U'\0');
-  for (std::size_t i = 0; i < labels.codes.size(); ++i) {
-    if (labels.codes[i] != Labels::missing)
-      std::ranges::copy(names.at(labels.codes[i]), &letters[i * longest]);
-  }
-  write_array<char32_t>(file, fmt::format("U{}", longest), shape, letters);
+std::string npy_header(std::string_view type, const std::vector<std::size_t>& shape) {
+  // Padded so that the values start at byte 128, aligned for mapping. The longest shape fits.
+  constexpr char header_size = 128 - magic.size() - 4;
+  const std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                         std::endian::native == std::endian::little ? '<' : '>', type,
+                                         fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  // Version 1.0, and the size in two bytes.
+  return fmt::format("{}{}{:<{}}\n", magic, std::string{1, 0, header_size, 0}, header, header_size - 1);
 }
 
 }  // namespace cda

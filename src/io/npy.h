@@ -17,11 +17,7 @@ ArrayHeader read_npy_header(InputStream& stream);
 bool is_npy(const std::filesystem::path& path);
 Dataset read_npy(const Source& source);
 
-/// The header of an array, whose bytes are to follow.
-void start_npy(AtomicFile& file, const std::vector<std::size_t>& shape, Element element = Element::float32);
-void append_npy(AtomicFile& file, std::span<const long double> values, Element element);
-void write_npy_vector(AtomicFile& file, std::span<const float> values);
-/// As int64 where that keeps every label's spelling, else as text.
-void write_npy(AtomicFile& file, const Labels& labels);
+/// The header of an array of a `type` such as "f4", whose bytes are to follow.
+std::string npy_header(std::string_view type, const std::vector<std::size_t>& shape);
 
 }  // namespace cda

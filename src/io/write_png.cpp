@@ -8,6 +8,7 @@
 #include "cda/matrix_writer.h"
 #include "core/text.h"
 #include "io/sheet.h"
+#include "io/write_png.h"
 
 namespace cda {
 namespace {

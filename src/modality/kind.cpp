@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "core/moments.h"
+#include "data/sampling.h"
+#include "modality/presets.h"
 
 namespace cda {
 namespace {
@@ -84,10 +86,10 @@ bool is_log_of_counts(std::span<const float> values, double base) {
 }  // namespace
 
 void glance_at(const Rows& rows, const std::function<void(std::span<const float>)>& visit) {
-  const std::size_t count = std::min(rows.count(), glanced_rows);
+  const Rows some = evenly_spaced(rows, glanced_rows);
   std::vector<float> row(rows.width());
-  for (std::size_t i = 0; i < count; ++i) {
-    rows.read(i * rows.count() / count, row);
+  for (std::size_t i = 0; i < some.count(); ++i) {
+    some.read(i, row);
     std::ranges::replace_if(
         row, [](float x) { return std::isnan(x); }, 0.0F);
     visit(row);
@@ -131,6 +133,23 @@ bool are_logs_of_counts(const Rows& rows) {
     balance += fits(1) || fits(std::numbers::ln2) || fits(std::numbers::ln10) ? 1 : -1;
   });
   return balance > 0;
+}
+
+DataSummary summary_of(const Rows& rows) {
+  std::vector<double> totals{0};
+  glance_at(rows, [&](std::span<const float> row) {
+    totals.push_back(std::accumulate(row.begin(), row.end(), 0.0));
+  });
+  std::ranges::sort(totals);
+  const DataKind kind = kind_of(rows);
+  return {.rows = rows.count(),
+          .width = rows.width(),
+          .are_images = rows.image() && kind == DataKind::pixels,
+          .are_pixels = kind == DataKind::pixels,
+          .are_counts = kind == DataKind::counts,
+          .have_categories = std::ranges::any_of(rows.source().columns(), &Column::is_categorical),
+          .have_gaps = rows.range().has_gaps,
+          .typical_total = totals[totals.size() / 2]};
 }
 
 }  // namespace cda

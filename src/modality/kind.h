@@ -2,7 +2,9 @@
 
 #include <functional>
 
+#include "cda/options.h"
 #include "cda/rows.h"
+#include "cda/schema.h"
 
 namespace cda {
 
@@ -23,5 +25,8 @@ bool are_logs_of_counts(const Rows& rows);
 
 /// Calls `visit` with each of a few hundred evenly spaced rows, in which gaps are 0.
 void glance_at(const Rows& rows, const std::function<void(std::span<const float>)>& visit);
+
+/// The rest of the schema, which depends on the first layer's options too.
+void infer_scale(Schema& schema, const Rows& rows, const Config& config);
 
 }  // namespace cda

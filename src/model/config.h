@@ -16,8 +16,7 @@ struct DataSummary {
   std::size_t rows = 0;
   std::size_t width = 0;
   bool are_images = false;
-  bool are_pixels =
-      false;  ///< The columns share one scale, as pixels do, rather than having units of their own.
+  bool are_pixels = false;  ///< The columns share one scale, rather than having units of their own.
   bool are_counts = false;
   bool have_categories = false;
   bool have_gaps = false;
@@ -27,12 +26,7 @@ struct DataSummary {
   bool have_validation_rows = false;
   const Config* below = nullptr;  ///< Of the layer that makes the rows.
   const Config* start = nullptr;  ///< Of the layer that training goes on from.
-
-  static DataSummary of(const Rows& rows);
 };
-
-/// Fills in what `options` leave out from their preset and the circumstances, and validates it all.
-Config resolve(const Options& options, const DataSummary& data);
 
 /// Throws InputError unless `config` can train on rows of `width` columns.
 void validate(const Config& config, std::size_t width);
@@ -51,6 +45,9 @@ inline std::size_t decoder_count(const Config& config) {
 /// `config` with every option that `options` give.
 Config overridden(Config config, const Options& options);
 
+/// The way back from `to_json`. An option that the text lacks is switched off.
+Config config_from_json(std::string_view json);
+
 /// Options that leave nothing to the preset.
 Options as_options(const Config& config);
 
@@ -58,10 +55,9 @@ inline std::size_t total_units(const Config& config) {
   return std::accumulate(config.units.begin(), config.units.end(), std::size_t{0});
 }
 
-/// The width of the rows that a layer hands to the one above, if it takes rows of `width` columns.
-inline std::size_t handed_up_width(const Config& config, std::size_t width) {
-  const std::size_t prepared = config.components > 0 ? config.components : width;
-  return total_units(config) + (config.relay > 0 ? prepared : 0);
+/// The width of the rows that a layer hands to the one above, if its network has so many `inputs`.
+inline std::size_t handed_up_width(const Config& config, std::size_t inputs) {
+  return total_units(config) + (config.relay > 0 ? inputs : 0);
 }
 
 /// Splits `total` in the ratio of `shares`, rounding so that the total is kept and no part is empty.

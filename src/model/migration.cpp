@@ -15,6 +15,18 @@ float white_in_version_1(const TensorFile& file, const nlohmann::json& first_lay
   return are_bytes ? 255 : 0;
 }
 
+/// Version 1 had one preparation with optional steps.
+void name_transforms(const TensorFile& file, const std::string& prefix, nlohmann::json& layer) {
+  nlohmann::json& preparation = layer.at("preparation");
+  nlohmann::json& names = layer["transforms"] = nlohmann::json::array();
+  if (!preparation.at("codings").empty()) names.push_back("columns");
+  if (preparation.at("typical_total") > 0) names.push_back("log-counts");
+  if (file.tensors.contains(prefix + "mean")) names.push_back("standardize");
+  if (file.tensors.contains(prefix + "gain")) names.push_back("whiten");
+  if (preparation.at("contrast_gain") > 0) names.push_back("contrast");
+  preparation["components"] = layer.at("config").at("components");
+}
+
 void from_version_1(TensorFile& file) {
   nlohmann::json& description = file.description;
   nlohmann::json& first = description.at("layers").at(0);
@@ -25,6 +37,10 @@ void from_version_1(TensorFile& file) {
   }
   if (!table.is_null()) first["table"]["is_array"] = false;
   first.emplace("first_index", nullptr);
+  for (std::size_t k = 0; nlohmann::json & layer : description["layers"])
+    name_transforms(file, "layers." + std::to_string(k++) + ".", layer);
+  if (description.contains("detector") && !description["detector"].at("layer").is_null())
+    name_transforms(file, "detector.", description["detector"]["layer"]);
   description.update({{"column_ids", nlohmann::json::array()},
                       {"is_flat", first.at("outline").is_null() || first["outline"].at("is_flat") == true},
                       {"is_stretched", true},
@@ -38,6 +54,15 @@ void from_version_1(TensorFile& file) {
 
 void migrate(TensorFile& file, int version) {
   if (version == 1) from_version_1(file);
+}
+
+void migrate_journal(nlohmann::json& journal) {
+  if (journal.at("format") != 1) return;
+  // Version 1 kept training rows unasked.
+  for (nlohmann::json& trial : journal.at("trials")) {
+    if (journal.at("identity").value("examples", "").empty()) trial.at("config")["examples"] = 0;
+  }
+  journal["format"] = 2;
 }
 
 }  // namespace cda

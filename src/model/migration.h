@@ -8,4 +8,7 @@ namespace cda {
 /// of those versions.
 void migrate(TensorFile& file, int version);
 
+/// The same for the record of a search.
+void migrate_journal(nlohmann::json& journal);
+
 }  // namespace cda

@@ -3,15 +3,14 @@
 #include <fmt/format.h>
 
 #include "cda/files.h"
+#include "core/product.h"
+#include "model/autoencoder.h"
 #include "model/config.h"
-#include "model/parameters.h"
+#include "model/network.h"
 #include "model/schema_file.h"
+#include "model/transform.h"
 
 namespace cda {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Coding, classes, mean, spread, lows, highs, whole)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, width, contrast_gain, typical_contrast, pepper, salt, codings,
-                                   typical_total, size_factors)
 
 void to_json(nlohmann::json& json, const Epoch& epoch) {
   json = {{"stage", epoch.stage}, {"loss", epoch.loss}};
@@ -29,23 +28,25 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr std::size_t most_columns = 1 << 28;
+
 std::string layer_prefix(std::size_t index) {
   return fmt::format("layers.{}.", index);
 }
 
-Json put_outline(TensorFile& file, const std::string& prefix, const Prior& outline) {
-  if (outline.mean.empty()) return nullptr;
-  file.put(prefix + "mean", outline.mean);
-  file.put(prefix + "axes", outline.axes);
-  file.put(prefix + "shares", outline.shares);
-  file.put(prefix + "centres", outline.centres);
-  file.put(prefix + "factors", outline.factors);
-  file.put(prefix + "lowest", outline.lowest);
-  file.put(prefix + "highest", outline.highest);
-  return {{"clusters", outline.centres.rows()}, {"axes", outline.axes.rows()}};
+Json put_prior(TensorFile& file, const std::string& prefix, const Prior& prior) {
+  if (prior.mean.empty()) return nullptr;
+  file.put(prefix + "mean", prior.mean);
+  file.put(prefix + "axes", prior.axes);
+  file.put(prefix + "shares", prior.shares);
+  file.put(prefix + "centres", prior.centres);
+  file.put(prefix + "factors", prior.factors);
+  file.put(prefix + "lowest", prior.lowest);
+  file.put(prefix + "highest", prior.highest);
+  return {{"clusters", prior.centres.rows()}, {"axes", prior.axes.rows()}};
 }
 
-Prior take_outline(TensorFile& file, const std::string& prefix, const Json& json, std::size_t width) {
+Prior take_prior(TensorFile& file, const std::string& prefix, const Json& json, std::size_t width) {
   const std::size_t clusters = json.at("clusters");
   const std::size_t axes = json.at("axes");
   if (clusters == 0 || axes == 0) throw Damage("its outline is empty");
@@ -58,27 +59,30 @@ Prior take_outline(TensorFile& file, const std::string& prefix, const Json& json
           .highest = file.take(prefix + "highest", 1, width)};
 }
 
-Json put_layer(TensorFile& file, const std::string& prefix, const Layer& layer) {
-  put_parameters(file, prefix, layer.parameters);
-  file.put(prefix + "mean", layer.preparation.mean);
-  file.put(prefix + "spread", layer.preparation.spread);
-  file.put(prefix + "basis", layer.preparation.basis);
-  file.put(prefix + "gain", layer.preparation.gain);
+Json put_layer(TensorFile& file, const std::string& prefix, const Autoencoder& layer) {
+  for (std::size_t k = 0; k < layer.members.size(); ++k)
+    put_parameters(file, member_prefix(prefix, k), layer.network, layer.members[k]);
   file.put(prefix + "response_spread", layer.response_spread);
+  Json fields{{"width", layer.width}, {"pepper", layer.pepper}, {"salt", layer.salt}, {"contrast_gain", 0}};
+  std::vector<std::string_view> transforms;
+  for (const auto& transform : layer.transforms)
+    transforms.push_back(transform->save({file, prefix, fields}));
+  const History& history = layer.history;
   return {{"config", Json::parse(to_json(layer.config))},
-          {"preparation", layer.preparation},
-          {"history", layer.history},
-          {"earlier_epochs", layer.earlier_epochs},
-          {"kept_epochs", layer.kept_epochs},
-          {"steps", layer.steps},
-          {"passes", layer.passes},
-          {"outline", put_outline(file, prefix + "outline.", layer.outline)},
+          {"transforms", transforms},
+          {"preparation", fields},
+          {"history", history.epochs},
+          {"earlier_epochs", history.earlier_epochs},
+          {"kept_epochs", history.kept_epochs},
+          {"steps", history.steps},
+          {"passes", history.passes},
+          {"outline", put_prior(file, prefix + "outline.", layer.prior)},
           {"is_paired", layer.is_paired}};
 }
 
 Config read_config(const Json& json, std::size_t width) {
   try {
-    Config config = overridden({}, options_from_json(json.dump()));
+    Config config = config_from_json(json.dump());
     validate(config, width);
     return config;
   } catch (const InputError& error) {
@@ -86,55 +90,36 @@ Config read_config(const Json& json, std::size_t width) {
   }
 }
 
-void require_sound_codings(const Preparation& preparation, const Config& config) {
-  const auto is_sound = [](const Coding& coding) {
-    return coding.classes >= 1 && coding.classes <= 1'000'000 && coding.lows.size() == coding.highs.size() &&
-           (coding.lows.empty() || coding.lows.size() == coding.classes);
-  };
-  if (preparation.codings.size() != (config.loss == Loss::by_column ? preparation.width : 0) ||
-      !std::ranges::all_of(preparation.codings, is_sound)) {
-    throw Damage("its columns do not fit its width");
-  }
-}
-
-Layer take_layer(TensorFile& file, const std::string& prefix, const Json& json) {
-  Layer layer{.preparation = json.at("preparation"),
-              .history = json.at("history"),
-              .earlier_epochs = json.at("earlier_epochs"),
-              .kept_epochs = json.at("kept_epochs"),
-              .steps = json.at("steps"),
-              .passes = json.at("passes"),
-              .is_paired = json.at("is_paired")};
-  Preparation& preparation = layer.preparation;
-  const std::size_t width = preparation.width;
-  if (width == 0) throw Damage("a layer has no inputs");
-  layer.config = read_config(json.at("config"), width);
-  require_sound_codings(preparation, layer.config);
+Autoencoder take_layer(TensorFile& file, const std::string& prefix, const Json& json) {
+  Json fields = json.at("preparation");
+  const std::size_t width = fields.at("width");
+  if (width == 0 || width > most_columns) throw Damage("a layer has no inputs, or too many");
+  Autoencoder layer{.config = read_config(json.at("config"), width),
+                    .width = width,
+                    .pepper = fields.at("pepper"),
+                    .salt = fields.at("salt"),
+                    .history = {json.at("history"), json.at("earlier_epochs"), json.at("kept_epochs"),
+                                json.at("steps"), json.at("passes")},
+                    .is_paired = json.at("is_paired")};
   const Config& config = layer.config;
-  const bool has_gain = config.components > 0 || config.even_contrast;
-  if (config.components > width || (preparation.typical_total > 0) != (config.loss == Loss::multinomial) ||
-      (preparation.contrast_gain != 0 && !config.even_contrast)) {
-    throw Damage("its preparation does not fit its options");
+  for (const std::string name : json.at("transforms")) {
+    const std::size_t inputs = layer.transforms.empty() ? width : layer.transforms.back()->output_width();
+    layer.transforms.push_back(load_transform(name, {file, prefix, fields}, inputs));
   }
-  preparation.mean = file.take(prefix + "mean", has_gain || config.standardize ? 1 : 0, width);
-  preparation.spread = file.take(prefix + "spread", config.standardize ? 1 : 0, width);
-  preparation.basis = file.take(prefix + "basis", config.components, width);
-  const std::size_t inputs = preparation.output_width();
-  preparation.gain = file.take(prefix + "gain", has_gain ? 1 : 0, inputs);
-
-  const std::size_t units = total_units(layer.config);
-  layer.parameters = {
-      .encoder = file.take(prefix + "encoder", units, inputs),
-      .decoder = file.take(prefix + "decoder", layer.config.tied ? 0 : units, inputs),
-      .hidden_bias = file.take(prefix + "hidden_bias", 1, units),
-      .visible_bias = file.take(prefix + "visible_bias", decoder_count(layer.config), inputs)};
-  if (!all_finite(layer.parameters)) throw Damage("its weights are not finite");
-  layer.response_spread = file.take_if_present(prefix + "response_spread", 1, units);
-  if (const Json& outline = json.at("outline"); !outline.is_null())
-    layer.outline = take_outline(file, prefix + "outline.", outline, width);
-  if (!layer.kept_epochs.empty() && layer.kept_epochs.size() != layer.config.epochs.size()) {
+  const Json& names = json["transforms"];
+  if ((names == Json{"columns"}) != (config.loss == Loss::by_column) ||
+      (names == Json{"log-counts"}) != (config.loss == Loss::multinomial))
+    throw Damage("its transforms do not fit its options");
+  lay_out(layer);
+  for (std::size_t k = 0; k < config.members; ++k) {
+    layer.members.push_back(take_parameters(file, member_prefix(prefix, k), layer.network));
+    if (!all_finite(layer.members.back())) throw Damage("its weights are not finite");
+  }
+  layer.response_spread = file.take_if_present(prefix + "response_spread", 1, total_units(config));
+  if (const Json& prior = json.at("outline"); !prior.is_null())
+    layer.prior = take_prior(file, prefix + "outline.", prior, width);
+  if (!layer.history.kept_epochs.empty() && layer.history.kept_epochs.size() != config.epochs.size())
     throw Damage("its kept epochs do not fit its stages");
-  }
   return layer;
 }
 
@@ -146,14 +131,13 @@ Json put_detector(TensorFile& file, const Detector& detector) {
           {"held_out", detector.held_out}};
 }
 
-Detector take_detector(TensorFile& file, const Json& json, const Layer& first) {
+Detector take_detector(TensorFile& file, const Json& json, const Autoencoder& first) {
   Detector detector{.held_out = json.at("held_out")};
   if (!json.at("layer").is_null()) detector.layer = take_layer(file, "detector.", json["layer"]);
-  const Layer& layer = detector.layer ? *detector.layer : first;
+  const Autoencoder& layer = detector.layer ? *detector.layer : first;
   detector.scales = file.take("detector.scales", 1, layer.config.noise.size());
   detector.scores = file.take("detector.scores", 1, json.at("rows"));
-  if (layer.preparation.width != first.preparation.width ||
-      !(std::ranges::min(detector.scales.values()) > 0) ||
+  if (layer.width != first.width || !(std::ranges::min(detector.scales.values()) > 0) ||
       !std::ranges::is_sorted(detector.scores.values())) {
     throw Damage("what its anomaly scores are made with is wrong");
   }
@@ -162,9 +146,26 @@ Detector take_detector(TensorFile& file, const Json& json, const Layer& first) {
 
 }  // namespace
 
-void put_parameters(TensorFile& file, const std::string& prefix, const Parameters& parameters) {
-  for_each_tensor([&](const char* name, const Matrix& tensor) { file.put(prefix + name, tensor); },
-                  parameters);
+std::string member_prefix(const std::string& prefix, std::size_t member) {
+  return member == 0 ? prefix : fmt::format("{}members.{}.", prefix, member);
+}
+
+void put_parameters(TensorFile& file, const std::string& prefix, const Network& network,
+                    const Parameters& parameters) {
+  for (const Tensor& tensor : network.tensors) {
+    file.put(prefix + tensor.name, copy_of({&parameters[tensor.offset], tensor.rows, tensor.cols}));
+  }
+}
+
+Parameters take_parameters(TensorFile& file, const std::string& prefix, const Network& network) {
+  Parameters parameters;
+  for (const Tensor& tensor : network.tensors) {
+    const Matrix values = file.take(prefix + tensor.name, tensor.rows, tensor.cols);
+    parameters.resize(
+        tensor.offset);  // Only now, so that a damaged file gets no more memory than it has values.
+    parameters.insert(parameters.end(), values.values().begin(), values.values().end());
+  }
+  return parameters;
 }
 
 void put_model(TensorFile& file, const Model& model) {
@@ -185,9 +186,9 @@ Model take_model(TensorFile& file) {
     model.layers.push_back(take_layer(file, layer_prefix(model.layers.size()), layer));
   }
   for (std::size_t i = 1; i < model.layers.size(); ++i) {
-    const Layer& below = model.layers[i - 1];
-    if (model.layers[i].preparation.width != handed_up_width(below.config, below.preparation.width) ||
-        (below.config.activation == Activation::thresholded && below.response_spread.empty())) {
+    const Autoencoder& below = model.layers[i - 1];
+    if (model.layers[i].width != handed_up_width(below.config, below.network.inputs) ||
+        (hands_up_magnitudes(below.config) && below.response_spread.empty())) {
       throw Damage("its layers do not fit");
     }
   }

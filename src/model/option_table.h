@@ -1,7 +1,6 @@
 #pragma once
 
 // The one declaration of the options. Flags, Python parameters, saved models and the docs follow from it.
-// A saved model that predates an option reads it as zero, so zero must mean the earlier behaviour.
 
 #include <string_view>
 #include <vector>
@@ -92,6 +91,14 @@ void for_each_option(Visit&& visit, S&... s) {
         s.held_out...);
   visit("relay", "Also hand this layer's prepared inputs, times this factor, to the layer above.",
         s.relay...);
+  visit("depth", "The network's hidden layers. Those after the first are residual, with layer norm.",
+        s.depth...);
+  visit("members", "How many networks to train side by side. Their predictions are averaged.", s.members...);
+  visit("dropout", "The share of the hidden values that a step sets to 0.", s.dropout...);
+  visit("weight_decay", "A step shrinks the weights by this times its rate, as in AdamW.", s.weight_decay...);
+  visit("average",
+        "Keep a running mean of the weights over about this many steps, and use that. 0 keeps the last.",
+        s.average...);
 }
 
 /// The spelling of each enumerator, in order.
@@ -99,15 +106,16 @@ using Choices = std::vector<std::string_view>;
 // clang-format off
 inline Choices choices(Preset /*tag*/) { return {"auto", "paper", "fast", "table", "counts", "best"}; }
 inline Choices choices(Schedule /*tag*/) { return {"cascade", "joint", "alternating", "scheduled", "independent"}; }
-inline Choices choices(Corruption /*tag*/) { return {"mask", "gaussian", "salt-pepper", "swap"}; }
-inline Choices choices(Activation /*tag*/) { return {"sigmoid", "rectifier", "thresholded"}; }
-inline Choices choices(Loss /*tag*/) { return {"cross-entropy", "squared", "by-column", "multinomial"}; }
+inline Choices choices(Activation /*tag*/) { return {"sigmoid", "rectifier", "thresholded", "silu"}; }
 inline Choices choices(ValidateBy /*tag*/) { return {"error", "loss"}; }
 inline Choices choices(Optimizer /*tag*/) { return {"sgd", "momentum", "adam"}; }
 inline Choices choices(RateSchedule /*tag*/) { return {"constant", "ramp"}; }
 inline Choices choices(Init /*tag*/) { return {"glorot", "fan-in"}; }
 inline Choices choices(Precision /*tag*/) { return {"auto", "float32", "bf16", "tf32"}; }
 // clang-format on
+/// The names in the lists of noises and of likelihoods.
+Choices choices(Corruption /*tag*/);
+Choices choices(Loss /*tag*/);
 
 template <class Enum>
 std::string_view name_of(Enum value) {

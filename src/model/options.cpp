@@ -9,6 +9,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include <numeric>
 #include "cda/error.h"
 #include "model/config.h"
 #include "model/option_table.h"
@@ -174,6 +175,35 @@ std::string to_json(const Config& config) {
       },
       config);
   return object.dump();
+}
+
+std::vector<std::size_t> split_units(std::size_t total, std::vector<std::size_t> shares) {
+  std::size_t shares_left = std::accumulate(shares.begin(), shares.end(), std::size_t{0});
+  for (std::size_t& part : shares) {
+    const std::size_t share = part;
+    part = std::min(total, std::max<std::size_t>(total * share / shares_left, 1));
+    total -= part;
+    shares_left -= share;
+  }
+  return shares;
+}
+
+Config overridden(Config config, const Options& options) {
+  for_each_option(
+      [](const char*, const char*, auto& field, const auto& given) { field = given.value_or(field); }, config,
+      options);
+  return config;
+}
+
+Options as_options(const Config& config) {
+  Options options;
+  for_each_option([](const char*, const char*, auto& option, const auto& value) { option = value; }, options,
+                  config);
+  return options;
+}
+
+Config config_from_json(std::string_view json) {
+  return overridden({.depth = 1, .members = 1}, options_from_json(json));
 }
 
 }  // namespace cda

@@ -6,6 +6,8 @@
 
 #include "cda/error.h"
 #include "model/config.h"
+#include "model/likelihood.h"
+#include "model/noise.h"
 #include "model/option_table.h"
 
 namespace cda {
@@ -31,7 +33,7 @@ void validate_noise(const Config& config) {
   for (std::size_t i = 0; i < noise.size(); ++i) {
     require(noise[i] >= 0 && noise[i] <= 1e6, "noise level {} is {}. Give 0 or more, up to 1e6.", i + 1,
             noise[i]);
-    require(noise[i] < 1 || config.corruption == Corruption::gaussian,
+    require(noise[i] < 1 || !noise_kind(config.corruption).level_is_share,
             "noise level {} is {}, but for {} noise it is the share of cells hit. Give less than 1.", i + 1,
             noise[i], name_of(config.corruption));
   }
@@ -56,9 +58,16 @@ void validate_size(const Config& config, std::size_t width) {
   require(config.components <= std::min(width, max_components), "components is {}. Give at most {}.",
           config.components, std::min(width, max_components));
   const std::size_t inputs = config.components > 0 ? config.components : width;
-  require(inputs <= max_weights / total_units(config),
-          "{} units on {} inputs are past the limit of {} weights. Use fewer units or fewer components.",
-          total_units(config), inputs, max_weights);
+  require(config.depth >= 1 && config.depth <= max_layers, "depth is {}. Give 1 to {}.", config.depth,
+          max_layers);
+  require(config.members >= 1 && config.members <= max_blocks, "members is {}. Give 1 to {}.", config.members,
+          max_blocks);
+  require(config.depth * config.members == 1 || config.schedule != Schedule::independent,
+          "independent blocks are networks of one hidden layer each. Leave depth and members out.");
+  require(
+      inputs + (config.depth - 1) * total_units(config) <= max_weights / total_units(config) / config.members,
+      "{} units on {} inputs are past the limit of {} weights. Use fewer units or fewer components.",
+      total_units(config), inputs, max_weights);
 }
 
 void validate_start(const Config& config, const Config& start) {
@@ -69,6 +78,8 @@ void validate_start(const Config& config, const Config& start) {
   require_same(total_units(config) == total_units(start), "the total of the units");
   require_same(decoder_count(config) == decoder_count(start), "the number of independent decoders");
   require_same(config.activation == start.activation, "activation");
+  require_same(config.depth == start.depth, "depth");
+  require_same(config.members == start.members, "members");
   require_same(config.loss == start.loss, "loss");
   require_same(config.tied == start.tied, "tied");
   require_same(config.standardize == start.standardize, "standardize");
@@ -131,8 +142,12 @@ void validate(const Config& config, std::size_t width) {
           config.validation);
   require(config.bins <= 1024, "bins is {}. Give at most 1024.", config.bins);
   require(config.relay >= 0 && config.relay <= 1e6, "relay is {}. Give 0 or more, up to 1e6.", config.relay);
-  require(config.relay == 0 || config.loss == Loss::squared,
+  require(config.relay == 0 || likelihood_of(config.loss).is_unbounded,
           "relay needs the squared loss, and the loss is {}.", name_of(config.loss));
+  require(config.dropout >= 0 && config.dropout < 1, "dropout is {}. Give at least 0 and less than 1.",
+          config.dropout);
+  require(config.weight_decay >= 0 && config.weight_decay * config.learning_rate < 1,
+          "weight_decay is {}. Give 0 or more, and less than 1 over the learning rate.", config.weight_decay);
   require(config.batch_size >= 1, "batch_size is 0. Give 1 or more.");
   require(config.learning_rate > 0, "learning_rate is {}. Give more than 0.", config.learning_rate);
   require(config.momentum >= 0 && config.momentum < 1, "momentum is {}. Give at least 0 and less than 1.",
@@ -140,7 +155,8 @@ void validate(const Config& config, std::size_t width) {
   require(config.init_scale > 0 && config.init_scale <= 1e6, "init_scale is {}. Give more than 0, up to 1e6.",
           config.init_scale);
   require(
-      config.loss == Loss::squared || !(config.standardize || config.components > 0 || config.even_contrast),
+      likelihood_of(config.loss).is_unbounded ||
+          !(config.standardize || config.components > 0 || config.even_contrast),
       "{} needs the values as they are, without standardize, components or even_contrast. Switch those off, "
       "or use the squared loss.",
       name_of(config.loss));

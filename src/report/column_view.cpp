@@ -3,11 +3,11 @@
 #include <numeric>
 #include <vector>
 
+#include "cda/report.h"
 #include "cda/text.h"
 #include "io/sheet.h"
-#include "prepare/preparation.h"
+#include "model/transform.h"
 #include "report/page.h"
-#include "report/summary.h"
 #include "report/view.h"
 
 namespace cda {
@@ -17,10 +17,10 @@ constexpr std::size_t max_columns = 48;
 constexpr std::size_t line_height = 8;  // Of one row of a heat map, in CSS pixels.
 constexpr float sample_limit = 2.5F;    // In standard deviations.
 
-class ColumnView : public View {
+class ColumnView : public Renderer {
  public:
   ColumnView(const Model& model, const Matrix& filters)
-      : spread_(column_spreads(model.layers.front().preparation)), columns_(filters.cols()) {
+      : spread_(column_spreads(model.layers.front().transforms)), columns_(filters.cols()) {
     std::vector<float> weight(filters.cols());
     for (std::size_t unit = 0; unit < filters.rows(); ++unit) {
       for (std::size_t j = 0; j < filters.cols(); ++j) weight[j] += std::abs(filters(unit, j) * spread(j));
@@ -96,7 +96,7 @@ class ColumnView : public View {
 
 }  // namespace
 
-std::unique_ptr<View> column_view(const Model& model, const Matrix& filters) {
+std::unique_ptr<Renderer> column_view(const Model& model, const Matrix& filters) {
   return std::make_unique<ColumnView>(model, filters);
 }
 

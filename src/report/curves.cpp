@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "cda/report.h"
 #include "cda/text.h"
 #include "report/page.h"
 #include "report/sections.h"
-#include "report/summary.h"
 
 namespace cda {
 namespace {
@@ -22,11 +22,11 @@ std::optional<double> validation_percent(const Epoch& epoch) {
   return epoch.validation_error ? std::optional(100 * *epoch.validation_error) : std::nullopt;
 }
 
-LineChart::Series series_of(const std::string& name, const Layer& layer, Measure measure) {
+LineChart::Series series_of(const std::string& name, const Autoencoder& layer, Measure measure) {
   LineChart::Series series{name};
   const std::optional<std::size_t> kept = measure == training_loss ? std::nullopt : kept_epoch(layer);
-  for (std::size_t i = 0; i < layer.history.size(); ++i) {
-    const std::optional<double> value = measure(layer.history[i]);
+  for (std::size_t i = 0; i < layer.history.epochs.size(); ++i) {
+    const std::optional<double> value = measure(layer.history.epochs[i]);
     if (!value) continue;
     series.points.push_back({static_cast<double>(i + 1), *value});
     if (i == kept) series.star = series.points.back();
@@ -55,7 +55,7 @@ LineChart chart_of(ReportedModels reported, std::size_t layer, Measure measure, 
   chart.series.resize(reported.size());
   for (std::size_t m = 0; m < reported.size(); ++m) {
     if (layer >= reported[m].model.layers.size()) continue;
-    const Layer& run = reported[m].model.layers[layer];
+    const Autoencoder& run = reported[m].model.layers[layer];
     chart.series[m] = series_of(reported[m].name, run, measure);
     if (chart.series[m].points.empty()) continue;
     for (LineChart::Mark& mark : stage_marks(run)) {
@@ -89,33 +89,33 @@ Html curve_figures(ReportedModels reported, const std::string& name, Measure mea
 
 }  // namespace
 
-std::optional<std::size_t> kept_epoch(const Layer& layer) {
-  const std::vector<Epoch>& history = layer.history;
+std::optional<std::size_t> kept_epoch(const Autoencoder& layer) {
+  const std::vector<Epoch>& history = layer.history.epochs;
   if (history.empty()) return std::nullopt;
-  if (layer.kept_epochs.empty()) return history.size() - 1;
-  std::size_t stage = layer.kept_epochs.size();
-  while (stage > 0 && layer.kept_epochs[stage - 1] == 0) --stage;
+  if (layer.history.kept_epochs.empty()) return history.size() - 1;
+  std::size_t stage = layer.history.kept_epochs.size();
+  while (stage > 0 && layer.history.kept_epochs[stage - 1] == 0) --stage;
   // A model that was trained further has earlier runs in its history, so look from the end.
   std::size_t end = history.size();
   while (end > 0 && history[end - 1].stage != stage) --end;
   if (end == 0) return std::nullopt;
   std::size_t start = end;
-  const std::size_t earliest = end > layer.earlier_epochs ? layer.earlier_epochs : 0;
+  const std::size_t earliest = end > layer.history.earlier_epochs ? layer.history.earlier_epochs : 0;
   while (start > earliest && history[start - 1].stage == stage &&
          end - start < layer.config.epochs[stage - 1])
     --start;
-  return start + layer.kept_epochs[stage - 1] - 1;
+  return start + layer.history.kept_epochs[stage - 1] - 1;
 }
 
-std::vector<LineChart::Mark> stage_marks(const Layer& layer) {
+std::vector<LineChart::Mark> stage_marks(const Autoencoder& layer) {
   const Config& config = layer.config;
   const std::size_t blocks = config.units.size();
   const std::size_t turn = config.schedule == Schedule::alternating && blocks > 1 ? config.switch_every : 0;
   std::vector<LineChart::Mark> marks;
-  for (std::size_t i = 1; i < layer.history.size(); ++i) {
+  for (std::size_t i = 1; i < layer.history.epochs.size(); ++i) {
     const double between = static_cast<double>(i) + 0.5;
-    if (layer.history[i].stage != layer.history[i - 1].stage) {
-      marks.push_back({between, fmt::format("stage {}", layer.history[i].stage)});
+    if (layer.history.epochs[i].stage != layer.history.epochs[i - 1].stage) {
+      marks.push_back({between, fmt::format("stage {}", layer.history.epochs[i].stage)});
     } else if (turn > 1 && i % turn == 0) {  // A mark at every epoch would say nothing.
       marks.push_back({between, fmt::format("block {}", i / turn % blocks + 1)});
     }

@@ -1,9 +1,9 @@
 #include <cmath>
 
+#include "cda/report.h"
 #include "cda/text.h"
 #include "report/page.h"
 #include "report/sections.h"
-#include "report/summary.h"
 
 namespace cda {
 namespace {

@@ -1,10 +1,10 @@
 #include <functional>
 #include <map>
 
+#include "cda/report.h"
 #include "cda/text.h"
 #include "report/page.h"
 #include "report/sections.h"
-#include "report/summary.h"
 
 namespace cda {
 namespace {
@@ -33,7 +33,7 @@ CardsByLevel cards_by_level(ReportedModels reported) {
   return levels;
 }
 
-Html draw_card(const Card& card, const View& view, bool names_the_model) {
+Html draw_card(const Card& card, const Renderer& view, bool names_the_model) {
   const auto& [shown, block, first_unit] = card;
   Matrix strongest(std::min(block->units, view.max_filters()), shown->filters.cols());
   std::copy_n(shown->filters.row(first_unit).data(), strongest.values().size(), strongest.data());

@@ -7,7 +7,7 @@
 namespace cda {
 namespace {
 
-class ImageView : public View {
+class ImageView : public Renderer {
  public:
   // Large images get fewer tiles, which keeps the page small.
   ImageView(const ImageShape& shape, std::size_t columns)
@@ -45,7 +45,7 @@ class ImageView : public View {
 
 }  // namespace
 
-std::unique_ptr<View> image_view(const ImageShape& shape, std::size_t columns) {
+std::unique_ptr<Renderer> image_view(const ImageShape& shape, std::size_t columns) {
   return std::make_unique<ImageView>(shape, columns);
 }
 

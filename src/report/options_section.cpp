@@ -1,6 +1,6 @@
+#include "cda/report.h"
 #include "report/page.h"
 #include "report/sections.h"
-#include "report/summary.h"
 
 namespace cda {
 namespace {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "cda/report.h"
 #include "io/png.h"
 #include "report/html.h"
-#include "report/summary.h"
 
 namespace cda {
 

@@ -3,11 +3,11 @@
 #include "cda/error.h"
 #include "cda/features.h"
 #include "cda/text.h"
+#include "modality/modality.h"
+#include "report/block_probe.h"
+#include "report/filter_measures.h"
 #include "report/page.h"
 #include "report/sections.h"
-#include "report/summary.h"
-#include "tasks/block_probe.h"
-#include "tasks/filter_measures.h"
 
 namespace cda {
 namespace {
@@ -78,8 +78,7 @@ Report make_report(std::span<const Model> models, const ReportOptions& options, 
     body += concatenation_section(*matrix, probe_rows);
   body += validation_section(reported);
   body += loss_section(reported);
-  const Loss loss = models[0].layers.front().config.loss;
-  if (is_of_one && (loss == Loss::by_column || loss == Loss::multinomial)) {
+  if (is_of_one && modality_of(models[0]).has_named_columns()) {
     body += rows_sections(models[0], asked.data, context);
   } else if (is_of_one) {
     body += samples_section(reported[0], samples_for(models[0], options), context);

@@ -1,13 +1,15 @@
 #include <numeric>
 
+#include "cda/features.h"
 #include "cda/text.h"
 #include "core/random.h"
+#include "core/threads.h"
+#include "modality/dense/fit.h"
 #include "report/chart.h"
 #include "report/page.h"
 #include "report/sections.h"
 #include "tasks/column_quality.h"
-#include "tasks/feature_map.h"
-#include "tasks/scorer.h"
+#include "tasks/score/scorer.h"
 
 namespace cda {
 namespace {
@@ -48,7 +50,11 @@ Html columns_section(const Model& model, const Rows& rows, const Context& contex
 }
 
 Html map_section(const Model& model, const Dataset& data, const Context& context) {
-  const Matrix map = feature_map(model, data.rows, context);
+  const ThreadLimit limit(context.threads);
+  const Rows features(encode(model, data.rows, context));
+  const Transforms projection =
+      fit_scaling(features, {.components = std::min<std::size_t>(2, features.width())}, context);
+  const Matrix map = transformed(projection, features, 0, features.count()).values;
   const bool by_class = data.labels && data.labels->classes.size() <= most_classes;
   LineChart chart{.x_label = "first component", .y_label = "second component", .is_scatter = true};
   for (std::size_t c = 0; by_class && c < data.labels->classes.size(); ++c)

@@ -7,10 +7,11 @@
 #include "cda/features.h"
 #include "cda/text.h"
 #include "core/moments.h"
-#include "maths/noise.h"
+#include "data/sampling.h"
+#include "modality/image/image.h"
+#include "model/noise.h"
 #include "report/page.h"
 #include "report/sections.h"
-#include "tasks/denoise.h"
 
 namespace cda {
 namespace {
@@ -42,20 +43,20 @@ Matrix with_pixel_noise(Matrix images, Corruption kind, double level, Shades sha
 /// A picture's principal components are no place for noise that is to be seen and removed: there it makes a
 /// likely picture, which is no further from the clean one than the network's own reconstruction.
 bool needs_pixel_noise(const Model& model) {
-  const Layer& layer = model.layers.front();
-  return !reason_for_one_pass(model) && !layer.preparation.mean.empty() &&
+  const Autoencoder& layer = model.layers.front();
+  return !reason_for_one_pass(model) && !layer.transforms.empty() &&
          layer.config.corruption != Corruption::swap;
 }
 
 Matrix corrupted_samples(const Model& model, const Rows& rows, double level, const Context& context) {
   if (!needs_pixel_noise(model)) return corrupt(model, rows, level, 0, context);
   return with_pixel_noise(rows.to_matrix(), model.layers.front().config.corruption, level,
-                          denoised_format(model, rows).value().shades);
+                          image_format(model, rows).value().shades);
 }
 
 std::string_view where_noise_falls(const Model& model) {
   if (needs_pixel_noise(model)) return "pixels";
-  return model.layers.front().preparation.basis.empty() ? "inputs" : "principal components";
+  return model.layers.front().config.components == 0 ? "inputs" : "principal components";
 }
 
 }  // namespace
@@ -69,9 +70,7 @@ Html samples_section(const ReportedModel& shown, const std::optional<Rows>& sour
   }
   const Model& model = shown.model;
   const auto view = shown.view();
-  std::vector<std::size_t> first_rows(std::min(source->count(), view->max_samples()));
-  std::iota(first_rows.begin(), first_rows.end(), std::size_t{0});
-  const Rows rows = source->select(first_rows);
+  const Rows rows = slice_of(*source, 0, view->max_samples());
   const Matrix clean = rows.to_matrix();
   const auto version = [&](std::string_view name, const Matrix& values) {
     const std::string error = fmt::format("error {:.3g}", root_mean_square_error(values, clean));

@@ -8,7 +8,7 @@
 #include "report/chart.h"
 #include "report/page.h"
 #include "report/sections.h"
-#include "tasks/scorer.h"
+#include "tasks/score/scorer.h"
 
 namespace cda {
 namespace {

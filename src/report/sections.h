@@ -26,7 +26,7 @@ struct ReportedModel {
   Matrix filters;
 
   /// For figures of which `columns` share the page's width.
-  std::unique_ptr<View> view(std::size_t columns = 1) const {
+  std::unique_ptr<Renderer> view(std::size_t columns = 1) const {
     return picture ? image_view(*picture, columns) : column_view(model, filters);
   }
 };

@@ -1,4 +1,4 @@
-#include "report/summary.h"
+#include "cda/report.h"
 #include "cda/text.h"
 
 #include <fmt/format.h>
@@ -27,16 +27,15 @@ std::string describe_inputs(const Model& model) {
 
 std::size_t feature_count(const Model& model) {
   std::size_t count = 0;
-  for (const Layer& layer : model.layers) count += layer.parameters.encoder.rows();
+  for (const Autoencoder& layer : model.layers) count += layer.network.units();
   return count;
 }
 
 std::size_t parameter_count(const Model& model) {
   std::size_t count = 0;
-  for (const Layer& layer : model.layers) {
-    const Parameters& learnt = layer.parameters;
-    count += learnt.encoder.values().size() + learnt.decoder.values().size();
-    if (layer.config.biases) count += learnt.hidden_bias.cols() + learnt.visible_bias.cols();
+  for (const Autoencoder& layer : model.layers) {
+    for (const Tensor& tensor : layer.network.tensors)
+      count += tensor.rate > 0 ? tensor.size() * layer.members.size() : 0;
   }
   return count;
 }
@@ -45,20 +44,20 @@ std::vector<Fact> overview(const Model& model) {
   std::size_t blocks = 0;
   std::size_t stages = 0;
   std::size_t epochs = 0;
-  for (const Layer& layer : model.layers) {
+  for (const Autoencoder& layer : model.layers) {
     blocks += layer.config.units.size();
-    stages += layer.history.empty() ? 0 : layer.history.back().stage;
-    epochs += layer.history.size();
+    stages += layer.history.epochs.empty() ? 0 : layer.history.epochs.back().stage;
+    epochs += layer.history.epochs.size();
   }
-  const Layer& last = model.layers.back();
+  const Autoencoder& last = model.layers.back();
   std::vector<Fact> facts{
       {"Inputs", with_commas(model.input_width()), describe_inputs(model)},
       {"Features", with_commas(feature_count(model)), "in " + counted(blocks, "block")},
       {"Parameters", with_commas(parameter_count(model)),
        last.config.tied ? "tied weights" : "untied weights"},
       {"Epochs", with_commas(epochs), epochs == 0 ? "untrained" : "in " + counted(stages, "stage")}};
-  if (!last.history.empty()) {
-    facts.push_back({"Loss", fmt::format("{:.5g}", last.history.back().loss), "in the last epoch"});
+  if (!last.history.epochs.empty()) {
+    facts.push_back({"Loss", fmt::format("{:.5g}", last.history.epochs.back().loss), "in the last epoch"});
   }
   return facts;
 }

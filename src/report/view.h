@@ -12,9 +12,9 @@
 namespace cda {
 
 /// How one kind of data is shown: filters and samples are both rows of the input's width.
-class View {
+class Renderer {
  public:
-  virtual ~View() = default;
+  virtual ~Renderer() = default;
 
   virtual std::size_t max_filters() const = 0;
   /// A sentence or two on how to read the filters.
@@ -29,8 +29,8 @@ class View {
 };
 
 /// Rows as pictures, in figures of which `columns` share the page's width.
-std::unique_ptr<View> image_view(const ImageShape& shape, std::size_t columns);
+std::unique_ptr<Renderer> image_view(const ImageShape& shape, std::size_t columns);
 /// Rows as heat maps of the columns on which the model's `filters` put the most weight.
-std::unique_ptr<View> column_view(const Model& model, const Matrix& filters);
+std::unique_ptr<Renderer> column_view(const Model& model, const Matrix& filters);
 
 }  // namespace cda

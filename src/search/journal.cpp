@@ -6,9 +6,10 @@
 
 #include "cda/error.h"
 #include "model/config.h"
+#include "model/migration.h"
 #include "model/option_table.h"
 #include "search/trial_json.h"
-#include "train/checkpointer.h"
+#include "train/checkpoint.h"
 
 namespace cda {
 
@@ -19,7 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Journal, identity, budget, seconds, trials, r
 
 namespace {
 
-constexpr int journal_format = 1;
+constexpr int journal_format = 2;
 
 }  // namespace
 
@@ -55,12 +56,12 @@ Journal deserialize_journal(std::string_view text, std::string_view name) {
         fmt::format("{} is not a record of a search by this version. Choose another folder.", name));
   };
   try {
-    const Json json = Json::parse(text);
+    Json json = Json::parse(text);
+    migrate_journal(json);
     if (json.at("format") != journal_format) throw refusal();
     Journal journal = json;
     for (std::size_t i = 0; i < journal.trials.size(); ++i) {
       Trial& trial = journal.trials[i];
-      if (journal.identity["examples"].empty()) trial.config.examples = 0;  // 0.1.0 kept some unasked.
       if (trial.number != i + 1 || trial.parent > i || (trial.parent == 0 && !trial.change.empty()))
         throw refusal();
       validate(trial.config, std::max<std::size_t>(trial.config.components, 1));

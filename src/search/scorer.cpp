@@ -8,6 +8,7 @@
 #include "cda/features.h"
 #include "cda/probe.h"
 #include "core/random.h"
+#include "data/sampling.h"
 #include "tasks/column_quality.h"
 
 namespace cda {
@@ -16,13 +17,9 @@ namespace {
 constexpr double least_probe_rows = 2000;
 constexpr float swapped_share = 0.2F;
 
-Dataset labelled(Dataset data) {
+Dataset ungrouped(Dataset data) {
   data.groups.clear();
-  std::vector<std::size_t> rows;
-  for (std::size_t i = 0; i < data.rows.count(); ++i) {
-    if (data.labels->codes[i] != Labels::missing) rows.push_back(i);
-  }
-  return data.select(rows);
+  return data;
 }
 
 /// Gives a fifth of the cells the value of their column in another row. That needs no scale, stays within
@@ -63,8 +60,8 @@ std::vector<double> column_weights(const Matrix& clean, const std::vector<Column
 
 TrialScorer::TrialScorer(const SearchSetup& setup, const SearchRows& rows)
     : seed_(setup.defaults.seed),
-      training_(setup.by_probe ? labelled(rows.training) : rows.training),
-      validation_(setup.by_probe ? labelled(rows.validation) : rows.validation) {
+      training_(setup.by_probe ? ungrouped(labelled(rows.training)) : rows.training),
+      validation_(setup.by_probe ? ungrouped(labelled(rows.validation)) : rows.validation) {
   if (setup.by_probe) return;
   columns_ = training_.rows.source().columns();
   const Matrix clean = validation_.rows.to_matrix();

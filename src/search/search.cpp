@@ -19,8 +19,8 @@
 #include "search/trial.h"
 #include "search/wording.h"
 #include "search/workers.h"
-#include "train/detector.h"
-#include "train/snapshot.h"
+#include "tasks/score/detector.h"
+#include "train/checkpoint.h"
 
 namespace cda {
 namespace {
@@ -259,12 +259,12 @@ class Search {
   /// Retraining that the clock cut short still beats a model that has had far fewer epochs.
   void salvage(const fs::path& checkpoint) {
     if (fs::exists(checkpoint) && journal_.retrained_epochs.empty()) {
-      Model model = deserialize_snapshot(read_file(checkpoint), checkpoint.string()).model;
-      Layer& layer = model.layers.front();
+      Model model = deserialize_checkpoint(read_file(checkpoint), checkpoint.string()).model;
+      Autoencoder& layer = model.layers.front();
       std::ranges::fill(layer.config.epochs, 0);
-      for (const Epoch& epoch : layer.history) ++layer.config.epochs[epoch.stage - 1];
+      for (const Epoch& epoch : layer.history.epochs) ++layer.config.epochs[epoch.stage - 1];
       const std::vector<std::size_t> full = winning_config().epochs;
-      if (static_cast<double>(layer.history.size()) >
+      if (static_cast<double>(layer.history.epochs.size()) >
           1.5 * leader()->effort * std::accumulate(full.begin(), full.end(), 0.0)) {
         context_.note(fmt::format("time ran out, so retraining ends after epochs {}",
                                   fmt::join(layer.config.epochs, ",")));

@@ -7,7 +7,7 @@
 
 #include "cda/error.h"
 #include "search/plan.h"
-#include "train/start.h"
+#include "tasks/pretrain/plan.h"
 
 namespace cda {
 namespace {

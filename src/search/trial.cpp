@@ -10,9 +10,11 @@
 #include "cda/error.h"
 #include "core/clock.h"
 #include "core/random.h"
+#include "data/sampling.h"
+#include "model/autoencoder.h"
 #include "model/config.h"
+#include "model/network.h"
 #include "model/option_table.h"
-#include "model/parameters.h"
 #include "search/plan.h"
 
 namespace cda {
@@ -50,23 +52,11 @@ double least_score(std::span<const Epoch> history) {
 }
 
 /// Of the state that early stopping ends in. Independent blocks are all trained only in the last stage.
-double kept_score(const Layer& layer) {
-  std::span<const Epoch> history = layer.history;
+double kept_score(const Autoencoder& layer) {
+  std::span<const Epoch> history = layer.history.epochs;
   if (layer.config.schedule == Schedule::independent)
     history = {std::ranges::find(history, history.back().stage, &Epoch::stage), history.end()};
   return least_score(history);
-}
-
-/// Early stopping across stages that were trained apart: a stage that found nothing better is undone.
-void keep_the_better(Layer& layer, const Layer& before) {
-  std::ranges::copy(before.kept_epochs, layer.kept_epochs.begin());
-  if (layer.config.schedule == Schedule::independent) return;  // Undoing would leave a block untrained.
-  if (least_score(std::span(layer.history).subspan(before.history.size())) < least_score(before.history))
-    return;
-  layer.kept_epochs.back() = 0;
-  layer.parameters = before.parameters;
-  layer.steps = before.steps;
-  layer.passes = before.passes;
 }
 
 class TrialRun {
@@ -76,8 +66,9 @@ class TrialRun {
 
   TrialOutcome run() {
     Model model = trained();
-    TrialResult result{.status = TrialResult::Status::finished, .kept_epochs = model.layers[0].kept_epochs};
-    const std::vector<Epoch>& history = model.layers[0].history;
+    TrialResult result{.status = TrialResult::Status::finished,
+                       .kept_epochs = model.layers[0].history.kept_epochs};
+    const std::vector<Epoch>& history = model.layers[0].history.epochs;
     for (std::size_t i = 0; i < history.size(); ++i) {
       if (const auto score = score_of(history[i])) result.curve.push_back({i + 1, history[i].stage, *score});
     }
@@ -102,7 +93,7 @@ class TrialRun {
       model = continued(std::move(*model), configs[done], done, keys[done + 1]);
       bench_.store.put(keys[done + 1], *model);
     }
-    model->layers[0].earlier_epochs = 0;  // Its stages are one run, although trained apart.
+    model->layers[0].history.earlier_epochs = 0;  // Its stages are one run, although trained apart.
     return std::move(*model);
   }
 
@@ -118,9 +109,10 @@ class TrialRun {
       timing_.preparation = seconds_since(start);
       bench_.store.put(key, *model);
     }
-    Layer& layer = model->layers[0];
+    Autoencoder& layer = model->layers[0];
     layer.config = config;
-    layer.parameters = initial_parameters(config, layer.preparation.output_width());
+    lay_out(layer);
+    initialise(layer);
     return std::move(*model);
   }
 
@@ -141,14 +133,16 @@ class TrialRun {
                     .fits_detector = false};
     std::fill_n(job.layers[0].epochs->begin(), first_stage, 0);
     if (trial_.has_curve) add_validation(job, longest);
+    if (first_stage > 0) job.start_score = least_score(job.start->layers[0].history.epochs);
 
     const auto began = Clock::now();
     Trained trained = train(job, context_, bench_.store.checkpointing(key));
     timing_.training += seconds_since(began);
     timing_.rows_trained += static_cast<double>((trained.steps - trained.resumed_from_step) *
                                                 std::min(config.batch_size, job.data.rows.count()));
-    Layer& layer = trained.model.layers[0];
-    if (first_stage > 0 && layer.config.early_stopping) keep_the_better(layer, job.start->layers[0]);
+    Autoencoder& layer = trained.model.layers[0];
+    if (layer.config.early_stopping)
+      std::ranges::copy(job.start->layers[0].history.kept_epochs, layer.history.kept_epochs.begin());
     layer.config = config;
     return std::move(trained.model);
   }
@@ -157,10 +151,7 @@ class TrialRun {
     const Dataset& all = bench_.rows.training;
     const auto count = static_cast<std::size_t>(std::ceil(share * static_cast<double>(all.rows.count())));
     if (count >= all.rows.count()) return all;
-    std::vector<std::size_t> chosen = Key(trial_.config.seed, Purpose::split).permutation(all.rows.count());
-    chosen.resize(count);
-    std::ranges::sort(chosen);
-    return all.select(chosen);
+    return all.select(random_indices(Key(trial_.config.seed, Purpose::split), all.rows.count(), count));
   }
 
   void add_validation(TrainingJob& job, std::size_t epochs) {

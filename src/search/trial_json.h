@@ -13,7 +13,7 @@ inline void to_json(nlohmann::json& json, const Config& config) {
 }
 
 inline void from_json(const nlohmann::json& json, Config& config) {
-  config = overridden({}, options_from_json(json.dump()));
+  config = config_from_json(json.dump());
 }
 
 NLOHMANN_JSON_SERIALIZE_ENUM(TrialResult::Status, {{TrialResult::Status::planned, "planned"},

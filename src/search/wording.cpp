@@ -33,4 +33,15 @@ std::string description(const Trial& trial) {
   return fmt::format("{}, {}: {}", origin, effort_text(trial.effort), description(trial.config));
 }
 
+std::string describe(const SearchResult& result) {
+  const auto line = [&](std::string_view name, const Trial& trial) {
+    return fmt::format("  {:<10}{}  {}\n", name, score_text(trial.result.score, result.by_probe),
+                       description(trial.config));
+  };
+  return fmt::format("{} on validation rows, at {}:\n{}{}",
+                     result.by_probe ? "The probe's error" : "The denoising error",
+                     effort_text(result.best.effort), line("best", result.best),
+                     result.defaults ? line("defaults", *result.defaults) : "");
+}
+
 }  // namespace cda

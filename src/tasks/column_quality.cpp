@@ -5,8 +5,8 @@
 
 #include "cda/features.h"
 #include "core/threads.h"
-#include "modality/checks.h"
-#include "prepare/preparation.h"
+#include "model/transform.h"
+#include "tasks/predictor.h"
 
 namespace cda {
 namespace {
@@ -47,9 +47,9 @@ double constant_error(const Matrix& truth, std::size_t j, bool is_categorical) {
 
 std::vector<std::optional<double>> column_quality(const Model& model, const Rows& rows,
                                                   const Context& context) {
-  const Preparation& preparation = model.layers.front().preparation;
+  const Network& network = model.layers.front().network;
   const Matrix truth = input_of(model, rows, context.silent()).rows.to_matrix();
-  const bool is_table = !preparation.codings.empty();
+  const bool is_table = !network.fields.empty();
   const std::size_t passes = std::min(truth.cols(), most_passes);
   std::vector<std::optional<double>> qualities(truth.cols());
   for (std::size_t pass = 0; pass < passes; ++pass) {
@@ -60,7 +60,8 @@ std::vector<std::optional<double>> column_quality(const Model& model, const Rows
     const Matrix guesses =
         reconstruct(model, Rows(std::move(hidden)), {.threads = context.threads, .device = context.device});
     for (std::size_t j = pass; j < truth.cols(); j += passes) {
-      qualities[j] = quality_of(truth, guesses, j, is_table && !preparation.codings[j].is_number());
+      qualities[j] =
+          quality_of(truth, guesses, j, is_table && network.outputs[j].likelihood == Loss::multinomial);
     }
     context.report({"hiding columns", pass + 1, passes, "passes"});
   }

@@ -1,18 +1,52 @@
-#include "cda/tasks.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "cda/error.h"
+#include "data/arrays.h"
+#include "data/table/sentinels.h"
 #include "data/table/words.h"
-#include "tasks/filler.h"
-#include "tasks/pixel_range.h"
+#include "io/gather.h"
+#include "model/transforms/column_coding.h"
+#include "tasks/predictor.h"
 
 namespace cda {
 namespace {
+
+/// Training may have had no sentinel, or another. One that lies far outside training's values is a gap too.
+Schema with_usual_sentinels(const Model& model, const Rows& rows) {
+  Schema schema = model.schema;
+  const auto* coding = find_transform<ColumnCoding>(model.layers.front().transforms);
+  const bool is_table = rows.source().facts().is_table;
+  const ValueRange range = rows.range();
+  if (coding == nullptr || rows.image() || (!is_table && range.min > -99 && range.max < 999)) return schema;
+  const std::vector<Coding>& codings = coding->codings;
+  if (schema.columns.empty())
+    schema.columns = is_table ? columns_for(schema, rows) : number_columns(schema.names.names, schema.width);
+  for (std::size_t j = 0; j < codings.size(); ++j) {
+    if (!codings[j].is_number()) continue;
+    Column& column = schema.columns[j];
+    std::ranges::copy(usual_sentinels_outside(column, column.origin + codings[j].lows.front(),
+                                              column.origin + codings[j].highs.back()),
+                      std::back_inserter(column.gaps));
+  }
+  return schema;
+}
+
+/// The nearest value that `column` can hold.
+float admissible(const Column& column, float value) {
+  if (!column.is_categorical()) return column.type == ColumnType::whole ? std::round(value) : value;
+  return std::max(std::min(std::round(value), static_cast<float>(column.named_categories().size()) - 1),
+                  0.0F);
+}
 
 /// Names the columns that keep their gaps because the model doesn't have them.
 void warn_of_other_gaps(const Table& table, const std::vector<std::size_t>& positions,
@@ -26,70 +60,77 @@ void warn_of_other_gaps(const Table& table, const std::vector<std::size_t>& posi
     context.warn(fmt::format("Gaps stay in {}, which the model did not learn.", fmt::join(names, ", ")));
 }
 
+Conformed with_gaps(const Model& model, const Rows& rows, const ImputeOptions& options,
+                    const Context& context) {
+  return conform(with_usual_sentinels(model, rows), rows, context, options.mask);
+}
+
+/// Calls visit(row, fills) for each row, where the fills lie as in `input.given`, with NaN in each known
+/// cell.
+template <class Visit>
+void for_each_fill(const Model& model, const Conformed& input, const ImputeOptions& options,
+                   const Context& context, const Visit& visit) {
+  const std::vector<Column>& columns = model.schema.columns;
+  const auto key =
+      options.draw ? std::optional(Key(options.seed, Purpose::sampling).at(*options.draw)) : std::nullopt;
+  const Modality& modality = modality_of(model);
+  for_each_chunk(model, input.rows.count(), "imputing", context, [&](const Chunk& chunk, std::size_t count) {
+    const Matrix gappy = read_in_parallel(input.rows, chunk.first, count);
+    Matrix fills = gappy;
+    modality.fill(chunk, fills, key);
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t j = 0; j < fills.cols(); ++j) {
+        const float value = fills(i, j) * input.factor;
+        fills(i, j) = !std::isnan(gappy(i, j))    ? NAN
+                      : input.given.holds_bytes() ? std::clamp(std::round(value), 0.0F, 255.0F)
+                      : columns.empty()           ? value
+                                                  : admissible(columns[j], value);
+      }
+    }
+    fills = input.in_given_order(std::move(fills), NAN);
+    for (std::size_t i = 0; i < count; ++i) visit(chunk.first + i, fills.row(i));
+  });
+}
+
 }  // namespace
 
 void impute_exactly(const Model& model, const Rows& rows,
                     const std::function<void(std::span<const long double>)>& take,
                     const ImputeOptions& options, const Context& context) {
-  const Filler filler(model, rows, options, context);
+  const Conformed input = with_gaps(model, rows, options, context);
   const Element element = rows.source().facts().element;
-  const Rows& known = element == Element::coded ? filler.input().given : rows;
-  const auto columns =
-      element == Element::coded ? std::vector<Column>() : filler.input().given.source().columns();
+  const Rows& known = element == Element::coded ? input.given : rows;
+  const auto columns = element == Element::coded ? std::vector<Column>() : input.given.source().columns();
   std::vector<long double> row(known.width());
-  const auto merge = [&](std::size_t first, const Matrix& fills) {
-    for (std::size_t i = 0; i < fills.rows(); ++i) {
-      known.read_exactly(first + i, row);
-      for (std::size_t j = 0; j < row.size(); ++j) {
-        if (std::isnan(fills(i, j))) continue;
-        row[j] = static_cast<long double>(fills(i, j)) + (columns.empty() ? 0 : columns[j].origin);
-        if (element >= Element::int64) row[j] = std::round(row[j]);
-      }
-      take(row);
+  for_each_fill(model, input, options, context, [&](std::size_t i, std::span<const float> fills) {
+    known.read_exactly(i, row);
+    for (std::size_t j = 0; j < row.size(); ++j) {
+      if (std::isnan(fills[j])) continue;
+      row[j] = static_cast<long double>(fills[j]) + (columns.empty() ? 0 : columns[j].origin);
+      if (element >= Element::int64) row[j] = std::round(row[j]);
     }
-  };
-  filler.for_each_chunk(merge, context);
-}
-
-void impute_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
-                      const ImputeOptions& options, const Context& context) {
-  const Filler filler(model, rows, options, context);
-  const auto merge = [&](std::size_t first, const Matrix& fills) {
-    Matrix chunk(fills.rows(), fills.cols());
-    filler.input().given.read(first, chunk.values());
-    std::ranges::transform(fills.values(), chunk.values(), chunk.data(),
-                           [](float fill, float known) { return std::isnan(fill) ? known : fill; });
-    take(chunk);
-  };
-  filler.for_each_chunk(merge, context);
+    take(row);
+  });
 }
 
 Matrix impute(const Model& model, const Rows& rows, const ImputeOptions& options, const Context& context) {
-  Matrix result;
-  std::size_t done = 0;
-  const auto append = [&](const Matrix& chunk) {
-    if (done == 0) result = Matrix(rows.count(), chunk.cols());
-    std::ranges::copy(chunk.values(), result.row(done).data());
-    done += chunk.rows();
-  };
-  impute_in_chunks(model, rows, append, options, context);
+  const Conformed input = with_gaps(model, rows, options, context);
+  Matrix result = input.given.to_matrix();
+  for_each_fill(model, input, options, context, [&](std::size_t i, std::span<const float> fills) {
+    std::ranges::transform(fills, result.row(i), result.row(i).begin(),
+                           [](float fill, float known) { return std::isnan(fill) ? known : fill; });
+  });
   return result;
 }
 
 Matrix fills(const Model& model, const Rows& rows, const ImputeOptions& options, const Context& context) {
-  const Filler filler(model, rows, options, context);
-  const Rows& given = filler.input().given;
-  const std::vector<Column> columns = given.source().columns();
-  Matrix result = given.to_matrix();
-  const auto put = [&](std::size_t first, const Matrix& chunk) {
-    for (std::size_t i = 0; i < chunk.rows(); ++i) {
-      for (std::size_t j = 0; j < chunk.cols(); ++j) {
-        float& cell = result(first + i, j);
-        cell = !columns.empty() && columns[j].is_unknown(cell) ? NAN : chunk(i, j);
-      }
-    }
-  };
-  filler.for_each_chunk(put, context);
+  const Conformed input = with_gaps(model, rows, options, context);
+  const std::vector<Column> columns = input.given.source().columns();
+  Matrix result = input.given.to_matrix();
+  for_each_fill(model, input, options, context, [&](std::size_t i, std::span<const float> own) {
+    for (std::size_t j = 0; j < own.size(); ++j)
+      result(i, j) = !columns.empty() && columns[j].is_unknown(result(i, j)) ? NAN : own[j];
+  });
   return result;
 }
 
@@ -117,13 +158,6 @@ Table::Changes imputed_cells(const Model& model, const Table& table, const Imput
     }
     return changes;
   };
-}
-
-std::optional<ImageFormat> imputed_format(const Model& model, const Rows& rows,
-                                          const ImputeOptions& options) {
-  const std::optional<ImageShape> shape = rows.image() ? rows.image() : model.schema.image;
-  if (!shape) return std::nullopt;
-  return ImageFormat{*shape, pixel_range(model).times(conform(model.schema, rows, {}, options.mask).factor)};
 }
 
 }  // namespace cda

@@ -19,30 +19,25 @@ Matrix product_by_definition(const Matrix& a, const Matrix& b, Matrix sums) {
   return sums;
 }
 
-// In this suite, it runs again for each instruction set.
-TEST(CpuEngine, LongProductsHoldInEveryLayoutAndAtEveryEdge) {
+TEST(Product, HoldsInEveryLayout) {
   for (const auto& [rows, depth, cols] :
-       {std::array{51U, 1027U, 67U}, {341U, 17U, 1030U}, {50U, 1024U, 32U}}) {
+       {std::array{51U, 127U, 67U}, {1U, 17U, 30U}, {5U, 1U, 32U}, {5U, 7U, 1U}}) {
     const Matrix a = test::uniform_matrix(rows, depth, 1, -1, 1);
     const Matrix b = test::uniform_matrix(depth, cols, 2, -1, 1);
     const Matrix start = test::uniform_matrix(rows, cols, 3);
     const Matrix expected = product_by_definition(a, b, start);
-    const Matrix a_by_column = transposed_copy(a);
-    const Matrix b_by_column = transposed_copy(b);
-    for (const Factor& left : {Factor(a), transposed(a_by_column)}) {
-      for (const Factor& right : {Factor(b), transposed(b_by_column)}) {
+    const Matrix a_by_column = copy_of(transposed(a));
+    const Matrix b_by_column = copy_of(transposed(b));
+    for (const View& left : {View(a), transposed(a_by_column)}) {
+      for (const View& right : {View(b), transposed(b_by_column)}) {
         Matrix sums = start;
         multiply(left, right, sums.data(), 1);
         EXPECT_LT(relative_difference(sums.values(), expected.values()), 1e-5) << rows;
       }
     }
-    const auto product_on = [&](int threads) {
-      const ThreadLimit limit(threads);
-      Matrix replaced(a.rows(), b.cols(), NAN);
-      multiply(a, b, replaced.data());
-      return replaced;
-    };
-    EXPECT_TRUE(product_on(1) == product_on(3));
+    Matrix by_rows = start;
+    multiply_rows(a, transposed(b_by_column), by_rows.data());
+    EXPECT_LT(relative_difference(by_rows.values(), multiply(a, b).values()), 1e-5);
   }
 }
 

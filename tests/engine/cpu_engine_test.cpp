@@ -11,6 +11,7 @@
 #include "core/threads.h"
 #include "engine/comparison.h"
 #include "engine/cpu/kernels.h"
+#include "support/networks.h"
 #include "support/support.h"
 
 namespace {
@@ -68,16 +69,8 @@ TEST(CpuEngine, ObeysTheCapOnItsInstructionSet) {
 
 TEST(CpuEngine, FollowsTheReferenceForEveryCombinationOnRandomShapes) {
   std::mt19937 random(1);
-  for (int i = 0; i < 3 * 2 * 2 * 3; ++i) {
-    const Scenario scenario{{.noise = {static_cast<Corruption>(random() % 3), random()},
-                             .activation = static_cast<Activation>(i % 3),
-                             .loss = static_cast<Loss>(i / 3 % 2),
-                             .learns_biases = random() % 4 != 0,
-                             .optimizer = static_cast<Optimizer>(i / 12),
-                             .batch_size = 1 + random() % 9},
-                            i / 6 % 2 == 0,
-                            1 + random() % 40,
-                            3 + random() % 40};
+  for (int i = 0; i < test::combinations; ++i) {
+    const Scenario scenario = test::random_scenario(i, random);
     expect_passed(compare_with_reference(scenario, engines_of({})));
   }
 }
@@ -106,10 +99,13 @@ TEST(Comparison, FailsOnNaN) {
   EXPECT_TRUE(std::isnan(relative_difference(bad, good)));
   EXPECT_TRUE(std::isnan(relative_difference(bad, bad)));
   const Noise poisonous{Corruption::salt_pepper, 0, bad[1], bad[1]};
-  EXPECT_FALSE(compare_with_reference({{.noise = poisonous, .batch_size = 4}}, engines_of({})).passed);
+  EXPECT_FALSE(compare_with_reference(
+                   {{.network = test::network_of(5, {.units = {6}}), .noise = poisonous, .batch_size = 4}},
+                   engines_of({}))
+                   .passed);
 }
 
-TEST(CpuSteps, AllocateNothingAfterTheFirst) {
+TEST(CpuSteps, AllocateNothingForAShapeThatTheyHaveSeen) {
 #ifdef CDA_SANITIZED
   GTEST_SKIP() << "the sanitizer owns operator new";
 #endif
@@ -117,12 +113,14 @@ TEST(CpuSteps, AllocateNothingAfterTheFirst) {
   const Rows rows(uniform_matrix(32, 200));
   const std::vector<std::size_t> order = Key(0, Purpose::shuffle).permutation(32);
   const std::vector<Step> steps{{0, order, 1e-3}, {1, std::span(order).first(5), 1e-3}, {2, order, 1e-3}};
-  const Objective objective{{{0, 70, 0.3, 0, false}, {70, 130, 0.1}}};
+  const Objective objective{{0, 70, 0.3, 0, false}, {70, 130, 0.1}};
   const Examples examples{rows, rows};
   std::vector<double> losses(steps.size());
-  for (const Optimizer optimizer : {Optimizer::sgd, Optimizer::adam}) {
-    const auto engine = make_engine({.optimizer = optimizer, .batch_size = 32},
-                                    {{uniform_matrix(200, 200, 1, -0.1F, 0.1F), {}, {1, 200}, {1, 200}}}, {});
+  for (const std::size_t depth : {1, 3}) {
+    const Scenario scenario{{.network = test::network_of(200, {.units = {200}, .depth = depth}),
+                             .optimizer = depth == 1 ? Optimizer::sgd : Optimizer::adam,
+                             .batch_size = 32}};
+    const auto engine = make_engine(scenario.setup, initial_state(scenario.setup, scenario.parameters()), {});
     const auto allocations_in = [&](std::span<const Step> span) {
       allocations = 0;
       counting_allocations = true;
@@ -130,7 +128,7 @@ TEST(CpuSteps, AllocateNothingAfterTheFirst) {
       counting_allocations = false;
       return allocations.load();
     };
-    EXPECT_GT(allocations_in(std::span(steps).first(1)), 0);
+    EXPECT_GT(allocations_in(std::span(steps).first(2)), 0);
     EXPECT_EQ(allocations_in(steps), 0);
   }
 }

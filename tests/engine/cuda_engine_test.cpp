@@ -5,6 +5,7 @@
 
 #include "engine/comparison.h"
 #include "stand_in/host_gpu.h"
+#include "support/networks.h"
 #include "support/support.h"
 #include "tasks/probe/gpu_loss.h"
 
@@ -13,22 +14,14 @@ namespace {
 
 constexpr std::size_t plenty = 1 << 30;
 
-std::unique_ptr<Engine> on_stand_in(const Network& network, const EngineState& state) {
-  return make_cuda_engine(std::make_unique<test::HostGpu>(), network, state);
+std::unique_ptr<Engine> on_stand_in(const EngineSetup& setup, const EngineState& state) {
+  return make_cuda_engine(std::make_unique<test::HostGpu>(), setup, state);
 }
 
 TEST(CudaEngine, FollowsTheReferenceForEveryCombinationOnRandomShapes) {
   std::mt19937 random(2);
-  for (int i = 0; i < 3 * 2 * 2 * 3; ++i) {
-    const Scenario scenario{{.noise = {static_cast<Corruption>(random() % 4), random()},
-                             .activation = static_cast<Activation>(i % 3),
-                             .loss = static_cast<Loss>(i / 3 % 2),
-                             .learns_biases = random() % 4 != 0,
-                             .optimizer = static_cast<Optimizer>(i / 12),
-                             .batch_size = 1 + random() % 7},
-                            i / 6 % 2 == 0,
-                            1 + random() % 70,
-                            3 + random() % 20};
+  for (int i = 0; i < test::combinations; ++i) {
+    const Scenario scenario = test::random_scenario(i, random);
     const CheckCase result = compare_with_reference(scenario, on_stand_in);
     EXPECT_TRUE(result.passed) << result.name << " differs by " << result.difference;
   }
@@ -38,20 +31,22 @@ TEST(CudaEngine, FollowsTheReferenceForEveryCombinationOnRandomShapes) {
 class CudaSteps : public testing::Test {
  protected:
   Parameters trained(std::size_t memory, Corruption noise = Corruption::mask) {
-    const Parameters start{test::uniform_matrix(6, 64, 1, -0.1F, 0.1F), {}, {1, 6}, {1, 64}};
-    const auto engine = make_cuda_engine(std::make_unique<test::HostGpu>(memory, &calls),
-                                         {.noise = {noise}, .batch_size = 10}, {start});
+    const Scenario scenario{
+        {.network = test::network_of(64, {.units = {6}, .tied = true}), .noise = {noise}, .batch_size = 10}};
+    EngineState state{scenario.parameters()};
+    const auto engine =
+        make_cuda_engine(std::make_unique<test::HostGpu>(memory, &calls), scenario.setup, state);
     const Rows rows = Rows(bytes, 64).divided_by(255);
     const std::vector<std::size_t> order = Key(0, Purpose::shuffle).permutation(rows.count());
     std::vector<Step> steps;
     for (std::size_t n = 0; n < 200; ++n) steps.push_back({n, std::span(order).subspan(10 * n, 10), 0.01});
     for (const std::size_t first : {0, 100})
-      engine->run({rows, rows}, {{{0, 6, 0.3}}}, std::span(steps).subspan(first, 100),
+      engine->run({rows, rows}, {{0, 6, 0.3}}, std::span(steps).subspan(first, 100),
                   std::span(losses).subspan(first));
     calls_in_steps = std::exchange(calls, {});
-    Parameters parameters = engine->state().parameters;
+    engine->store(state);
     calls = {};
-    return parameters;
+    return state.parameters;
   }
 
   std::vector<std::uint8_t> bytes = [] {
@@ -78,7 +73,7 @@ TEST_F(CudaSteps, StreamRowsThatDoNotFitWithTheSameResult) {
   const std::vector<double> resident_losses = std::exchange(losses, std::vector<double>(200));
   const Parameters streamed = trained(bytes.size() * 3 / 4);
   EXPECT_GT(calls_in_steps.downloads, 2);
-  EXPECT_EQ(streamed.encoder, resident.encoder);
+  EXPECT_EQ(streamed, resident);
   EXPECT_EQ(losses, resident_losses);
 }
 

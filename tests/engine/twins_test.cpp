@@ -32,13 +32,14 @@ TEST(CpuEngine, HasTheScalarNoise) {
 TEST(CpuEngine, HasTheScalarActivationsAndSlopes) {
   const std::vector<float> a = drawn(0, -5, 5);
   const std::vector<float> bias = drawn(1, -1, 1);
-  for (const Activation activation : {Activation::sigmoid, Activation::rectifier, Activation::thresholded}) {
-    std::vector<float> y = a;
-    cpu::kernels().activate(activation, bias.data(), y.data(), twin_count);
+  for (const Activation activation :
+       {Activation::sigmoid, Activation::rectifier, Activation::thresholded, Activation::silu}) {
+    std::vector<float> y(twin_count);
+    cpu::kernels().activate(activation, bias.data(), a.data(), y.data(), twin_count);
     expect_twins(y, [&](std::size_t i) { return scalar::activate(activation, a[i] + bias[i]); });
-    std::vector<float> delta = a;
-    cpu::kernels().apply_slope(activation, y.data(), 0.5, delta.data(), twin_count);
-    expect_twins(delta, [&](std::size_t i) { return 0.5 * a[i] * scalar::slope(activation, y[i]); });
+    std::vector<float> delta = bias;
+    cpu::kernels().apply_slope_at(activation, a.data(), delta.data(), twin_count);
+    expect_twins(delta, [&](std::size_t i) { return bias[i] * scalar::slope(activation, a[i]); });
   }
 }
 
@@ -56,18 +57,18 @@ TEST(CpuEngine, HasTheScalarLosses) {
 }
 
 TEST(CpuEngine, HasTheScalarUpdatesAndRounding) {
-  const Update update{0.1F, 0.9F, 0.3F, 1e-3F};
+  const Update update{0.1F, 0.9F, 0.3F, 1e-3F, 0.95F, 0.2F};
   const std::vector<float> g = drawn(0, -1, 1);
   for (const bool is_adam : {false, true}) {
-    std::array<std::vector<float>, 3> vector{drawn(1, -1, 1), drawn(2, 0, 1), drawn(3, -1, 1)};
-    std::array<std::vector<float>, 3> one = vector;
-    cpu::kernels().update(update, g.data(), vector[0].data(), is_adam ? vector[1].data() : nullptr,
-                          vector[2].data(), twin_count);
-    expect_twins(vector[2], [&](std::size_t i) {
-      return scalar::updated(update, g[i], one[0][i], is_adam ? &one[1][i] : nullptr, one[2][i]);
-    });
-    for (const int moment : {0, 1})
-      expect_twins(vector[moment], [&](std::size_t i) { return one[moment][i]; });
+    std::array vector{drawn(1, -1, 1), drawn(2, -1, 1), drawn(3, 0, 1), drawn(4, -1, 1)};
+    std::array one = vector;
+    const auto learner = [&](auto& all) {
+      return Learner{all[0].data(), all[1].data(), is_adam ? all[2].data() : nullptr, all[3].data()};
+    };
+    cpu::kernels().descend(update, g.data(), learner(vector), twin_count);
+    for (std::size_t i = 0; i < twin_count; ++i) scalar::descend(update, g[i], learner(one), i);
+    for (std::size_t k = 0; k < one.size(); ++k)
+      expect_twins(vector[k], [&](std::size_t i) { return one[k][i]; });
   }
   std::vector<Bf16> rounded(twin_count);
   cpu::kernels().to_bf16(g.data(), rounded.data(), twin_count);

@@ -87,7 +87,7 @@ TEST(Finetune, TakesThePapersStepOnAllParameters) {
   const Matrix x = data.rows.to_matrix();
   const Matrix y = encode(model, data.rows, one_thread);
   const Matrix p = class_probabilities(head, y, one_thread);
-  Matrix encoder = model.layers[0].parameters.encoder;
+  Matrix encoder = model.layers[0].tensor("encoder");
   Matrix weights = head.weights;
   for (std::size_t i = 0; i < 60; ++i) {
     for (std::size_t unit = 0; unit < y.cols(); ++unit) {
@@ -99,8 +99,9 @@ TEST(Finetune, TakesThePapersStepOnAllParameters) {
       }
     }
   }
-  EXPECT_NE(tuned.encoder, model.layers[0].parameters.encoder);
-  EXPECT_THAT(values_of(tuned.encoder), Pointwise(FloatNear(2e-6F), values_of(encoder)));
+  const std::vector<float> learnt(tuned.encoder.data(), tuned.encoder.data() + encoder.values().size());
+  EXPECT_NE(learnt, values_of(model.layers[0].tensor("encoder")));
+  EXPECT_THAT(learnt, Pointwise(FloatNear(2e-6F), values_of(encoder)));
   EXPECT_THAT(values_of(tuned.head.weights), Pointwise(FloatNear(2e-6F), values_of(weights)));
 }
 

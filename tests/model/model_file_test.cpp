@@ -23,7 +23,7 @@ TEST(ModelFile, GivesBackTheWholeModel) {
     const Model loaded = load_model(folder / "m");
     EXPECT_EQ(serialize(loaded), read_file(folder / "m"));
     EXPECT_EQ(loaded.layers[0].config, model.layers[0].config);
-    EXPECT_EQ(loaded.layers[0].history[1].loss, model.layers[0].history[1].loss);
+    EXPECT_EQ(loaded.layers[0].history.epochs[1].loss, model.layers[0].history.epochs[1].loss);
     EXPECT_EQ(loaded.schema.names.names, model.schema.names.names);
     EXPECT_EQ(loaded.schema.image, tiny_images.image());
     EXPECT_EQ(loaded.examples, model.examples);
@@ -46,11 +46,11 @@ TEST(ModelFile, RefusesEveryCutAndFlippedByte) {
 TEST(ModelFile, RefusesPartsThatDisagreeUnderARightChecksum) {
   const Model sound =
       train({.data = {tiny_images}, .layers = {2, {.preset = Preset::fast, .epochs = {{1}}}}}).model;
-  const std::vector<std::function<void(Layer&)>> faults{
-      [](Layer& layer) { layer.preparation.mean = {}; }, [](Layer& layer) { layer.preparation.gain = {}; },
-      [](Layer& layer) { layer.preparation.typical_total = 5; },
-      [](Layer& layer) { layer.response_spread = {}; },
-      [](Layer& layer) { layer.parameters.encoder(0, 0) = NAN; }};
+  const std::vector<std::function<void(Autoencoder&)>> faults{
+      [](Autoencoder& layer) { layer.transforms.erase(layer.transforms.begin() + 1); },
+      [](Autoencoder& layer) { layer.config.loss = Loss::by_column; },
+      [](Autoencoder& layer) { layer.response_spread = {}; },
+      [](Autoencoder& layer) { layer.members[0][0] = NAN; }};
   for (const auto& spoil : faults) {
     Model model = sound;
     spoil(model.layers[0]);

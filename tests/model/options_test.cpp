@@ -1,3 +1,4 @@
+#include "modality/presets.h"
 #include "model/config.h"
 #include "support/support.h"
 
@@ -9,7 +10,7 @@ using test::uniform_matrix;
 using testing::ElementsAre;
 
 Config resolved(std::string_view json, std::size_t rows = 200, std::size_t width = 10) {
-  return resolve(options_from_json(json), DataSummary::of(Rows(uniform_matrix(rows, width))));
+  return resolve(options_from_json(json), summary_of(Rows(uniform_matrix(rows, width))));
 }
 
 TEST(Options, ReadTextAsPeopleTypeIt) {

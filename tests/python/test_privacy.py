@@ -20,6 +20,8 @@ def patients():
         {
             "contact": [f"p{i % 50}@clinic.example" for i in range(400)],
             "patient_id": [f"K-{i // 4:04}" for i in range(400)],
+            "customer_name": [f"Kim K-00{i % 25}" for i in range(400)],
+            "bonus": np.where(np.arange(400) == 3, FORTUNE, np.nan),
             "ward": generator.choice(["east", "west"], 400),
             "income": generator.normal(3000, 500, 400).round(),
         }
@@ -56,6 +58,14 @@ def test_the_pool_of_rare_categories_is_never_a_fill_and_rare_cells_stay(patient
     filled = cda.CompositeDenoisingAutoencoder(**QUICK).fit(frame).impute(gappy)
     assert set(filled.ward[:20]) <= set(frame.ward)
     assert filled.ward[20:].equals(frame.ward[20:])
+
+
+def test_one_wild_value_leaves_no_trace_in_the_means_and_spreads(tmp_path):
+    X = np.random.default_rng(0).normal(10, 2, (100, 300))
+    X[7, 3] = FORTUNE
+    cda.CompositeDenoisingAutoencoder(**QUICK).fit(X).save(tmp_path / "model")
+    tensors = load_file(tmp_path / "model")
+    assert max(tensors[f"layers.0.{name}"].max() for name in ["mean", "spread", "outline.highest"]) < 50
 
 
 def test_a_model_holds_no_picture(tmp_path):

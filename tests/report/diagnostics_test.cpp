@@ -19,8 +19,19 @@ Model initial_model(std::size_t width, const std::vector<std::size_t>& units,
       .model;
 }
 
-Matrix& weights_of(Model& model) {
-  return model.layers[0].parameters.encoder;
+/// The encoder's weights, in place.
+struct Encoder {
+  std::span<float> values() const { return {first, rows * cols}; }
+  std::span<float> row(std::size_t unit) const { return {first + unit * cols, cols}; }
+  float& operator()(std::size_t unit, std::size_t input) const { return row(unit)[input]; }
+
+  float* first;
+  std::size_t rows;
+  std::size_t cols;
+};
+
+Encoder weights_of(Model& model) {
+  return {model.layers[0].members[0].data(), model.layers[0].network.units(), model.layers[0].network.inputs};
 }
 
 std::vector<BlockStatistics> blocks_of(const Model& model, const DiagnosticOptions& options = {}) {
@@ -80,12 +91,12 @@ TEST(Diagnostics, AnUntrainedModelIsAllUndertrained) {
 TEST(Diagnostics, UndertrainedUnitsAreUnturnedOrWeak) {
   Model model = initial_model(400, {1, 1, 1, 1, 16});
   model.schema.image.reset();
-  Matrix& weights = weights_of(model);
-  const Matrix initial = weights;
+  const Encoder weights = weights_of(model);
+  const Matrix initial = model.layers[0].tensor("encoder");
   // Each unit becomes `length` × its initial row, turned by `degrees` in the planes of neighbouring inputs.
   const auto set = [&](std::size_t unit, double degrees, double length) {
     const double angle = degrees * std::acos(-1) / 180;
-    for (std::size_t i = 0; i < weights.cols(); ++i) {
+    for (std::size_t i = 0; i < weights.cols; ++i) {
       const double across = i % 2 == 0 ? -initial(unit, i + 1) : initial(unit, i - 1);
       weights(unit, i) =
           static_cast<float>(length * (std::cos(angle) * initial(unit, i) + std::sin(angle) * across));
@@ -103,7 +114,7 @@ TEST(Diagnostics, UndertrainedUnitsAreUnturnedOrWeak) {
 
 TEST(Diagnostics, AnIndependentBlockIsNotWeakBesideAnother) {
   Model model = initial_model(400, {4, 4});
-  weights_of(model) = test::uniform_matrix(8, 400, 1, -1, 1);
+  std::ranges::copy(test::uniform_matrix(8, 400, 1, -1, 1).values(), weights_of(model).first);
   for (float& weight : weights_of(model).values().first(4 * 400)) weight /= 10;
   model.schema.image.reset();
   EXPECT_EQ(blocks_of(model)[0].undertrained, 1);
@@ -147,8 +158,8 @@ Model bit_reader(const std::vector<std::size_t>& bits, const std::vector<double>
   Model model = initial_model(2, std::vector<std::size_t>(bits.size(), 1));
   model.layers[0].config.noise = levels;
   model.layers[0].config.schedule = schedule;
-  model.layers[0].parameters.visible_bias = Matrix(schedule == Schedule::independent ? bits.size() : 1, 2);
-  weights_of(model) = Matrix(bits.size(), 2);
+  model.layers[0].tensor("visible_bias") = Matrix(schedule == Schedule::independent ? bits.size() : 1, 2);
+  std::ranges::copy(Matrix(bits.size(), 2).values(), weights_of(model).first);
   for (std::size_t unit = 0; unit < bits.size(); ++unit) weights_of(model)(unit, bits[unit]) = gain;
   return model;
 }

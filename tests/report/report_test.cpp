@@ -23,7 +23,7 @@ TEST(Report, KeepsColumnNamesAsText) {
 
 TEST(Report, ShowsTheColumnsWithTheMostWeight) {
   Model model = train(Rows(test::uniform_matrix(20, 200)), {.preset = Preset::paper, .epochs = {{0}}}).model;
-  model.layers[0].parameters.encoder(0, 170) = 1000;
+  model.layers[0].tensor("encoder")(0, 170) = 1000;
   const std::string page = report_html(model);
   EXPECT_THAT(page, HasSubstr("Of 200 columns, these 48"));
   EXPECT_THAT(page, HasSubstr(">171<"));
@@ -39,24 +39,24 @@ TEST(Report, TakesTheImageShapeFromSamplesWhereTheModelHasNone) {
               Not(HasSubstr("pixel space")));
 }
 
-Layer with_stages(const std::vector<std::size_t>& stages, const Config& config) {
-  Layer layer{config};
-  for (const std::size_t stage : stages) layer.history.push_back({stage});
+Autoencoder with_stages(const std::vector<std::size_t>& stages, const Config& config) {
+  Autoencoder layer{config};
+  for (const std::size_t stage : stages) layer.history.epochs.push_back({stage});
   return layer;
 }
 
 TEST(Curves, TheKeptEpochIsInTheLastStageThatKeptAny) {
-  Layer layer = with_stages({1, 1, 1, 2, 2, 3}, {.epochs = {4, 4, 4}});
+  Autoencoder layer = with_stages({1, 1, 1, 2, 2, 3}, {.epochs = {4, 4, 4}});
   EXPECT_EQ(kept_epoch(layer), 5);
-  layer.kept_epochs = {2, 1, 0};
+  layer.history.kept_epochs = {2, 1, 0};
   EXPECT_EQ(kept_epoch(layer), 3);
-  layer.kept_epochs = {2, 0, 0};
+  layer.history.kept_epochs = {2, 0, 0};
   EXPECT_EQ(kept_epoch(layer), 1);
-  layer.kept_epochs = {0, 0, 0};
+  layer.history.kept_epochs = {0, 0, 0};
   EXPECT_FALSE(kept_epoch(layer));
 
-  Layer trained_further = with_stages({1, 1, 1, 1, 1}, {.epochs = {3}});
-  trained_further.kept_epochs = {2};
+  Autoencoder trained_further = with_stages({1, 1, 1, 1, 1}, {.epochs = {3}});
+  trained_further.history.kept_epochs = {2};
   EXPECT_EQ(kept_epoch(trained_further), 3);
 }
 

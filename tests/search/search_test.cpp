@@ -178,24 +178,23 @@ TEST_F(Searching, SharedStagesGiveWhatDirectTrainingWithEarlyStoppingGives) {
     options.patience = 0;
     const Model direct =
         train({.data = job.data, .layers = {options}, .validation = job.validation}, context_).model;
-    const Layer& layer = direct.layers[0];
-    EXPECT_EQ(trial.result.kept_epochs, layer.kept_epochs);
-    ASSERT_EQ(trial.result.curve.size(), layer.history.size());
+    const Autoencoder& layer = direct.layers[0];
+    EXPECT_EQ(trial.result.kept_epochs, layer.history.kept_epochs);
+    ASSERT_EQ(trial.result.curve.size(), layer.history.epochs.size());
     for (const auto& point : trial.result.curve)
-      EXPECT_EQ(point.score, layer.history[point.epoch - 1].validation_error);
+      EXPECT_EQ(point.score, layer.history.epochs[point.epoch - 1].validation_error);
     EXPECT_EQ(trial.result.score, std::ranges::min(trial.result.curve, {}, &TrialResult::Point::score).score);
     // Only a baseline trains the first stage.
     const std::size_t later_stages = trial.config.noise.size() - 1;
     EXPECT_LE(trial.result.timing.rows_trained, 100 * (later_stages == 0 ? 4 : 3 * later_stages));
-    used_last_stage.insert(layer.kept_epochs.back() > 0);
+    used_last_stage.insert(layer.history.kept_epochs.back() > 0);
   }
   EXPECT_EQ(used_last_stage.size(), 2U);
 
   Options winner = as_options(result.best.config);
   winner.epochs = result.best.result.kept_epochs;
-  EXPECT_EQ(
-      result.model.layers[0].parameters,
-      train(job.data.rows.followed_by(job.validation->rows), winner, context_).model.layers[0].parameters);
+  EXPECT_EQ(result.model.layers[0].members,
+            train(job.data.rows.followed_by(job.validation->rows), winner, context_).model.layers[0].members);
 }
 
 TEST_F(Searching, GoesOnToTheSameResultHoweverOftenItIsStopped) {

@@ -13,7 +13,7 @@ int setting(const char* name, int usual) {
 
 }  // namespace
 
-cda::gpu::Gpu* cda_open_gpu_1() {
+cda::gpu::Gpu* cda_open_gpu_2() {
   cda::gpu::require_driver(setting("STAND_IN_DRIVER", 13'000), 13'000);
   return new cda::test::HostGpu(setting("STAND_IN_BYTES", 1 << 30));
 }

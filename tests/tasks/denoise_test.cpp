@@ -6,8 +6,8 @@
 
 #include "cda/features.h"
 #include "cda/train.h"
+#include "modality/image/noise_estimate.h"
 #include "support/support.h"
-#include "tasks/image_noise.h"
 
 namespace cda {
 namespace {

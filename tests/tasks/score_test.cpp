@@ -55,7 +55,7 @@ TEST(Score, TheDetectorLeavesTheMainNetworkAsItIs) {
   without.detector = false;
   const Model plain = train(rows, without).model;
   EXPECT_FALSE(plain.detector->layer);
-  EXPECT_EQ(plain.layers[0].parameters, train(rows, small(Preset::table)).model.layers[0].parameters);
+  EXPECT_EQ(plain.layers[0].members, train(rows, small(Preset::table)).model.layers[0].members);
 }
 
 TEST(Score, TakesOneTrainingRowGapsAndWildValues) {

@@ -4,7 +4,7 @@
 #include "cda/train.h"
 #include "core/product.h"
 #include "engine/comparison.h"
-#include "prepare/preparation.h"
+#include "model/transform.h"
 #include "support/support.h"
 
 namespace cda {
@@ -36,9 +36,9 @@ TEST(Stack, ALayerLearnsFromTheFeaturesBelow) {
 TEST(Stack, ThresholdedUnitsHandUpTheLogOfTheirResponse) {
   const Options options{.preset = Preset::fast, .units = {{4, 5}}, .epochs = {{2}}};
   const Model stack = deserialize_model(serialize(train({{stack_rows}, {options, options}}).model));
-  const Layer& first = stack.layers[0];
+  const Autoencoder& first = stack.layers[0];
   Matrix handed_up =
-      multiply(prepare(first.preparation, stack_rows, 0, 60).inputs, transposed(first.parameters.encoder));
+      multiply(transformed(first.transforms, stack_rows, 0, 60).values, transposed(first.tensor("encoder")));
   for (std::size_t j = 0; j < 9; ++j) {
     float squares = 0;  // The responses are centred.
     for (std::size_t i = 0; i < 60; ++i) squares += handed_up(i, j) * handed_up(i, j);
@@ -58,7 +58,7 @@ TEST(Stack, ARelayHandsUpTheInputsBesideTheFeatures) {
   const Matrix features = encode(stack, stack_rows, {}, {.layer = 1});
   EXPECT_EQ(features, encode(train(stack_rows, plain).model, stack_rows));
 
-  const Matrix inputs = prepare(stack.layers[0].preparation, stack_rows, 0, 60).inputs;
+  const Matrix inputs = transformed(stack.layers[0].transforms, stack_rows, 0, 60).values;
   Matrix handed_up(60, 19);
   for (std::size_t i = 0; i < 60; ++i) {
     for (std::size_t j = 0; j < 19; ++j) handed_up(i, j) = j < 9 ? features(i, j) : inputs(i, j - 9) / 4;
@@ -100,9 +100,10 @@ TEST(GoingOn, FromAFirstStageEqualsTrainingInOneRun) {
       train(stack_rows, {.preset = Preset::paper, .noise = {{0.3}}, .units = {{9}}, .epochs = {{2}}}).model;
   Options rest = lower;
   rest.epochs = {{0, 2}};
-  const Layer went_on = train({.data = {stack_rows}, .layers = {rest}, .start = first_stage}).model.layers[0];
-  EXPECT_EQ(went_on.parameters, train(stack_rows, lower).model.layers[0].parameters);
-  EXPECT_EQ(went_on.history.size(), 4);
+  const Autoencoder went_on =
+      train({.data = {stack_rows}, .layers = {rest}, .start = first_stage}).model.layers[0];
+  EXPECT_EQ(went_on.members, train(stack_rows, lower).model.layers[0].members);
+  EXPECT_EQ(went_on.history.epochs.size(), 4);
 }
 
 TEST(GoingOn, KeepsTheModelsOptionsAndPreparationOnNewRows) {
@@ -111,10 +112,10 @@ TEST(GoingOn, KeepsTheModelsOptionsAndPreparationOnNewRows) {
           .model;
   TrainingJob job{
       .data = {Rows(uniform_matrix(30, 10, 5, 0, 3))}, .layers = {{.epochs = {{2}}}}, .start = start};
-  const Layer layer = train(job).model.layers[0];
+  const Autoencoder layer = train(job).model.layers[0];
   EXPECT_EQ(layer.config, start.layers[0].config);
-  EXPECT_EQ(layer.preparation.spread, start.layers[0].preparation.spread);
-  EXPECT_NE(layer.parameters, start.layers[0].parameters);
+  EXPECT_EQ(layer.transforms, start.layers[0].transforms);
+  EXPECT_NE(layer.members, start.layers[0].members);
   job.layers[0].units = {{20}};
   EXPECT_THAT([&] { train(job); }, ThrowsWith("total of the units cannot change"));
 }

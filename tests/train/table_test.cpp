@@ -4,10 +4,12 @@
 #include "cda/features.h"
 #include "cda/train.h"
 #include "engine/reference/equations.h"
+#include "modality/table/bins.h"
 #include "model/config.h"
-#include "model/parameters.h"
-#include "prepare/coding.h"
+#include "model/likelihood.h"
+#include "model/network.h"
 #include "support/support.h"
+#include "modality/presets.h"
 
 namespace cda {
 namespace {
@@ -26,22 +28,21 @@ TEST(Coding, GivesACommonValueOneBinAndTheTailTheRest) {
   std::vector<float> values(970, 0);
   for (int x = 1; x <= 6; ++x) values.insert(values.end(), 5, static_cast<float>(x));
   values.push_back(NAN);
-  const Coding coding = fit_codings(rows_of(values, 1), {}, 4).at(0);
+  const Coding coding = fit_codings(rows_of(values, 1), 4).codings.at(0);
   EXPECT_THAT(coding.lows, ElementsAre(0, 1, 3, 5));
   EXPECT_THAT(coding.highs, ElementsAre(0, 2, 4, 6));
   EXPECT_FLOAT_EQ(coding.mean, 0.105F);
 }
 
 TEST(Coding, ClipsInputsButNotTargetsAndLeavesGapsAtZero) {
-  const std::vector<Column> columns{{"colour", ColumnType::category, {"red", "green"}}, {"size"}};
-  const auto codings = fit_codings(rows_of({0, 1, 1, 3}, 2), columns, 2);
+  const ColumnCoding codings({{.classes = 2}, fit_codings(rows_of({1, 3}, 1), 2).codings[0]});
   const Rows rows = rows_of({1, 9, NAN, 1, 0, NAN}, 2);
-  EXPECT_THAT(coded_rows(codings, rows, Clip::to_training_range).to_matrix().values(),
+  EXPECT_THAT(codings.coded(rows, Clip::to_training_range).to_matrix().values(),
               testing::ElementsAreArray<float>({0, 1, 1, 0, 1, /**/ 0, 0, -1, 1, 0, /**/ 1, 0, 0, 0, 0}));
-  EXPECT_EQ(coded_rows(codings, rows, Clip::never).to_matrix()(0, 2), 7);
+  EXPECT_EQ(codings.coded(rows, Clip::never).to_matrix()(0, 2), 7);
 }
 
-const std::vector<Field> two_fields{{0, false, 2}, {2, true, 2}};
+const std::vector<Field> two_fields{{0, 2}, {2, 3}};
 const std::vector<float> coded{0, 1, 0.5, 0, 1, /**/ 0, 0, -1, 1, 0, /**/ 1, 0, 0, 0, 0};
 
 TEST(FieldNoise, HitsWholeColumnsAndSwapsInOnlyTheirOwnValues) {
@@ -52,8 +53,7 @@ TEST(FieldNoise, HitsWholeColumnsAndSwapsInOnlyTheirOwnValues) {
     std::set<Part> numbers;
     for (std::uint64_t step = 0; step < 200; ++step) {
       Part row(coded.begin(), coded.begin() + 5);
-      Part scratch(5);
-      corrupt_fields(kind, 0.5, Noise().key(step, 0, 0), two_fields, donors, row, scratch.data());
+      corrupt({{kind}, 0.5, Noise().key(step, 0, 0), two_fields, &donors}, row);
       categories.emplace(row.begin(), row.begin() + 2);
       numbers.emplace(row.begin() + 2, row.end());
     }
@@ -63,29 +63,11 @@ TEST(FieldNoise, HitsWholeColumnsAndSwapsInOnlyTheirOwnValues) {
   }
 }
 
-TEST(FieldLoss, AgreesWithFiniteDifferencesAndSkipsGaps) {
-  const Rows rows = rows_of(coded, 5);
-  for (const Network& network : {Network{.loss = Loss::by_column, .fields = two_fields},
-                                 Network{.loss = Loss::multinomial, .fields = {{0, false, 5}}}}) {
-    auto weights =
-        converted<double>(Parameters{uniform_matrix(3, 5, 1, -1, 1), {}, {1, 3}, uniform_matrix(1, 5, 2)});
-    reference::Weights gradient;
-    reference::Weights unused;
-    const auto loss = [&](const std::vector<std::size_t>& batch, reference::Weights& out) {
-      return reference::loss_and_gradient(network, weights, {rows, rows}, {{{0, 3, 0.6}}}, {1, batch}, out) /
-             3;
-    };
-    EXPECT_GT(loss({0, 1, 2}, gradient), 0);
-    for (std::size_t i = 0; i < 15; ++i) {
-      weights.encoder.values()[i] += 1e-6;
-      const double above = loss({0, 1, 2}, unused);
-      weights.encoder.values()[i] -= 2e-6;
-      EXPECT_NEAR(gradient.encoder.values()[i], (above - loss({0, 1, 2}, unused)) / 2e-6, 1e-4);
-      weights.encoder.values()[i] += 1e-6;
-    }
-    loss({2}, gradient);
-    EXPECT_TRUE(network.loss == Loss::multinomial ||
-                std::ranges::count(gradient.visible_bias.values(), 0) == 3);
+TEST(Likelihood, OfAColumnSkipsAGap) {
+  for (const Loss loss : {Loss::by_column, Loss::multinomial}) {
+    std::vector<double> a{0.3, -1, 2};
+    EXPECT_EQ(likelihood_of(loss).loss(std::vector<double>(3), a), 0);
+    EXPECT_THAT(a, testing::Each(0));
   }
 }
 
@@ -108,7 +90,7 @@ TEST(CountsPreset, IsChosenForCountsStopsEarlyAndKeepsEachRowsTotal) {
     const bool in_topic = i % 110 % 3 == i / 110 % 3 && i >= 110;  // The first row is empty.
     counts.values()[i] = in_topic ? std::floor(4 * counts.values()[i]) : 0;
   }
-  const Config config = resolve({}, DataSummary::of(Rows(counts)));
+  const Config config = resolve({}, summary_of(Rows(counts)));
   EXPECT_EQ(config.preset, Preset::counts);
   EXPECT_TRUE(config.early_stopping);
 

@@ -25,9 +25,9 @@ Options small(Preset preset, std::vector<std::size_t> epochs) {
           .init_scale = 2};
 }
 
-Parameters trained(Options options, const Context& context = {}, const Rows& data = rows) {
+Autoencoder trained(Options options, const Context& context = {}, const Rows& data = rows) {
   options.detector = false;
-  return train(data, options, context).model.layers[0].parameters;
+  return train(data, options, context).model.layers[0];
 }
 
 /// Cancels at the `calls`th report from within a stage.
@@ -41,29 +41,35 @@ class EachPreset : public testing::TestWithParam<Preset> {};
 INSTANTIATE_TEST_SUITE_P(Train, EachPreset, testing::Values(Preset::paper, Preset::fast, Preset::table));
 
 TEST_P(EachPreset, AFrozenBlockKeepsItsBits) {
-  const Parameters before = trained(small(GetParam(), {2, 0}));
-  const Parameters after = trained(small(GetParam(), {2, 3}));
-  for (std::size_t unit = 0; unit < 23; ++unit) {
-    EXPECT_EQ(std::ranges::equal(before.encoder.row(unit), after.encoder.row(unit)), unit < 9) << unit;
-    EXPECT_TRUE(unit >= 9 || before.hidden_bias(0, unit) == after.hidden_bias(0, unit));
-    EXPECT_TRUE(unit >= 9 || after.decoder.empty() ||
-                std::ranges::equal(before.decoder.row(unit), after.decoder.row(unit)));
+  const Autoencoder before = trained(small(GetParam(), {2, 0}));
+  const Autoencoder after = trained(small(GetParam(), {2, 3}));
+  for (const Tensor& tensor : after.network.tensors) {
+    const auto is_same = [&](std::size_t first, std::size_t count) {
+      return std::ranges::equal(std::span(before.members[0]).subspan(tensor.offset + first, count),
+                                std::span(after.members[0]).subspan(tensor.offset + first, count));
+    };
+    if (tensor.is_by_unit) {
+      const std::size_t frozen = tensor.size() / 23 * 9;
+      EXPECT_TRUE(is_same(0, frozen)) << tensor.name;
+      EXPECT_EQ(is_same(frozen, tensor.size() - frozen), tensor.is_bias && GetParam() == Preset::fast) << tensor.name;
+    } else {
+      EXPECT_EQ(is_same(0, tensor.size()), tensor.is_bias && GetParam() == Preset::fast) << tensor.name;
+    }
   }
-  EXPECT_EQ(before.visible_bias == after.visible_bias, GetParam() == Preset::fast);
 }
 
 TEST_P(EachPreset, StageOneIsOnePlainAutoencoder) {
   Options plain = small(GetParam(), {3});
   plain.noise = {{0.4}};
   plain.units = {{23}};
-  EXPECT_EQ(trained(small(GetParam(), {3, 0})), trained(plain));
+  EXPECT_EQ(trained(small(GetParam(), {3, 0})).members, trained(plain).members);
 }
 
 TEST_P(EachPreset, FollowsTheReferenceThroughBothStages) {
   const Options options = small(GetParam(), {2, 2});
-  EXPECT_LT(relative_difference(trained(options).encoder.values(),
-                                trained(options, {.device = Device::reference}).encoder.values(),
-                                trained(small(GetParam(), {0, 0})).encoder.values()),
+  EXPECT_LT(relative_difference(trained(options).members[0],
+                                trained(options, {.device = Device::reference}).members[0],
+                                trained(small(GetParam(), {0, 0})).members[0]),
             1e-3);
 }
 
@@ -111,22 +117,22 @@ TEST(Train, ThreadsChangeOnlyTheRounding) {
   const Rows wide(uniform_matrix(200, 150));
   const Options options{
       .preset = Preset::paper, .noise = {{0.3, 0.1}}, .units = {{70, 140}}, .epochs = {{5}}};
-  const Parameters one = trained(options, {.threads = 1}, wide);
-  const Parameters three = trained(options, {.threads = 3}, wide);
-  EXPECT_EQ(three, trained(options, {.threads = 3}, wide));
-  for (std::size_t i = 0; i < one.encoder.values().size(); ++i) {
-    ASSERT_NEAR(one.encoder.values()[i], three.encoder.values()[i], 1e-5);
+  const Parameters one = trained(options, {.threads = 1}, wide).members[0];
+  const Parameters three = trained(options, {.threads = 3}, wide).members[0];
+  EXPECT_EQ(three, trained(options, {.threads = 3}, wide).members[0]);
+  for (std::size_t i = 0; i < one.size(); ++i) {
+    ASSERT_NEAR(one[i], three[i], 1e-5);
   }
 }
 
 TEST(Train, StartsFromGlorotsUniformWeights) {
   Options options = small(Preset::paper, {0});
   options.init_scale.reset();
-  const Matrix weights = trained(options).encoder;
+  const Matrix weights = trained(options).tensor("encoder");
   EXPECT_NEAR(std::ranges::max(weights.values()), std::sqrt(6.0 / 46), 0.01);
   EXPECT_NEAR(std::ranges::min(weights.values()), -std::sqrt(6.0 / 46), 0.01);
   options.seed = 1;
-  EXPECT_NE(trained(options).encoder, weights);
+  EXPECT_NE(trained(options).tensor("encoder"), weights);
 }
 
 TEST(Train, RefusesTheCheckpointOfAnotherRun) {

@@ -34,7 +34,7 @@ TrainingJob overfitting_job() {
           .validation = Dataset{labelled(50, 2).rows}};
 }
 
-Layer trained(TrainingJob job) {
+Autoencoder trained(TrainingJob job) {
   job.fits_detector = false;
   return train(job).model.layers.back();
 }
@@ -48,19 +48,19 @@ TEST(EarlyStopping, ReturnsTheBestStateAlsoFromAnEarlierStage) {
   int from_earlier_stages = 0;
   for (std::uint64_t seed = 0; seed < 6; ++seed) {
     job.layers[0].seed = seed;
-    const Layer layer = trained(job);
-    ASSERT_EQ(layer.history.size(), 210);
-    const auto best = std::ranges::min_element(layer.history, {}, &Epoch::validation_loss);
-    const auto stage_start = std::ranges::find(layer.history, best->stage, &Epoch::stage);
-    EXPECT_EQ(layer.kept_epochs[best->stage - 1], best - stage_start + 1);
-    for (std::size_t later = best->stage; later < 3; ++later) EXPECT_EQ(layer.kept_epochs[later], 0);
+    const Autoencoder layer = trained(job);
+    ASSERT_EQ(layer.history.epochs.size(), 210);
+    const auto best = std::ranges::min_element(layer.history.epochs, {}, &Epoch::validation_loss);
+    const auto stage_start = std::ranges::find(layer.history.epochs, best->stage, &Epoch::stage);
+    EXPECT_EQ(layer.history.kept_epochs[best->stage - 1], best - stage_start + 1);
+    for (std::size_t later = best->stage; later < 3; ++later) EXPECT_EQ(layer.history.kept_epochs[later], 0);
     if (best->stage == 1) {
       ++from_earlier_stages;
       EXPECT_THAT(trained_levels(layer), ElementsAre(0.5, 0.5, 0.5));
     }
     Options replay = job.layers[0];
-    replay.epochs = layer.kept_epochs;
-    EXPECT_EQ(layer.parameters, trained({job.data, {replay}}).parameters);
+    replay.epochs = layer.history.kept_epochs;
+    EXPECT_EQ(layer.members, trained({job.data, {replay}}).members);
   }
   EXPECT_GT(from_earlier_stages, 0);
 }
@@ -68,9 +68,10 @@ TEST(EarlyStopping, ReturnsTheBestStateAlsoFromAnEarlierStage) {
 TEST(EarlyStopping, EndsAStageWhenPatienceRunsOut) {
   TrainingJob job = overfitting_job();
   job.layers[0].patience = 3;
-  const Layer layer = trained(job);
-  EXPECT_EQ(layer.history.size(),
-            std::accumulate(layer.kept_epochs.begin(), layer.kept_epochs.end(), std::size_t{3} * 3));
+  const Autoencoder layer = trained(job);
+  EXPECT_EQ(layer.history.epochs.size(),
+            std::accumulate(layer.history.kept_epochs.begin(), layer.history.kept_epochs.end(),
+                            std::size_t{3} * 3));
 }
 
 TEST(EarlyStopping, GoesByTheProbesErrorWhereThereAreLabels) {
@@ -80,7 +81,7 @@ TEST(EarlyStopping, GoesByTheProbesErrorWhereThereAreLabels) {
   const Model model = train(job).model;
   double least = 1;
   for (std::size_t i = 0; i < 10; ++i) {
-    const Epoch& epoch = model.layers[0].history.at(i);
+    const Epoch& epoch = model.layers[0].history.epochs.at(i);
     EXPECT_EQ(epoch.validation_error.has_value(), i % 5 == 1 || i % 5 >= 3) << i;
     least = std::min(least, epoch.validation_error.value_or(1));
   }
@@ -94,16 +95,16 @@ TEST(Retraining, ReplaysTheKeptEpochsOnAllRows) {
   TrainingJob job = overfitting_job();
   Options replay = job.layers[0];
   job.layers[0].retrain = true;
-  const Layer with_second_set = trained(job);
-  replay.epochs = with_second_set.kept_epochs;
+  const Autoencoder with_second_set = trained(job);
+  replay.epochs = with_second_set.history.kept_epochs;
   const Dataset all{job.data.rows.followed_by(job.validation->rows)};
   replay.batch_size = with_second_set.config.batch_size;
-  EXPECT_EQ(with_second_set.parameters, trained({all, {replay}}).parameters);
+  EXPECT_EQ(with_second_set.members, trained({all, {replay}}).members);
 
   job.layers[0].validation = 0.3;
-  const Layer with_held_out_rows = trained({all, job.layers});
-  replay.epochs = with_held_out_rows.kept_epochs;
-  EXPECT_EQ(with_held_out_rows.parameters, trained({all, {replay}}).parameters);
+  const Autoencoder with_held_out_rows = trained({all, job.layers});
+  replay.epochs = with_held_out_rows.history.kept_epochs;
+  EXPECT_EQ(with_held_out_rows.members, trained({all, {replay}}).members);
 }
 
 TEST(Validation, SaysWhatDoesNotFit) {

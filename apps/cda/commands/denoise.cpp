@@ -2,7 +2,7 @@
 
 #include "command.h"
 #include "data_flags.h"
-#include "rows_output.h"
+#include "matrix_output.h"
 
 namespace cda::cli {
 namespace {
@@ -11,7 +11,7 @@ Outcome run_denoise(Arguments& arguments) {
   std::string model_path;
   DenoiseOptions options;
   arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
-  RowsOutput output(arguments);
+  const MatrixOutput output(arguments, MatrixOutput::or_pictures);
   DataArgument source(arguments, {"DATA", "", "The noisy rows"});
   arguments.number({"--sigma", "S",
                     "The standard deviation of the images' Gaussian noise, in the units of DATA. By default, "
@@ -23,17 +23,8 @@ Outcome run_denoise(Arguments& arguments) {
 
   const Model model = load_model(model_path);
   const Dataset data = source.read_to_give_back(model);
-  const Schema& schema = model.schema;
-  const RowsOutput::Layout layout{
-      .picture = denoised_format(model, data.rows),
-      .array_item = data.rows.image(),
-      .column_names = data.rows.names().names,
-      .columns = data.table ? columns_for(schema, data.rows) : columns_in_order_of(schema, data.rows),
-      .is_table = schema.is_table() || (data.table && data.table->layout().has_header),
-      .identifiers = RowPrefix::identifiers_of(data, schema.columns),
-      .source = data.table};
-  output.require_writable(layout, data.rows.count());
-  return output.write(denoise(model, data.rows, options, context), layout, context);
+  return output.write(layout_of(model, &data), data.rows.count(), context,
+                      [&] { return denoise(model, data.rows, options, context); });
 }
 
 }  // namespace

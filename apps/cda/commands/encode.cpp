@@ -1,3 +1,4 @@
+#include <iostream>
 #include "cda/features.h"
 #include "command.h"
 #include "data_flags.h"
@@ -17,18 +18,19 @@ Outcome run_encode(Arguments& arguments) {
       choice.layer);
   arguments.number({"--block", "N", "Only this block's, of the first layer or of --layer."}, choice.block);
   const Context context = arguments.parse();
-  output.require_writable();
+  require_matrix_writable(output.path());
 
   const Model model = load_model(model_path);
   const auto [first, count] = feature_range(model, choice);
   const Dataset data = source.read_for(model);
-  const std::vector<Column>& columns = model.schema.columns;
-  output.carry_identifiers(data, columns);
   std::vector<std::string> names;
   for (std::size_t i = 1; i <= count; ++i) names.push_back(fmt::format("feature_{}", first + i));
-  return output.write_in_chunks(data.rows.count(), names, [&](const MatrixOutput::TakeChunk& take) {
-    encode_in_chunks(model, data.rows, take, context, choice);
-  });
+  MatrixWriter writer(output.path(), data.rows.count(), names, std::cout,
+                      RowPrefix::identifiers_of(data, model.schema.columns));
+  encode_in_chunks(
+      model, data.rows, [&](const Matrix& chunk) { writer.append(chunk); }, context, choice);
+  writer.commit();
+  return output.outcome(data.rows.count(), count);
 }
 
 }  // namespace

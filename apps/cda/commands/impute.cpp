@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <iostream>
 #include "cda/error.h"
 #include "cda/text.h"
 #include "command.h"
 #include "data_flags.h"
-#include "imputation_output.h"
-#include "io/pictures/folder.h"
-#include "rows_output.h"
+#include "matrix_output.h"
 
 namespace cda::cli {
 namespace {
@@ -18,14 +17,13 @@ using Path = std::filesystem::path;
 Outcome run_impute(Arguments& arguments) {
   std::string model_path;
   std::string mask_path;
-  Path path;
   ImputeOptions options;
   std::optional<std::size_t> draws;
   arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
-  arguments.output("OUT",
-                   "A text file for a table, a .npy or .csv file for an array, or - for standard output. For "
-                   "images, also a .png file for one sheet of them, or a folder for a PNG file each.",
-                   path);
+  const MatrixOutput output(
+      arguments,
+      "A text file for a table, a .npy or .csv file for an array, or - for standard output. For images, also "
+      "a .png file for one sheet of them, or a folder for a PNG file each.");
   DataArgument source(arguments, {"DATA", "", "The rows with gaps"});
   arguments.input(
       {"--mask", "FILE", "More gaps, wherever this is not 0: one mask for all rows, or one for each."},
@@ -37,9 +35,7 @@ Outcome run_impute(Arguments& arguments) {
       draws);
   arguments.number({"--seed", "N", "Decides the draws. The default is 0."}, options.seed);
   const Context context = arguments.parse();
-  if (draws && (*draws < 1 || *draws > max_draws))
-    throw InputError(fmt::format("--draws cannot be {}. Ask for 1 to {}.", *draws, max_draws));
-  if (path == "-") RowsOutput(arguments, path).require_writable({}, 0);
+  const Path& path = output.path();
 
   const Model model = load_model(model_path);
   const Dataset data = source.read_to_give_back(model);
@@ -47,8 +43,8 @@ Outcome run_impute(Arguments& arguments) {
   if (const auto& image = data.rows.image(); image && is_pictures(mask_path))
     as_grey.resize = {image->height, image->width, 1};
   if (!mask_path.empty()) options.mask = read_dataset(mask_path, as_grey).rows;
-  const std::vector<Path> paths = write_imputation({arguments, model, data, context, options, draws}, path);
-  if (paths.empty()) return {};
+  const std::vector<Path> paths = write_imputed(path, model, data, options, draws, std::cout, context);
+  if (path == "-") return {};
 
   const std::vector<std::string> names(paths.begin(), paths.end());
   return {fmt::format("Wrote {}{} to {}{}\n", draws ? counted(*draws, "draw") + " of " : "",

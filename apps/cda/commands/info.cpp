@@ -1,8 +1,8 @@
 #include "cda/model.h"
+#include "cda/report.h"
 #include "cda/table.h"
 #include "classifying.h"
 #include "command.h"
-#include "report/summary.h"
 
 namespace cda::cli {
 namespace {
@@ -28,16 +28,17 @@ Json as_json(const ImageShape& image) {
                        {"planar", image.planar}});
 }
 
-Json as_json(const Layer& layer) {
+Json as_json(const Autoencoder& layer) {
   std::vector<Json> history;
-  for (const Epoch& epoch : layer.history)
+  for (const Epoch& epoch : layer.history.epochs)
     history.push_back(Json::object({{"stage", epoch.stage},
                                     {"loss", epoch.loss},
                                     {"validation_loss", epoch.validation_loss},
                                     {"validation_error", epoch.validation_error}}));
-  return Json::object({{"options", Json::verbatim(to_json(layer.config))},
-                       {"history", history},
-                       {"kept_epochs", layer.kept_epochs.empty() ? Json() : layer.kept_epochs}});
+  return Json::object(
+      {{"options", Json::parse(to_json(layer.config))},
+       {"history", history},
+       {"kept_epochs", layer.history.kept_epochs.empty() ? Json() : Json(layer.history.kept_epochs)}});
 }
 
 Outcome run_info(Arguments& arguments) {
@@ -50,7 +51,7 @@ Outcome run_info(Arguments& arguments) {
       holds_classifier(model_path) ? std::optional(load_classifier(model_path)) : std::nullopt;
   const Model model = classifier ? classifier->model : load_model(model_path);
   std::vector<Json> layers;
-  for (const Layer& layer : model.layers) layers.push_back(as_json(layer));
+  for (const Autoencoder& layer : model.layers) layers.push_back(as_json(layer));
   return {(classifier ? describe_classifier(*classifier) + "\nPretrained model\n" : "") + describe(model),
           Json::object({{"inputs", model.input_width()},
                         {"features", feature_count(model)},
@@ -66,7 +67,7 @@ Outcome run_info(Arguments& arguments) {
 Command info_command() {
   return {"Show a model's sizes and the options that it was trained with",
           "cda info model.safetensors\n"
-          "cda info model.safetensors --json | jq '.layers[0].history'",
+          "cda info model.safetensors --json | jq '.layers[0].history.epochs'",
           run_info};
 }
 

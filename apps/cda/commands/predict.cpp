@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include <iostream>
 #include "cda/classifier.h"
 #include "cda/error.h"
+#include "cda/text.h"
 #include "command.h"
 #include "data_flags.h"
 #include "matrix_output.h"
@@ -29,19 +31,21 @@ Outcome run_predict(Arguments& arguments) {
   arguments.flag("--probabilities", "Write a column of probabilities for each class, in place of the labels.",
                  wants_probabilities);
   const Context context = arguments.parse();
-  output.require_writable();
+  require_matrix_writable(output.path());
 
   const Classifier classifier = load_classifier(classifier_path);
   const std::vector<std::string>& classes = classifier.head.classes;
   const Dataset data = source.read_for(classifier.model);
-  const std::vector<Column>& columns = classifier.model.schema.columns;
-  output.carry_identifiers(data, columns);
+  const RowPrefix identifiers = RowPrefix::identifiers_of(data, classifier.model.schema.columns);
   const Matrix probabilities = class_probabilities(classifier, data.rows, context);
   const Labels predicted = likeliest_classes(probabilities, classes);
   const std::optional<double> error = error_on(data, predicted, context);
 
-  std::string text =
-      (wants_probabilities ? output.write(probabilities, classes) : output.write(predicted)).text;
+  wants_probabilities ? write_matrix(output.path(), probabilities, classes, std::cout, {}, identifiers)
+                      : write_labels(output.path(), predicted, std::cout, identifiers);
+  std::string text = output.outcome(data.rows.count(), classes.size()).text;
+  if (!wants_probabilities && !text.empty())
+    text = fmt::format("Wrote {} to {}\n", counted(data.rows.count(), "label"), output.path().string());
   if (error && output.path() == "-") {
     context.note(fmt::format("error {:.2f}%", 100 * *error));
   } else if (error) {

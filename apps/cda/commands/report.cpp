@@ -4,8 +4,8 @@
 
 #include "cda/error.h"
 #include "cda/files.h"
+#include "cda/text.h"
 #include "command.h"
-#include "core/text.h"
 #include "data_flags.h"
 
 namespace cda::cli {
@@ -33,7 +33,7 @@ Json blocks_json(const std::vector<std::string>& paths, const Diagnostics& diagn
                                      {"probe_error", block.probe_error}}));
     }
   }
-  return Json::array(blocks);
+  return blocks;
 }
 
 Json concatenation_json(const Concatenation& matrix) {

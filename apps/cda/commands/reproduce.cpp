@@ -89,7 +89,7 @@ Outcome run_reproduce(Arguments& arguments) {
     return {
         fmt::format("{}\n{}.\n\n{}\n{}\nWrote {}\n", experiment.title, result.setting,
                     in_columns(quantities_table(result)), in_columns(findings_table(result)), page.string()),
-        Json::verbatim(to_json(result))};
+        Json::parse(to_json(result))};
   } catch (const Cancelled&) {
     throw Cancelled(fmt::format("interrupted. To go on from {}, repeat the command.", folder.string()));
   }

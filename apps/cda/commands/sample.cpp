@@ -1,7 +1,7 @@
 #include "cda/tasks.h"
 
 #include "command.h"
-#include "rows_output.h"
+#include "matrix_output.h"
 
 namespace cda::cli {
 namespace {
@@ -12,7 +12,7 @@ Outcome run_sample(Arguments& arguments) {
   SampleOptions options;
   std::uint64_t steps = options.steps;
   arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
-  RowsOutput output(arguments);
+  const MatrixOutput output(arguments, MatrixOutput::or_pictures);
   arguments.number({"-n,--count", "N", fmt::format("How many rows to draw. The default is {}.", count)},
                    count);
   arguments.number(
@@ -23,10 +23,8 @@ Outcome run_sample(Arguments& arguments) {
   options.steps = steps;
 
   const Model model = load_model(model_path);
-  const RowsOutput::Layout layout{sample_format(model), sample_shape(model), model.schema.names.names,
-                                  model.schema.columns, model.schema.is_table()};
-  output.require_writable(layout, count);
-  return output.write(sample(model, count, options, context), layout, context);
+  return output.write(layout_of(model), count, context,
+                      [&] { return sample(model, count, options, context); });
 }
 
 }  // namespace

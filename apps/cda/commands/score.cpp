@@ -19,7 +19,7 @@ Outcome run_score(Arguments& arguments) {
   arguments.number(
       {"--top", "N", "Name this many of the columns that contributed most, in a CSV. Default: 3."}, top);
   const Context context = arguments.parse();
-  output.require_writable();
+  require_matrix_writable(output.path());
 
   const Model model = load_model(model_path);
   const Dataset data = source.read_for(model);

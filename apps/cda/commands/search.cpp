@@ -8,7 +8,6 @@
 #include "command.h"
 #include "data_flags.h"
 #include "progress.h"
-#include "search/wording.h"
 #include "training_flags.h"
 
 namespace cda::cli {
@@ -28,21 +27,6 @@ void add_search_flags(Arguments& arguments, SearchOptions& options) {
   add("rates", "X[,X...]", "The learning rates to try at each level.");
   add("pair_levels", "X[,X...]", "The levels to try in pairs.");
   add("level_sets", "X,X,X[/X,X,X...]", "The cascades of more than two levels.");
-}
-
-std::string summary(const SearchResult& result, const std::filesystem::path& folder) {
-  std::string text = fmt::format("Ran {} in {}. {} on validation rows, at {}:\n",
-                                 counted(result.trials.size(), "trial"), duration_text(result.seconds),
-                                 result.by_probe ? "The probe's error" : "The denoising error",
-                                 effort_text(result.best.effort));
-  const auto add = [&](std::string_view name, const Trial& trial) {
-    text += fmt::format("  {:<10}{}  {}\n", name, score_text(trial.result.score, result.by_probe),
-                        description(trial.config));
-  };
-  add("best", result.best);
-  if (result.defaults) add("defaults", *result.defaults);
-  return text + fmt::format("Saved best.safetensors ({}), trials.csv and report.html in {}\n",
-                            result.retrained ? "retrained on all rows" : "not retrained", folder.string());
 }
 
 Outcome run_search(Arguments& arguments) {
@@ -74,7 +58,11 @@ Outcome run_search(Arguments& arguments) {
     if (!scheduler.empty()) search_on_cluster(job, scheduler, context);
     const SearchResult result = search(job, context);  // That of a finished search is only read.
     write_file(folder / "report.html", search_report_html(result));
-    return {summary(result, folder), Json::verbatim(to_json(result))};
+    return {
+        fmt::format("Ran {} in {}. {}Saved best.safetensors ({}), trials.csv and report.html in {}\n",
+                    counted(result.trials.size(), "trial"), duration_text(result.seconds), describe(result),
+                    result.retrained ? "retrained on all rows" : "not retrained", folder.string()),
+        Json::parse(to_json(result))};
   } catch (const Cancelled&) {
     throw Cancelled(fmt::format("interrupted. To go on from {}, repeat the command.", folder.string()));
   }

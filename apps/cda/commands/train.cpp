@@ -2,12 +2,12 @@
 
 #include "cda/error.h"
 #include "cda/files.h"
+#include "cda/report.h"
 #include "cda/text.h"
 #include "command.h"
 #include "data_flags.h"
 #include "progress.h"
 #include "ranks.h"
-#include "report/summary.h"
 #include "training_flags.h"
 
 namespace cda::cli {
@@ -39,8 +39,7 @@ struct JobArguments {
     if (validation.empty() && !(validation_labels.empty() && validation_targets.empty())) {
       throw InputError("--validation-labels and --validation-target need the rows of --validate-on.");
     }
-    const std::string json =
-        config.empty() ? Json::object({{"layers", layers}}).indented() : read_file(config);
+    const std::string json = config.empty() ? text_of({{"layers", layers}}) : read_file(config);
     auto stack = layers_from_json(json, options);
     if (!start.empty()) start_model = load_model(start);
     TrainingJob job{start_model ? source.read_for(*start_model) : source.read(), std::move(stack)};
@@ -105,23 +104,24 @@ Outcome run_train(Arguments& arguments) {
   if (!checkpointing.path.empty()) fs::remove(checkpointing.path);
 
   std::vector<Json> layers;
-  for (const Layer& each : model.layers) layers.push_back(Json::verbatim(to_json(each.config)));
-  const Layer& layer = model.layers.back();
+  for (const Autoencoder& each : model.layers) layers.push_back(Json::parse(to_json(each.config)));
+  const Autoencoder& layer = model.layers.back();
   return {fmt::format("Trained {} on {} in {}, and saved the model as {}\n",
                       counted(feature_count(model), "feature"), counted(data.rows.count(), "row"),
                       duration_text(time.seconds()), output.string()),
-          Json::object({{"model", output.string()},
-                        {"rows", data.rows.count()},
-                        {"inputs", model.input_width()},
-                        {"features", feature_count(model)},
-                        {"loss", layer.history.empty() ? Json() : layer.history.back().loss},
-                        {"kept_epochs", layer.kept_epochs.empty() ? Json() : layer.kept_epochs},
-                        {"steps", trained.steps},
-                        {"resumed_from_step", trained.resumed_from_step},
-                        {"ranks", ranks.count()},
-                        {"seconds", time.seconds()},
-                        {"options", layers.back()},
-                        {"layers", layers}})};
+          Json::object(
+              {{"model", output.string()},
+               {"rows", data.rows.count()},
+               {"inputs", model.input_width()},
+               {"features", feature_count(model)},
+               {"loss", layer.history.epochs.empty() ? Json() : Json(layer.history.epochs.back().loss)},
+               {"kept_epochs", layer.history.kept_epochs.empty() ? Json() : Json(layer.history.kept_epochs)},
+               {"steps", trained.steps},
+               {"resumed_from_step", trained.resumed_from_step},
+               {"ranks", ranks.count()},
+               {"seconds", time.seconds()},
+               {"options", layers.back()},
+               {"layers", layers}})};
 }
 
 }  // namespace

@@ -91,13 +91,72 @@ void decay_all(const float* a, float* out, std::size_t n) {
   each(n, [=](auto d, std::size_t i) HWY_ATTR { StoreU(decay(d, LoadU(d, a + i)), d, out + i); });
 }
 
-void activate(Activation activation, const float* bias, float* a, std::size_t n) {
+void activate(Activation activation, const float* bias, const float* a, float* y, std::size_t n) {
   const float threshold = activation == Activation::thresholded ? unit_threshold : 0;
   each(n, [=](auto d, std::size_t i) HWY_ATTR {
-    const auto sum = Add(LoadU(d, a + i), LoadU(d, bias + i));
+    const auto sum = bias != nullptr ? Add(LoadU(d, a + i), LoadU(d, bias + i)) : LoadU(d, a + i);
     StoreU(activation == Activation::sigmoid ? sigmoid(d, sum, decay(d, sum))
+           : activation == Activation::silu  ? Mul(sum, sigmoid(d, sum, decay(d, sum)))
                                              : IfThenZeroElse(Le(sum, Set(d, threshold)), sum),
-           d, a + i);
+           d, y + i);
+  });
+}
+
+// sigmoid: h′ = s (1 − s);   SiLU: h′ = s + a s (1 − s),  where s = σ(a)
+void apply_slope_at(Activation activation, const float* a, float* delta, std::size_t n) {
+  const float threshold = activation == Activation::thresholded ? unit_threshold : 0;
+  each(n, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto x = LoadU(d, a + i);
+    if (activation != Activation::sigmoid && activation != Activation::silu)
+      return StoreU(IfThenElseZero(Gt(x, Set(d, threshold)), LoadU(d, delta + i)), d, delta + i);
+    const auto s = sigmoid(d, x, decay(d, x));
+    const auto slope = Mul(s, Sub(Set(d, 1.0F), s));
+    StoreU(Mul(LoadU(d, delta + i), activation == Activation::silu ? MulAdd(x, slope, s) : slope), d,
+           delta + i);
+  });
+}
+
+/// The mean of term(tag, i) over `n` values.
+template <class Term>
+HWY_INLINE float mean_of(std::size_t n, const Term& term) {
+  const ScalableTag<float> whole;
+  const CappedTag<float, 1> one;
+  auto sums = Zero(whole);
+  std::size_t i = 0;
+  for (; i + Lanes(whole) <= n; i += Lanes(whole)) sums = Add(sums, term(whole, i));
+  float sum = GetLane(SumOfLanes(whole, sums));
+  for (; i < n; ++i) sum += GetLane(term(one, i));
+  return sum / static_cast<float>(n);
+}
+
+/// The mean of x, and 1 / σ.
+HWY_INLINE std::pair<float, float> moments_of(const float* x, std::size_t n) {
+  const float mean = mean_of(n, [=](auto d, std::size_t i) HWY_ATTR { return LoadU(d, x + i); });
+  const float variance = mean_of(n, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto deviation = Sub(LoadU(d, x + i), Set(d, mean));
+    return Mul(deviation, deviation);
+  });
+  return {mean, 1 / std::sqrt(variance + static_cast<float>(norm_epsilon))};
+}
+
+void normalise(const float* x, float* y, std::size_t n) {
+  const std::pair moments = moments_of(x, n);
+  each(n, [=](auto d, std::size_t i) HWY_ATTR {
+    StoreU(Mul(Sub(LoadU(d, x + i), Set(d, moments.first)), Set(d, moments.second)), d, y + i);
+  });
+}
+
+void backward_through_norm(const float* x, float* delta, std::size_t n) {
+  const std::pair moments = moments_of(x, n);
+  const auto y = [=](auto d, std::size_t i) HWY_ATTR {
+    return Mul(Sub(LoadU(d, x + i), Set(d, moments.first)), Set(d, moments.second));
+  };
+  const float mean = mean_of(n, [=](auto d, std::size_t i) HWY_ATTR { return LoadU(d, delta + i); });
+  const float along =
+      mean_of(n, [=](auto d, std::size_t i) HWY_ATTR { return Mul(y(d, i), LoadU(d, delta + i)); });
+  each(n, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto rest = NegMulAdd(y(d, i), Set(d, along), Sub(LoadU(d, delta + i), Set(d, mean)));
+    StoreU(Mul(rest, Set(d, moments.second)), d, delta + i);
   });
 }
 
@@ -108,10 +167,10 @@ void drop_out(float share, Key key, std::size_t first, float* y, std::size_t n) 
   });
 }
 
-void apply_slope(Activation activation, const float* y, float scale, float* delta, std::size_t n) {
+void apply_slope(Activation activation, const float* y, float* delta, std::size_t n) {
   each(n, [=](auto d, std::size_t i) HWY_ATTR {
     const auto value = LoadU(d, y + i);
-    const auto incoming = Mul(Set(d, scale), LoadU(d, delta + i));
+    const auto incoming = LoadU(d, delta + i);
     StoreU(activation == Activation::sigmoid ? Mul(incoming, Mul(value, Sub(Set(d, 1.0F), value)))
                                              : IfThenElseZero(Gt(value, Zero(d)), incoming),
            d, delta + i);
@@ -139,20 +198,27 @@ float loss_and_error(Loss loss, const float* x, float scale, float* a, std::size
   return std::accumulate(std::begin(sums), std::end(sums), 0.0F);
 }
 
-void update(const Update& constants, const float* g, float* m, float* v, float* theta, std::size_t n) {
+void descend(const Update& constants, const float* g, const Learner& at, std::size_t n) {
   constexpr auto beta = static_cast<float>(adam_square_decay);
   constexpr auto one_less_beta = static_cast<float>(1 - adam_square_decay);
-  each(n, [=, c = constants](auto d, std::size_t i) HWY_ATTR {
+  each(n, [=, c = constants, theta = at.theta, m = at.m, v = at.v, mean = at.mean](auto d,
+                                                                                   std::size_t i) HWY_ATTR {
     const auto gradient = LoadU(d, g + i);
-    auto direction = flushed(d, MulAdd(Set(d, c.decay), LoadU(d, m + i), Mul(Set(d, c.gain), gradient)));
-    StoreU(direction, d, m + i);
+    auto direction = gradient;
+    if (m != nullptr) {
+      direction = flushed(d, MulAdd(Set(d, c.decay), LoadU(d, m + i), Mul(Set(d, c.gain), gradient)));
+      StoreU(direction, d, m + i);
+    }
     if (v != nullptr) {
       const auto square = Mul(Set(d, one_less_beta), Mul(gradient, gradient));
       const auto mean_square = flushed(d, MulAdd(Set(d, beta), LoadU(d, v + i), square));
       StoreU(mean_square, d, v + i);
       direction = Div(direction, Add(Sqrt(mean_square), Set(d, c.epsilon)));
     }
-    StoreU(NegMulAdd(Set(d, c.rate), direction, LoadU(d, theta + i)), d, theta + i);
+    const auto moved = NegMulAdd(Set(d, c.rate), direction, Mul(Set(d, c.shrink), LoadU(d, theta + i)));
+    StoreU(moved, d, theta + i);
+    if (mean != nullptr)
+      StoreU(MulAdd(Set(d, c.pull), Sub(moved, LoadU(d, mean + i)), LoadU(d, mean + i)), d, mean + i);
   });
 }
 
@@ -175,7 +241,8 @@ void to_bf16(const float* values, Bf16* rounded, std::size_t n) {
 }  // namespace
 
 Kernels make_kernels() {
-  return {corrupt, decay_all, activate, drop_out, apply_slope, loss_and_error, update, add, to_bf16};
+  return {corrupt,  decay_all,   activate,       apply_slope_at, normalise, backward_through_norm,
+          drop_out, apply_slope, loss_and_error, descend,        add,       to_bf16};
 }
 
 }  // namespace cda::cpu::HWY_NAMESPACE

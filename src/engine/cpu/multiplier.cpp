@@ -4,7 +4,6 @@
 #include <map>
 #include <oneapi/dnnl/dnnl.hpp>
 
-#include "core/product_kernels.h"
 #include "engine/cpu/thin_kernels.h"
 
 namespace cda::cpu {
@@ -12,7 +11,7 @@ namespace {
 
 using dnnl::memory;
 
-memory::desc layout_of(const Operand& m) {
+memory::desc layout_of(const View& m) {
   const auto dims = [](std::size_t first, std::size_t second) {
     return memory::dims{static_cast<memory::dim>(first), static_cast<memory::dim>(second)};
   };
@@ -20,11 +19,7 @@ memory::desc layout_of(const Operand& m) {
           dims(m.row_step, m.col_step)};
 }
 
-Strided strided(const Operand& m) {
-  return {static_cast<const float*>(m.data), m.row_step, m.col_step};
-}
-
-bool multiplied_thinly(const Operand& a, const Operand& b, Panel& out, std::size_t first_row, Write write) {
+bool multiplied_thinly(const View& a, const View& b, Panel& out, std::size_t first_row, Write write) {
   constexpr std::size_t shortest_dot = 128;  // Below it, summing across lanes costs too much.
   if (a.rows > thin) return false;
   if (b.col_step == 1 && a.cols <= 2 * thin) {
@@ -32,14 +27,14 @@ bool multiplied_thinly(const Operand& a, const Operand& b, Panel& out, std::size
     return true;
   }
   if (a.col_step != 1 || b.row_step != 1 || a.cols < shortest_dot || write == Write::add) return false;
-  thin_kernels().dot_rows(a, b.transposed(), out.row(first_row), out.stride());
+  thin_kernels().dot_rows(a, transposed(b), out.row(first_row), out.stride());
   return true;
 }
 
 }  // namespace
 
 struct Product {
-  Product(const Operand& a, const Operand& b, const Operand& out, Write write, const dnnl::engine& engine) {
+  Product(const View& a, const View& b, const View& out, Write write, const dnnl::engine& engine) {
     dnnl::primitive_attr attributes;
     attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
     if (write == Write::add) {
@@ -89,19 +84,15 @@ Multiplier::Multiplier() : cache_(std::make_unique<Cache>()) {}
 Multiplier::Multiplier(Multiplier&&) noexcept = default;
 Multiplier::~Multiplier() = default;
 
-void Multiplier::multiply(const Operand& a, const Operand& b, Panel& out, std::size_t first_row,
-                          Write write) {
+void Multiplier::multiply(const View& a, const View& b, Panel& out, std::size_t first_row, Write write) {
   if (multiplied_thinly(a, b, out, first_row, write)) return;
-  if (!a.is_bf16 && a.rows <= LongProduct::most_rows && LongProduct::pays(a.rows, a.cols, b.cols)) {
-    compute({strided(a), strided(b), a.rows, a.cols, b.cols, write == Write::add, out.row(first_row),
-             out.stride()},
-            cache_->scratch_for(LongProduct::scratch_floats));
-    return;
-  }
-  const Operand result{out.row(first_row), false, a.rows, b.cols, out.stride(), 1};
-  const std::array<std::size_t, 10> shape{
-      a.rows,     a.cols,     b.cols,       a.row_step, a.col_step,
-      b.row_step, b.col_step, out.stride(), a.is_bf16,  write == Write::add};
+  multiply(a, b, out.row(first_row), out.stride(), write);
+}
+
+void Multiplier::multiply(const View& a, const View& b, float* out, std::size_t stride, Write write) {
+  const View result(out, a.rows, b.cols, stride);
+  const std::array<std::size_t, 10> shape{a.rows,     a.cols,     b.cols, a.row_step, a.col_step,
+                                          b.row_step, b.col_step, stride, a.is_bf16,  write == Write::add};
   Product& product = cache_->products.try_emplace(shape, a, b, result, write, cache_->engine).first->second;
   const std::array<const void*, 4> data{a.data, b.data, result.data,
                                         cache_->scratch_for(product.scratch_bytes / sizeof(float) + 1)};

@@ -11,8 +11,8 @@ bool has_bf16_products();
 
 enum class Write { replace, add };
 
-/// One thread's matrix products. Thin ones, and long ones in float32, have kernels of our own. For any other
-/// shape, oneDNN's kernel is made at its first use, and then kept.
+/// One thread's matrix products. Thin ones have kernels of our own. For any other shape,
+/// oneDNN's kernel is made at its first use, and then kept.
 class Multiplier {
  public:
   Multiplier();
@@ -20,7 +20,10 @@ class Multiplier {
   ~Multiplier();
 
   /// out = a b, or out += a b, on the rows of `out` from `first_row` on. Call it under ThreadLimit(1).
-  void multiply(const Operand& a, const Operand& b, Panel& out, std::size_t first_row, Write write);
+  void multiply(const View& a, const View& b, Panel& out, std::size_t first_row, Write write);
+
+  /// The same for any part of a panel, which leaves the thin kernels out.
+  void multiply(const View& a, const View& b, float* out, std::size_t stride, Write write);
 
  private:
   struct Cache;

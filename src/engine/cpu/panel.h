@@ -6,21 +6,10 @@
 #include "cda/matrix.h"
 #include "core/aligned.h"
 #include "core/chunks.h"
+#include "core/product.h"
 #include "engine/cpu/kernels.h"
 
 namespace cda::cpu {
-
-/// Some rows of a panel, as a factor of a product.
-struct Operand {
-  const void* data;
-  bool is_bf16;
-  std::size_t rows;
-  std::size_t cols;
-  std::size_t row_step;
-  std::size_t col_step;
-
-  Operand transposed() const { return {data, is_bf16, cols, rows, col_step, row_step}; }
-};
 
 /// A float32 matrix with aligned rows. For bf16 products it also keeps a rounded copy, which they read.
 class Panel {
@@ -36,16 +25,12 @@ class Panel {
         values_(aligned_zeros(rows == 0 ? 0 : rows * stride_ + granule)),
         rounded_(aligned_zeros<Bf16>(with_bf16 ? rows * stride_ : 0)) {}
 
-  explicit Panel(const Matrix& matrix, bool with_bf16 = false)
-      : Panel(matrix.rows(), matrix.cols(), with_bf16) {
-    for (std::size_t i = 0; i < rows_; ++i) std::ranges::copy(matrix.row(i), row(i));
+  Panel(const View& values, bool with_bf16) : Panel(values.rows, values.cols, with_bf16) {
+    for (std::size_t i = 0; i < rows_; ++i) {
+      for (std::size_t j = 0; j < cols_; ++j)
+        row(i)[j] = values.floats()[i * values.row_step + j * values.col_step];
+    }
     publish(0, rows_);
-  }
-
-  Matrix to_matrix() const {
-    Matrix matrix(rows_, cols_);
-    for (std::size_t i = 0; i < rows_; ++i) std::copy_n(row(i), cols_, matrix.row(i).data());
-    return matrix;
   }
 
   bool empty() const { return rows_ == 0; }
@@ -60,15 +45,16 @@ class Panel {
     if (rounded_) kernels().to_bf16(row(first), rounded_.get() + first * stride_, count * stride_);
   }
 
-  Operand operand(std::size_t first, std::size_t count) const {
-    if (rounded_) return {rounded_.get() + first * stride_, true, count, cols_, stride_, 1};
-    return {row(first), false, count, cols_, stride_, 1};
+  /// `count` rows from `first` on, as products read them. A kernel may read a granule past their end.
+  View operand(std::size_t first, std::size_t count) const {
+    View view(row(first), count, cols_, stride_);
+    if (rounded_) view.data = rounded_.get() + first * stride_;
+    view.is_bf16 = rounded_ != nullptr;
+    return view;
   }
 
-  /// `count` columns from `first` on, in float32. A kernel may read a granule past their end.
-  Operand columns(std::size_t first, std::size_t count) const {
-    return {row(0) + first, false, rows_, count, stride_, 1};
-  }
+  /// All values, in float32.
+  View view() const { return {row(0), rows_, cols_, stride_}; }
 
  private:
   /// Whole granules, but never a multiple of 2 KiB, at which a column's values evict each other.

@@ -108,7 +108,7 @@ HWY_INLINE void dot_together(const float* vector, std::span<const std::uint32_t>
   if constexpr (width > 1) dot_together<width / 2>(vector, indices, rows, stride, n, out);
 }
 
-void add_rows(SparseVector weights, const Operand& rows, float* out) {
+void add_rows(SparseVector weights, const View& rows, float* out) {
   const std::size_t pairs = divide_up(rows.cols, pair);
   if (rows.is_bf16) {
     add_strips<4>(weights, static_cast<const Bf16*>(rows.data), rows.row_step, pairs, out);
@@ -117,7 +117,7 @@ void add_rows(SparseVector weights, const Operand& rows, float* out) {
   }
 }
 
-void dot_rows(const float* vector, std::span<const std::uint32_t> indices, const Operand& rows, float* out) {
+void dot_rows(const float* vector, std::span<const std::uint32_t> indices, const View& rows, float* out) {
   if (rows.is_bf16) {
     dot_together<4>(vector, indices, static_cast<const Bf16*>(rows.data), rows.row_step, rows.cols, out);
   } else {

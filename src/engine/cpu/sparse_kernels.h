@@ -19,10 +19,9 @@ struct SparseKernels {
   /// Lists the non-zero values among `n`, and returns how many. The lists need room for n + 16.
   std::size_t (*list_non_zeros)(const float* values, std::size_t n, std::uint32_t* indices, float* non_zeros);
   /// out += Σ_k values[k] · rows[indices[k]].
-  void (*add_rows)(SparseVector weights, const Operand& rows, float* out);
+  void (*add_rows)(SparseVector weights, const View& rows, float* out);
   /// out[k] = vector · rows[indices[k]].
-  void (*dot_rows)(const float* vector, std::span<const std::uint32_t> indices, const Operand& rows,
-                   float* out);
+  void (*dot_rows)(const float* vector, std::span<const std::uint32_t> indices, const View& rows, float* out);
 };
 
 const SparseKernels& sparse_kernels();

@@ -1,44 +1,32 @@
 #include "engine/cpu/team_steps.h"
 
+#include <algorithm>
+
 #include "core/chunks.h"
-#include "engine/step_constants.h"
 
 namespace cda::cpu {
 
-// A rank's share of a batch varies. Twice its mean is nearly always enough, and any more takes a second pass.
-TeamSteps::TeamSteps(const Network& network, Weights& weights, bool bf16, Team& team)
-    : network_(network),
-      weights_(weights),
-      bf16_(bf16),
-      team_(team),
-      capacity_(std::min(network.batch_size, 2 * divide_up(network.batch_size, team.size()))) {
-  for_each_tensor(
-      [](const char*, Trainable& gradient, const Trainable& tensor) {
-        gradient.value = Panel(tensor.value.rows(), tensor.value.cols());
-      },
-      gradient_, weights);
+TeamSteps::TeamSteps(const EngineSetup& setup, Weights& weights, Team& team)
+    : setup_(setup), plain_{setup.network, setup.noise}, weights_(weights), team_(team) {
+  // A rank's share of a batch varies. Twice its mean is nearly always enough, and any more takes a second
+  // pass.
+  plain_.batch_size = std::min(setup.batch_size, 2 * divide_up(setup.batch_size, team.size()));
+  for (Tensor& tensor : plain_.network.tensors) {
+    tensor.rate = tensor.rate > 0 ? 1 : 0;
+    gradient_.tensors.push_back({{Panel(tensor.rows, tensor.cols)}});
+  }
 }
 
 void TeamSteps::run(const Examples& examples, const Objective& objective, std::span<const Step> steps,
                     std::span<double> losses) {
-  if (!pipeline_ || !pipeline_->fits(objective)) {
-    Network plain = network_;
-    plain.optimizer = Optimizer::sgd;
-    plain.batch_size = capacity_;
-    pipeline_.emplace(plain, weights_, gradient_, objective, bf16_);
-  }
+  if (!stepper_ || !stepper_->fits(objective))
+    stepper_ = make_stepper(plain_, weights_, gradient_, objective);
+  const std::vector<Slice> slices = learning_slices(setup_, objective);
   for (std::size_t n = 0; n < steps.size(); ++n) {
-    const Step& step = steps[n];
-    auto loss = static_cast<float>(add_own_gradient(examples, objective, step));
+    auto loss = static_cast<float>(add_own_gradient(examples, objective, steps[n]));
     team_.sum({&loss, 1});
     losses[n] = loss;
-    for (const Group& group : objective.groups) {
-      if (!group.learns) continue;
-      descend(&Weights::encoder, group.first, group.count, for_encoder(step));
-      if (!weights_.tied()) descend(&Weights::decoder, group.first, group.count, step);
-      descend_bias(&Weights::hidden_bias, group.first, group.count, for_encoder(step));
-    }
-    descend_bias(&Weights::visible_bias, 0, weights_.outputs(), for_visible_bias(step));
+    for (const Slice& slice : slices) descend(slice, steps[n]);
   }
 }
 
@@ -49,38 +37,27 @@ double TeamSteps::add_own_gradient(const Examples& examples, const Objective& ob
   std::ranges::copy_if(step.rows, std::back_inserter(own_rows_),
                        [&](std::size_t row) { return row % team_.size() == team_.rank(); });
   double loss = 0;
-  for (std::size_t first = 0; first < own_rows_.size(); first += capacity_) {
-    const std::size_t count = std::min(capacity_, own_rows_.size() - first);
-    const Step pass{.number = step.number,
-                    .rows = std::span(own_rows_).subspan(first, count),
-                    .rate = -static_cast<double>(count) * error_scale(network_, step),
-                    .encoder_share = delta_scale(network_, step)};
+  for (std::size_t first = 0; first < own_rows_.size(); first += plain_.batch_size) {
+    const std::size_t count = std::min(plain_.batch_size, own_rows_.size() - first);
+    const Step pass{step.number, std::span(own_rows_).subspan(first, count),
+                    -static_cast<double>(count) * error_scale(setup_, step)};
     double part = 0;
-    pipeline_->run(examples, objective, {&pass, 1}, {&part, 1});
+    stepper_->run(examples, objective, {&pass, 1}, {&part, 1});
     loss += part;
   }
   return loss;
 }
 
-// For `count` units from `first` on. It leaves their gradient 0.
-void TeamSteps::descend(Trainable Weights::*tensor, std::size_t first, std::size_t count, const Step& step) {
-  Panel& gradient = (gradient_.*tensor).value;
-  team_.sum({gradient.row(first), count * gradient.stride()});
-  const Update update = update_for(network_, step);
-#pragma omp parallel for schedule(static) if (count * gradient.cols() > 100'000)
-  for (std::size_t unit = first; unit < first + count; ++unit) {
-    (weights_.*tensor).apply(unit, 0, gradient.row(unit), gradient.cols(), update);
-    std::fill_n(gradient.row(unit), gradient.stride(), 0.0F);
+// It leaves the slice's gradient 0.
+void TeamSteps::descend(const Slice& slice, const Step& step) {
+  Panel& gradient = gradient_.tensors[slice.tensor].parameters;
+  team_.sum({gradient.row(slice.row) + slice.col, (slice.rows - 1) * gradient.stride() + slice.cols});
+  const Update update = update_for(setup_, step, setup_.network.tensors[slice.tensor]);
+#pragma omp parallel for schedule(static) if (slice.rows * slice.cols > 100'000)
+  for (std::size_t row = slice.row; row < slice.row + slice.rows; ++row) {
+    weights_.tensors[slice.tensor].apply(row, slice.col, gradient.row(row) + slice.col, slice.cols, update);
+    std::fill_n(gradient.row(row) + slice.col, slice.cols, 0.0F);
   }
-}
-
-void TeamSteps::descend_bias(Trainable Weights::*bias, std::size_t first, std::size_t count,
-                             const Step& step) {
-  if (!network_.learns_biases) return;
-  const std::span gradient((gradient_.*bias).value.row(0) + first, count);
-  team_.sum(gradient);
-  (weights_.*bias).apply(0, first, gradient.data(), count, update_for(network_, step));
-  std::ranges::fill(gradient, 0.0F);
 }
 
 }  // namespace cda::cpu

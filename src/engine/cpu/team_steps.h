@@ -1,10 +1,11 @@
 #pragma once
 
-#include <optional>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "cda/engine.h"
-#include "engine/cpu/pipeline.h"
+#include "engine/cpu/stepper.h"
 
 namespace cda::cpu {
 
@@ -12,23 +13,21 @@ namespace cda::cpu {
 /// the team sums those, and every rank makes the same update to its copy of the weights.
 class TeamSteps {
  public:
-  TeamSteps(const Network& network, Weights& weights, bool bf16, Team& team);
+  TeamSteps(const EngineSetup& setup, Weights& weights, Team& team);
 
   void run(const Examples& examples, const Objective& objective, std::span<const Step> steps,
            std::span<double> losses);
 
  private:
   double add_own_gradient(const Examples& examples, const Objective& objective, const Step& step);
-  void descend(Trainable Weights::*tensor, std::size_t first, std::size_t count, const Step& step);
-  void descend_bias(Trainable Weights::*bias, std::size_t first, std::size_t count, const Step& step);
+  void descend(const Slice& slice, const Step& step);
 
-  Network network_;
+  const EngineSetup& setup_;
+  EngineSetup plain_;  // Its steps only add up gradients.
   Weights& weights_;
-  bool bf16_;
   Team& team_;
-  std::size_t capacity_;  // Of the pipeline, in rows.
   Weights gradient_;
-  std::optional<Pipeline> pipeline_;
+  std::unique_ptr<Stepper> stepper_;
   std::vector<std::size_t> own_rows_;
 };
 

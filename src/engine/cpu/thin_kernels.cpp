@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "core/chunks.h"
-#include "core/product_kernels.h"
 #include "core/simd.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -55,7 +54,16 @@ HWY_INLINE Vector in_register(Vector vector) {
 }
 
 /// An operand counted in words.
-using Words = Strided;
+/// Rows of floats, or of pairs of bf16.
+struct Words {
+  const float* data;
+  std::size_t row_step;
+  std::size_t col_step = 1;
+
+  Words from(std::size_t row, std::size_t col) const {
+    return {data + row * row_step + col * col_step, row_step, col_step};
+  }
+};
 
 /// Calls body(size, first) on blocks that cover `count`, of `most` and then of fewer. The size is a constant.
 template <std::size_t most, class Body>
@@ -86,7 +94,7 @@ HWY_NOINLINE void dot_block(const Words& a, const Words& b, std::size_t n, const
 }
 
 template <Word word>
-void dot_words(const Operand& a, const Operand& b, float* out, std::size_t out_stride) {
+void dot_words(const View& a, const View& b, float* out, std::size_t out_stride) {
   constexpr std::size_t values = word == Word::pair ? 2 : 1;
   const Words left{static_cast<const float*>(a.data), a.row_step / values};
   const Words right{static_cast<const float*>(b.data), b.row_step / values};
@@ -136,7 +144,7 @@ HWY_NOINLINE void combine_block(const Words& a, const Words& b, std::size_t dept
 
 // A strip of b stays in the first cache while all of a passes, and each block fetches a part of the next
 // strip.
-void combine_singles(const Operand& a, const Operand& b, bool adds, float* out, std::size_t out_stride) {
+void combine_singles(const View& a, const View& b, bool adds, float* out, std::size_t out_stride) {
   const Words left{static_cast<const float*>(a.data), a.row_step, a.col_step};
   const Words right{static_cast<const float*>(b.data), b.row_step};
   in_blocks<strip_width>(divide_up(b.cols, lanes), [&](auto vectors, std::size_t j) HWY_ATTR {
@@ -149,7 +157,7 @@ void combine_singles(const Operand& a, const Operand& b, bool adds, float* out, 
 }
 
 // The same, once columns k and k + 1 of a, and rows k and k + 1 of each strip of b, are paired in words.
-[[maybe_unused]] void combine_pairs(const Operand& a, const Operand& b, bool adds, float* out,
+[[maybe_unused]] void combine_pairs(const View& a, const View& b, bool adds, float* out,
                                     std::size_t out_stride) {
   const std::size_t depth = (a.cols + 1) / 2;
   const auto* left = static_cast<const Bf16*>(a.data);
@@ -185,14 +193,14 @@ void combine_singles(const Operand& a, const Operand& b, bool adds, float* out, 
 }
 
 // Only AVX-512 has products of pairs, and only there are panels rounded.
-void dot_rows(const Operand& a, const Operand& b, float* out, std::size_t out_stride) {
+void dot_rows(const View& a, const View& b, float* out, std::size_t out_stride) {
   if constexpr (HWY_TARGET == HWY_AVX3) {
     if (a.is_bf16) return dot_words<Word::pair>(a, b, out, out_stride);
   }
   dot_words<Word::single>(a, b, out, out_stride);
 }
 
-void combine_rows(const Operand& a, const Operand& b, bool adds, float* out, std::size_t out_stride) {
+void combine_rows(const View& a, const View& b, bool adds, float* out, std::size_t out_stride) {
   if constexpr (HWY_TARGET == HWY_AVX3) {
     if (a.is_bf16) return combine_pairs(a, b, adds, out, out_stride);
   }

@@ -14,9 +14,9 @@ constexpr std::size_t thin = 48;
 /// zeros.
 struct ThinKernels {
   /// out = a bᵀ, where both have their rows along the long dimension.
-  void (*dot_rows)(const Operand& a, const Operand& b, float* out, std::size_t out_stride);
+  void (*dot_rows)(const View& a, const View& b, float* out, std::size_t out_stride);
   /// out = a b, or out += a b, where b and out have their rows along the long dimension.
-  void (*combine_rows)(const Operand& a, const Operand& b, bool adds, float* out, std::size_t out_stride);
+  void (*combine_rows)(const View& a, const View& b, bool adds, float* out, std::size_t out_stride);
 };
 
 const ThinKernels& thin_kernels();

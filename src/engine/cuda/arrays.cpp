@@ -29,8 +29,7 @@ DeviceMatrix::DeviceMatrix(Gpu& gpu, std::size_t rows, std::size_t cols, bool wi
       values_(gpu, rows * stride_),
       rounded_(gpu, with_bf16 ? rows * stride_ : 0) {}
 
-DeviceMatrix::DeviceMatrix(Gpu& gpu, const Matrix& matrix, bool with_bf16)
-    : DeviceMatrix(gpu, matrix.rows(), matrix.cols(), with_bf16) {
+DeviceMatrix::DeviceMatrix(Gpu& gpu, const Matrix& matrix) : DeviceMatrix(gpu, matrix.rows(), matrix.cols()) {
   upload(matrix.values());
 }
 

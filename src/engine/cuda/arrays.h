@@ -50,7 +50,7 @@ class DeviceMatrix {
  public:
   DeviceMatrix() = default;
   DeviceMatrix(Gpu& gpu, std::size_t rows, std::size_t cols, bool with_bf16 = false);
-  DeviceMatrix(Gpu& gpu, const Matrix& matrix, bool with_bf16 = false);
+  DeviceMatrix(Gpu& gpu, const Matrix& matrix);
 
   std::size_t rows() const { return rows_; }
   std::size_t cols() const { return cols_; }

@@ -7,7 +7,7 @@
 
 namespace cda {
 
-std::unique_ptr<Engine> make_cuda_engine(std::unique_ptr<gpu::Gpu> gpu, const Network& network,
+std::unique_ptr<Engine> make_cuda_engine(std::unique_ptr<gpu::Gpu> gpu, const EngineSetup& setup,
                                          const EngineState& state);
 
 }  // namespace cda

@@ -11,13 +11,16 @@ namespace cda::gpu {
 /// host packs those of the next steps while the GPU takes the last ones.
 class Feed {
  public:
-  Feed(Gpu& gpu, const Network& network, const Examples& examples);
+  Feed(Gpu& gpu, const EngineSetup& setup, const Examples& examples);
 
   bool holds(const Examples& examples) const;
   /// Queues as many of the steps as there is room for, at least one, and returns how many.
   std::size_t queue(std::span<const Step> steps);
 
-  Timetable timetable() const { return {records_.data(), rows_.data(), cursor_.data(), is_streamed_}; }
+  Timetable timetable() const {
+    return {records_.data(), rows_.data(), updates_.data(), setup_.network.tensors.size(),
+            cursor_.data(),  is_streamed_};
+  }
   StoredRows inputs() const { return stored(examples_.inputs, inputs_); }
   StoredRows targets() const { return has_targets_ ? stored(examples_.targets, targets_) : inputs(); }
 
@@ -27,7 +30,7 @@ class Feed {
   }
   void store(std::span<const std::size_t> indices, std::size_t first_place) const;
 
-  const Network& network_;
+  const EngineSetup& setup_;
   Examples examples_;
   bool has_targets_;  // Other than the inputs.
   bool is_streamed_;
@@ -35,6 +38,7 @@ class Feed {
   Array<std::uint8_t> inputs_;
   Array<std::uint8_t> targets_;
   Array<StepRecord> records_;
+  Array<Update> updates_;
   Array<std::size_t> rows_;
   Array<std::size_t> cursor_;
 };

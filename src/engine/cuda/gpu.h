@@ -61,4 +61,4 @@ class Gpu {
 }  // namespace cda::gpu
 
 /// A module's entry point. It throws InputError if there is no GPU that it can use.
-extern "C" cda::gpu::Gpu* cda_open_gpu_1();
+extern "C" cda::gpu::Gpu* cda_open_gpu_2();

@@ -8,8 +8,8 @@
 #include <variant>
 
 #include "engine/cuda/views.h"
-#include "maths/field.h"
-#include "maths/noise.h"
+#include "model/likelihood.h"
+#include "model/noise.h"
 
 namespace cda::gpu {
 
@@ -20,7 +20,6 @@ struct Gather {
   Noise noise;
   float level;
   std::size_t stream;
-  bool corrupts_fields;
   const Field* fields;          ///< Null where each cell stands alone.
   const std::size_t* field_of;  ///< For each column.
   Cells noisy;
@@ -29,169 +28,179 @@ struct Gather {
     if (!timetable.has(i)) return noisy.set(i, j, 0);
     const Key key = noise.key(timetable.step().number, stream, timetable.row(i));
     const float x = inputs(timetable.place(i), j);
-    noisy.set(i, j, corrupts_fields ? corrupt_field(x, key, j) : noise.corrupt<float>(x, level, key, j));
+    const bool copies = noise.kind == Corruption::mask || noise.kind == Corruption::swap;
+    noisy.set(i, j, copies ? corrupt_field(x, key, j) : noise.corrupt<float>(x, level, key, j));
   }
 
-  /// One cell of `corrupt_fields`.
+  /// One cell of masking or of swap noise.
   CDA_ANYWHERE float corrupt_field(float x, Key key, std::size_t j) const {
     const std::size_t field = fields != nullptr ? field_of[j] : j;
     if (key.uniform(field) >= level) return x;
     if (noise.kind != Corruption::swap) return 0;
     const std::size_t donor = row_of_donor(key, donor_of(key, field), inputs.count);
     if (fields == nullptr) return inputs(donor, j);
-    for (std::size_t k = fields[field].first_class(); k < fields[field].end(); ++k) {
+    for (std::size_t k = fields[field].first; k < fields[field].first + fields[field].size; ++k) {
       if (inputs(donor, k) != 0) return inputs(donor, j);
     }
     return x;
   }
 };
 
-/// a ← h(a + b), less what drops out.
-struct Activate {
-  Cells a;
-  const float* bias;
-  Activation activation;
-  bool is_linear = false;
-  float dropout = 0;  ///< The rest are for that.
-  Timetable timetable;
-  Noise noise;
-  std::size_t first_unit = 0;
+/// What a norm needs to know of a row x, and of dL/dy if there is any. It runs on one column.
+struct RowMoments {
+  Cells x;
+  Cells delta;
+  std::size_t width;
+  Cells moments;  ///< For each row: mean(x), 1 / σ, mean(dy) and mean(y dy).
 
-  CDA_ANYWHERE void cell(std::size_t i, std::size_t j) const {
-    const bool drops =
-        dropout > 0 && timetable.has(i) &&
-        noise.dropout_key(timetable.step().number, timetable.row(i)).uniform(first_unit + j) < dropout;
-    const float sum = a(i, j) + bias[j];
-    a.set(i, j, drops ? 0 : is_linear ? sum : scalar::activate(activation, sum));
+  CDA_ANYWHERE void cell(std::size_t i, std::size_t /*j*/) const {
+    const auto mean = [&](const auto& term) {
+      float sum = 0;
+      for (std::size_t j = 0; j < width; ++j) sum += term(j);
+      return sum / static_cast<float>(width);
+    };
+    const float centre = mean([&](std::size_t j) { return x(i, j); });
+    const float variance = mean([&](std::size_t j) { return (x(i, j) - centre) * (x(i, j) - centre); });
+    moments.set(i, 0, centre);
+    moments.set(i, 1, 1 / std::sqrt(variance + static_cast<float>(norm_epsilon)));
+    if (delta.values == nullptr) return;
+    moments.set(i, 2, mean([&](std::size_t j) { return delta(i, j); }));
+    moments.set(i, 3, mean([&](std::size_t j) { return (x(i, j) - centre) * moments(i, 1) * delta(i, j); }));
   }
 };
 
-/// log Σ e^(a + b) over a field's classes in row i. The bias may be null.
-CDA_ANYWHERE inline float log_sum_exp(const Cells& a, const float* bias, std::size_t i, const Field& field) {
-  const auto score = [&](std::size_t k) { return a(i, k) + (bias != nullptr ? bias[k] : 0); };
-  float top = score(field.first_class());
-  for (std::size_t k = field.first_class(); k < field.end(); ++k) top = std::fmax(top, score(k));
+/// A layer's work on each cell, forward or back. For a linear one, the product is in `out` already.
+struct LayerCells {
+  LayerType type;
+  Cells x;
+  Cells delta;  ///< dL/dy. If it has values, the result is dL/dx, and else y.
+  Cells added;  ///< Along a residual path, if it has values.
+  Cells out;
+  const float* bias = nullptr;
+  const Activation* activations = nullptr;  ///< Of each column.
+  Cells moments;
+  float dropout = 0;
+  std::size_t layer = 0;
+  Noise noise;
+  Timetable timetable;  ///< It has no steps outside training.
+
+  CDA_ANYWHERE float kept(std::size_t i, std::size_t j) const {
+    if (timetable.steps == nullptr || !timetable.has(i)) return 1 - dropout;
+    return noise.dropout_key(timetable.step().number, layer, timetable.row(i)).uniform(j) < dropout ? 0 : 1;
+  }
+
+  CDA_ANYWHERE float result(std::size_t i, std::size_t j) const {
+    const bool is_forward = delta.values == nullptr;
+    if (type == LayerType::linear) return out(i, j) + (is_forward ? bias[j] : 0);
+    if (type == LayerType::dropout) return kept(i, j) * (is_forward ? x : delta)(i, j);
+    if (type == LayerType::activation)
+      return is_forward ? scalar::activate(activations[j], x(i, j))
+                        : delta(i, j) * scalar::slope(activations[j], x(i, j));
+    const float y = (x(i, j) - moments(i, 0)) * moments(i, 1);
+    return is_forward ? y : (delta(i, j) - moments(i, 2) - y * moments(i, 3)) * moments(i, 1);
+  }
+
+  CDA_ANYWHERE void cell(std::size_t i, std::size_t j) const {
+    out.set(i, j, result(i, j) + (added.values != nullptr ? added(i, j) : 0));
+  }
+};
+
+/// log Σ eᵃ over some columns of row i.
+CDA_ANYWHERE inline float log_sum_exp(const Cells& a, std::size_t i, std::size_t first, std::size_t end) {
+  float top = a(i, first);
+  for (std::size_t k = first; k < end; ++k) top = std::fmax(top, a(i, k));
   float total = 0;
-  for (std::size_t k = field.first_class(); k < field.end(); ++k) total += std::exp(score(k) - top);
+  for (std::size_t k = first; k < end; ++k) total += std::exp(a(i, k) - top);
   return top + std::log(total);
 }
 
-/// Replaces the classes of field j by their softmax.
-struct FieldOutputs {
-  Cells a;
-  const Field* fields;
+/// A batch's targets.
+struct Targets {
+  Timetable timetable;
+  StoredRows stored;
+  Cells seen;  ///< If it has values, the targets that they reveal are 0.
+  const std::uint32_t* revealed_by;
 
-  CDA_ANYWHERE void cell(std::size_t i, std::size_t j) const {
-    const float normaliser = log_sum_exp(a, nullptr, i, fields[j]);
-    for (std::size_t k = fields[j].first_class(); k < fields[j].end(); ++k)
-      a.set(i, k, std::exp(a(i, k) - normaliser));
+  constexpr float operator()(std::size_t i, std::size_t j) const {
+    return seen.values != nullptr && seen(i, revealed_by[j]) != 0 ? 0 : stored(timetable.place(i), j);
   }
 };
 
-/// For field j, with p the softmax of its classes and n = Σ x over them:  L = −Σ x log p + 4 n (a₀ − x₀)².
-/// It replaces a by dL/da, and leaves L in the field's first column of `losses`.
-struct FieldLoss {
-  Timetable timetable;
-  StoredRows targets;
-  bool classifies;  ///< There is then one field, and a target is the index of its class.
-  Cells seen;       ///< If it has values, only the targets that are 0 in it count.
-  const Field* fields;
-  const float* bias;
+/// The multinomial or binned loss of run j. It replaces a by dL/da, and leaves L in the run's first column of
+/// `losses`.
+struct SoftmaxLoss {
+  Targets x;
+  const Output* runs;
   Cells a;
   Cells losses;
 
-  CDA_ANYWHERE float target(std::size_t i, std::size_t k) const {
-    if (classifies) return targets(timetable.place(i), 0) == static_cast<float>(k) ? 1 : 0;
-    return seen.values != nullptr && seen(i, k) != 0 ? 0 : targets(timetable.place(i), k);
-  }
-
   CDA_ANYWHERE void cell(std::size_t i, std::size_t j) const {
-    if (!timetable.has(i)) return;
-    const Field& field = fields[j];
-    const float normaliser = log_sum_exp(a, bias, i, field);
+    if (!x.timetable.has(i)) return;
+    const Output& run = runs[j];
+    const std::size_t first = run.first + (run.likelihood == Loss::by_column ? 1 : 0);
+    const std::size_t end = run.first + run.size;
+    const float normaliser = log_sum_exp(a, i, first, end);
     float n = 0;
-    for (std::size_t k = field.first_class(); k < field.end(); ++k) n += target(i, k);
+    for (std::size_t k = first; k < end; ++k) n += x(i, k);
     float loss = 0;
-    for (std::size_t k = field.first_class(); k < field.end(); ++k) {
-      const float log_p = a(i, k) + bias[k] - normaliser;
-      loss -= target(i, k) * log_p;
-      a.set(i, k, n * std::exp(log_p) - target(i, k));
+    for (std::size_t k = first; k < end; ++k) {
+      const float log_p = a(i, k) - normaliser;
+      loss -= x(i, k) * log_p;
+      a.set(i, k, n * std::exp(log_p) - x(i, k));
     }
-    if (field.has_value) {
-      const LossAndError value = scalar::loss_and_error(Loss::squared, target(i, field.first),
-                                                        a(i, field.first) + bias[field.first]);
+    if (first > run.first) {
+      const LossAndError value = scalar::loss_and_error(Loss::squared, x(i, run.first), a(i, run.first));
       loss += value_weight * n * value.loss;
-      a.set(i, field.first, value_weight * n * value.error);
+      a.set(i, run.first, value_weight * n * value.error);
     }
-    losses.set(i, field.first, loss);
+    losses.set(i, run.first, loss);
   }
 };
 
-/// E = scale · dL/da;   ∇b′ = Σ E over the rows. It also sums each column's loss.
+/// E = scale · dL/da. It also sums each column's loss.
 struct FindErrors {
-  Timetable timetable;
-  StoredRows targets;
+  Targets x;
   Loss loss;
   Cells a;
-  Cells field_losses;  ///< If it has values, FieldLoss has run.
+  Cells run_losses;  ///< If it has values, SoftmaxLoss has run.
   Cells errors;
-  std::size_t copies;  ///< Of E, each this many rows below the last:
-  std::size_t spacing;
-  Learner bias;
-  bool learns_bias;
   double* column_losses;
 
   CDA_ANYWHERE Sums term(std::size_t i, std::size_t j) const {
     LossAndError found{0, 0};
-    if (timetable.has(i)) {
-      found = field_losses.values != nullptr
-                  ? LossAndError{field_losses(i, j), a(i, j)}
-                  : scalar::loss_and_error(loss, targets(timetable.place(i), j), a(i, j) + bias.value(0, j));
-    }
-    const float error = timetable.step().error_scale * found.error;
-    for (std::size_t copy = 0; copy < copies; ++copy) errors.set(i + copy * spacing, j, error);
-    return {error, found.loss};
+    if (x.timetable.has(i))
+      found = run_losses.values != nullptr ? LossAndError{run_losses(i, j), a(i, j)}
+                                           : scalar::loss_and_error(loss, x(i, j), a(i, j));
+    errors.set(i, j, x.timetable.step().error_scale * found.error);
+    return {found.loss, 0};
   }
 
-  CDA_ANYWHERE void finish(std::size_t j, Sums sums) const {
-    column_losses[j] = sums.second;
-    if (learns_bias) bias.descend(0, j, static_cast<float>(sums.first), timetable.step().visible_bias);
-  }
+  CDA_ANYWHERE void finish(std::size_t j, Sums sums) const { column_losses[j] = sums.first; }
 };
 
-/// δ ← δ ⊙ h′;   ∇b = Σ δ over the rows.
-struct FindDeltas {
+/// ∇b = Σ δ over the rows, for the biases from `first` on.
+struct DescendBias {
   Timetable timetable;
-  Activation activation;
-  Cells y;
   Cells deltas;
-  Learner bias;
-  std::size_t first_unit;
-  bool learns_bias;
+  DeviceTensor bias;
+  std::size_t first;
 
-  CDA_ANYWHERE Sums term(std::size_t i, std::size_t j) const {
-    const float delta = timetable.step().delta_scale * deltas(i, j) * scalar::slope(activation, y(i, j));
-    deltas.set(i, j, delta);
-    return {delta, 0};
-  }
+  CDA_ANYWHERE Sums term(std::size_t i, std::size_t j) const { return {deltas(i, first + j), 0}; }
 
   CDA_ANYWHERE void finish(std::size_t j, Sums sums) const {
-    if (learns_bias)
-      bias.descend(0, first_unit + j, static_cast<float>(sums.first), timetable.step().encoder);
+    bias.descend(0, first + j, static_cast<float>(sums.first), timetable.update(bias.index));
   }
 };
 
-/// Updates the weights of the units from `first_unit` on.
+/// Updates the weights' rows from `first` on.
 struct Descend {
   Timetable timetable;
   Cells gradient;
-  Learner weights;
-  std::size_t first_unit;
-  bool is_encoder;
+  DeviceTensor weights;
+  std::size_t first;
 
   CDA_ANYWHERE void cell(std::size_t i, std::size_t j) const {
-    const StepRecord& step = timetable.step();
-    weights.descend(first_unit + i, j, gradient(i, j), is_encoder ? step.encoder : step.decoder);
+    weights.descend(first + i, j, gradient(i, j), timetable.update(weights.index));
   }
 };
 
@@ -234,11 +243,11 @@ struct ProbeNormalisers {
   float* normalisers;
 
   CDA_ANYWHERE void cell(std::size_t i, std::size_t /*j*/) const {
-    normalisers[i] = log_sum_exp(scores, nullptr, i, {0, false, classes});
+    normalisers[i] = log_sum_exp(scores, i, 0, classes);
   }
 };
 
-using Kernel = std::variant<Gather, Activate, FieldOutputs, FieldLoss, FindErrors, FindDeltas, Descend,
+using Kernel = std::variant<Gather, RowMoments, LayerCells, SoftmaxLoss, FindErrors, DescendBias, Descend,
                             EndStep, ProbeResiduals, ProbeNormalisers>;
 
 template <class K>

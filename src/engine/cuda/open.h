@@ -11,7 +11,7 @@ namespace cda::gpu {
 inline std::unique_ptr<Gpu> open_gpu() {
   // The symbol's number rises whenever gpu.h or a kernel changes its layout, so that no stale module loads.
   return std::unique_ptr<Gpu>(
-      entry_of<decltype(cda_open_gpu_1)>("libcda_cuda.so", "cda_open_gpu_1", "its CUDA engine")());
+      entry_of<decltype(cda_open_gpu_2)>("libcda_cuda.so", "cda_open_gpu_2", "its CUDA engine")());
 }
 
 }  // namespace cda::gpu

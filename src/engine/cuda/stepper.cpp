@@ -5,142 +5,115 @@
 namespace cda::gpu {
 namespace {
 
-/// A product then adds the update straight to the weights, which have no moments and no rounded copy.
-bool needs_no_gradient(const DeviceNetwork& network) {
-  return network.settings.optimizer == Optimizer::sgd && !network.has_bf16();
+std::vector<DeviceMatrix> gradients_of(Gpu& gpu, const Network& network) {
+  std::vector<DeviceMatrix> gradients;
+  for (const Tensor& tensor : network.tensors)
+    gradients.emplace_back(gpu, tensor.is_bias ? 0 : tensor.rows, tensor.cols);
+  return gradients;
+}
+
+bool has_softmaxes(const Network& network) {
+  return network.outputs[0].likelihood != Loss::cross_entropy &&
+         network.outputs[0].likelihood != Loss::squared;
 }
 
 }  // namespace
 
-Stepper::Workspace::Workspace(Gpu& gpu, const DeviceNetwork& network, const Objective& objective)
-    : column_losses(gpu, network.outputs()), step_losses(gpu, most_queued_steps) {
-  const std::size_t batch = network.settings.batch_size;
-  noisy = {gpu, objective.groups.size() * (network.tied() ? 2 : 1) * batch, network.inputs(),
-           network.has_bf16()};
-  for (const Group& group : objective.groups)
-    hidden.emplace_back(gpu, 2 * batch, group.count, network.has_bf16());
-  decoded = {gpu, batch, network.outputs()};
-  if (network.field_count > 0) field_losses = {gpu, batch, network.outputs()};
-  if (!network.tied()) errors = {gpu, batch, network.outputs(), network.has_bf16()};
-  if (needs_no_gradient(network)) return;
-  gradient = {gpu, std::ranges::max(objective.groups, {}, &Group::count).count,
-              std::max(network.inputs(), network.outputs())};
-}
-
-Stepper::Stepper(Gpu& gpu, const DeviceNetwork& network, const Examples& examples, const Objective& objective)
-    : gpu_(gpu),
-      network_(network),
-      settings_(network.settings),
-      batch_(settings_.batch_size),
-      space_(gpu, network, objective),
-      feed_(gpu, settings_, examples) {}
-
-bool Stepper::fits(const Examples& examples, const Objective& objective) const {
-  return feed_.holds(examples) &&
-         std::ranges::equal(objective.groups, space_.hidden, {}, &Group::count, &DeviceMatrix::cols);
-}
+Stepper::Stepper(const DeviceNetwork& network, const Examples& examples, const Objective& objective)
+    : network_(network),
+      values_(network.values_for(setup_.batch_size, objective)),
+      deltas_(network.values_for(setup_.batch_size, {}).outputs),
+      run_losses_(gpu_, has_softmaxes(setup_.network) ? setup_.batch_size : 0, setup_.network.output_width()),
+      gradients_(needs_no_gradient_ ? std::vector<DeviceMatrix>() : gradients_of(gpu_, setup_.network)),
+      column_losses_(gpu_, setup_.network.output_width()),
+      step_losses_(gpu_, most_queued_steps),
+      feed_(gpu_, setup_, examples) {}
 
 void Stepper::run(const Objective& objective, std::span<const Step> steps, std::span<double> losses) {
-  const std::function<void()>& take_step = recorded(objective);
+  auto recording =
+      std::ranges::find_if(recordings_, [&](const auto& known) { return known.first == objective; });
+  if (recording == recordings_.end())
+    recording = recordings_.emplace(recording, objective, gpu_.record([&] { take_step(objective); }));
   std::span<double> awaited;
   for (std::size_t done = 0; done < steps.size(); done += awaited.size()) {
     const std::size_t count = feed_.queue(steps.subspan(done));
-    space_.step_losses.download(awaited);  // Only now, so that streamed rows are packed while the GPU works.
-    for (std::size_t n = 0; n < count; ++n) take_step();
+    step_losses_.download(awaited);  // Only now, so that streamed rows are packed while the GPU works.
+    for (std::size_t n = 0; n < count; ++n) recording->second();
     awaited = losses.subspan(done, count);
   }
-  space_.step_losses.download(awaited);
+  step_losses_.download(awaited);
 }
 
-const std::function<void()>& Stepper::recorded(const Objective& objective) {
-  const std::vector<Group>& groups = objective.groups;
-  for (const auto& [known, replay] : recordings_) {
-    if (known == groups) return replay;
+void Stepper::take_step(const Objective& objective) const {
+  for (std::size_t g = 0; g < objective.size(); ++g) {
+    gpu_.launch(Gather{feed_.timetable(), feed_.inputs(), setup_.noise,
+                       static_cast<float>(objective[g].level), objective[g].stream, network_.fields.data(),
+                       network_.field_of.data(), values_.inputs[g].cells()},
+                setup_.batch_size, setup_.network.inputs);
   }
-  const auto step = [&] {
-    for (std::size_t g = 0; g < groups.size(); ++g) forward(groups[g], g);
-    find_errors(objective);
-    for (std::size_t g = 0; g < groups.size(); ++g) {
-      if (groups[g].learns) backward(groups[g], g);
-    }
-    gpu_.launch(EndStep{feed_.timetable(), space_.column_losses.data(), space_.step_losses.data()},
-                network_.outputs(), 1);
-  };
-  return recordings_.emplace_back(groups, gpu_.record(step)).second;
+  network_.forward(values_, objective, setup_.precision,
+                   setup_.is_training ? feed_.timetable() : Timetable{});
+  find_errors(objective);
+  for (std::size_t k = layers_.size(); setup_.is_training && --k > 0;) backward(k);
+  for (const Slice& slice : learning_slices(setup_, objective)) descend(slice);
+  gpu_.launch(EndStep{feed_.timetable(), column_losses_.data(), step_losses_.data()},
+              setup_.network.output_width(), 1);
 }
 
-// X̃ = corrupt(X);   Y = h(X̃ Wᵀ + b), less what drops out;   decoded += Y V.
-void Stepper::forward(const Group& group, std::size_t g) const {
-  const Block x = noisy(g, batch_);
-  const Block y = space_.hidden[g].block(batch_, batch_);
-  gpu_.launch(
-      Gather{feed_.timetable(), feed_.inputs(), settings_.noise, static_cast<float>(group.level),
-             group.stream, settings_.corrupts_fields(),
-             settings_.fields.empty() ? nullptr : network_.fields.data(), network_.field_of.data(), x.cells},
-      batch_, x.cols);
-  multiply(x, network_.encoder.value.block(group.first, group.count).transposed(), y);
-  gpu_.launch(Activate{.a = y.cells,
-                       .bias = network_.hidden_bias.value.cells().values + group.first,
-                       .activation = group.activation.value_or(settings_.activation),
-                       .dropout = static_cast<float>(settings_.dropout),
-                       .timetable = feed_.timetable(),
-                       .noise = settings_.noise,
-                       .first_unit = group.first},
-              batch_, y.cols);
-  multiply(y, network_.decoding().block(group.first, group.count), space_.decoded.all(), g == 0 ? 0 : 1);
-}
-
-// a = decoded + b′;   E = dL/da, scaled.
 void Stepper::find_errors(const Objective& objective) const {
-  const std::size_t groups = objective.groups.size();
-  if (network_.field_count > 0) {
-    const bool hides_seen = settings_.scores_only_masked(objective.groups.back().level);
-    gpu_.launch(FieldLoss{feed_.timetable(), feed_.targets(), settings_.classifies,
-                          hides_seen ? noisy(groups - 1, batch_).cells : Cells{}, network_.fields.data(),
-                          network_.visible_bias.value.cells().values, space_.decoded.cells(),
-                          space_.field_losses.cells()},
-                batch_, network_.field_count);
+  const Network& network = setup_.network;
+  const Targets x{feed_.timetable(), feed_.targets(),
+                  scores_only_hidden(network, objective) ? values_.inputs.back().cells() : Cells{},
+                  network_.revealed_by.data()};
+  const Cells a = values_.outputs.back().cells();
+  if (has_softmaxes(network))
+    gpu_.launch(SoftmaxLoss{x, network_.runs.data(), a, run_losses_.cells()}, setup_.batch_size,
+                network.outputs.size());
+  gpu_.launch(FindErrors{x, network.outputs[0].likelihood, a, run_losses_.cells(), deltas_.back().cells(),
+                         column_losses_.data()},
+              setup_.batch_size, network.output_width());
+}
+
+// dL/dX of layer k, with what comes back along a residual path that starts there.
+void Stepper::backward(std::size_t k) const {
+  LayerCells cells{
+      .delta = deltas_[k].cells(), .out = deltas_[k - 1].cells(), .timetable = feed_.timetable()};
+  for (std::size_t later = k; later < layers_.size(); ++later) {
+    if (layers_[later].skip == later + 1 - k) cells.added = deltas_[later].cells();
   }
-  gpu_.launch(FindErrors{.timetable = feed_.timetable(),
-                         .targets = feed_.targets(),
-                         .loss = settings_.loss,
-                         .a = space_.decoded.cells(),
-                         .field_losses = space_.field_losses.cells(),
-                         .errors = errors().cells,
-                         .copies = network_.tied() ? groups : 1,
-                         .spacing = spacing(),
-                         .bias = network_.visible_bias.learner(),
-                         .learns_bias = settings_.learns_biases,
-                         .column_losses = space_.column_losses.data()},
-              batch_, network_.outputs());
+  if (layers_[k].type == LayerType::linear) {
+    const Block weights = network_.tensors[layers_[k].weights].parameters.all();
+    multiply(gpu_, setup_.precision, deltas_[k].all(),
+             layers_[k].is_transposed ? weights.transposed() : weights, deltas_[k - 1].all());
+    if (cells.added.values == nullptr && !network_.has_bf16()) return;
+  }
+  network_.launch_layer(k, cells, values_);
 }
 
-// δ = (E Vᵀ) ⊙ h′;   ∇W = δᵀ X̃;   ∇V = Yᵀ E. Tied weights get their sum as one product, [δ; Y]ᵀ [X̃; E].
-void Stepper::backward(const Group& group, std::size_t g) const {
-  const DeviceMatrix& hidden = space_.hidden[g];
-  const Block deltas = hidden.block(0, batch_);
-  const Block y = hidden.block(batch_, batch_);
-  multiply(errors(), network_.decoding().block(group.first, group.count).transposed(), deltas);
-  gpu_.launch(FindDeltas{feed_.timetable(), group.activation.value_or(settings_.activation), y.cells,
-                         deltas.cells, network_.hidden_bias.learner(), group.first, settings_.learns_biases},
-              batch_, group.count);
-  descend(network_.encoder, group, hidden.block(0, spacing()), noisy(g, spacing()));
-  if (!network_.tied()) descend(network_.decoder, group, y, errors());
-}
-
-// The gradient of the group's rows of the tensor is leftᵀ right.
-void Stepper::descend(const Trainable& tensor, const Group& group, const Block& left,
-                      const Block& right) const {
-  if (needs_no_gradient(network_))
-    return multiply(left.transposed(), right, tensor.value.block(group.first, group.count), 1);
-  multiply(left.transposed(), right, space_.gradient.all());
-  gpu_.launch(Descend{feed_.timetable(), space_.gradient.cells(), tensor.learner(), group.first,
-                      &tensor == &network_.encoder},
-              group.count, right.cols);
-}
-
-void Stepper::multiply(const Block& a, const Block& b, const Block& out, float keep) const {
-  gpu::multiply(gpu_, settings_.precision, a, b, out, keep);
+// ∇W = δᵀ X, or Xᵀ δ where it lies transposed. Tied layers' terms add up.
+void Stepper::descend(const Slice& slice) const {
+  const DeviceTensor tensor = network_.tensor(slice.tensor);
+  const DeviceMatrix& sum =
+      needs_no_gradient_ ? network_.tensors[slice.tensor].parameters : gradients_[slice.tensor];
+  float keep = needs_no_gradient_ ? 1 : 0;
+  for (std::size_t k = 0; k < layers_.size(); ++k) {
+    const Layer& layer = layers_[k];
+    if (layer.type == LayerType::linear && layer.bias == slice.tensor)
+      return gpu_.launch(DescendBias{feed_.timetable(), deltas_[k].cells(), tensor, slice.col},
+                         setup_.batch_size, slice.cols);
+    if (layer.type != LayerType::linear || layer.weights != slice.tensor) continue;
+    const DeviceMatrix& x = k == 0 ? values_.inputs[slice.group] : values_.outputs[k - 1];
+    Block left{(layer.is_transposed ? x : deltas_[k]).cells(), setup_.batch_size, slice.rows};
+    if (slice.row > 0) {
+      network_.copy(from_column(left.cells, slice.row), values_.group_part.cells(), left.rows, left.cols);
+      left.cells = values_.group_part.cells();
+    }
+    multiply(gpu_, setup_.precision, left.transposed(), (layer.is_transposed ? deltas_[k] : x).all(),
+             sum.block(slice.row, slice.rows), std::exchange(keep, 1));
+  }
+  if (!needs_no_gradient_)
+    gpu_.launch(Descend{feed_.timetable(), sum.block(slice.row, slice.rows).cells, tensor, slice.row},
+                slice.rows, slice.cols);
 }
 
 }  // namespace cda::gpu

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "engine/cuda/device_network.h"
 #include "engine/cuda/feed.h"
+#include "engine/updates.h"
 
 namespace cda::gpu {
 
@@ -13,45 +15,36 @@ namespace cda::gpu {
 /// objective, and then only replays it.
 class Stepper {
  public:
-  Stepper(Gpu& gpu, const DeviceNetwork& network, const Examples& examples, const Objective& objective);
+  Stepper(const DeviceNetwork& network, const Examples& examples, const Objective& objective);
 
   /// The objective may differ in its levels and in what learns.
-  bool fits(const Examples& examples, const Objective& objective) const;
+  bool fits(const Examples& examples, const Objective& objective) const {
+    return feed_.holds(examples) && objective.size() == values_.inputs.size();
+  }
+
   /// The host waits only for the losses, at the end.
   void run(const Objective& objective, std::span<const Step> steps, std::span<double> losses);
 
  private:
-  struct Workspace {
-    Workspace(Gpu& gpu, const DeviceNetwork& network, const Objective& objective);
-
-    DeviceMatrix noisy;                ///< X̃ of each group in turn. If tied, a copy of E lies below each.
-    std::vector<DeviceMatrix> hidden;  ///< [δ; Y] of each group.
-    DeviceMatrix decoded;
-    DeviceMatrix field_losses;
-    DeviceMatrix errors;  ///< E, if untied.
-    DeviceMatrix gradient;
-    Array<double> column_losses;
-    Array<double> step_losses;
-  };
-
-  const std::function<void()>& recorded(const Objective& objective);
-  void forward(const Group& group, std::size_t g) const;
+  void take_step(const Objective& objective) const;
   void find_errors(const Objective& objective) const;
-  void backward(const Group& group, std::size_t g) const;
-  void descend(const Trainable& tensor, const Group& group, const Block& left, const Block& right) const;
-  void multiply(const Block& a, const Block& b, const Block& out, float keep = 0) const;
+  void backward(std::size_t k) const;
+  void descend(const Slice& slice) const;
 
-  Block noisy(std::size_t g, std::size_t rows) const { return space_.noisy.block(g * spacing(), rows); }
-  Block errors() const { return network_.tied() ? space_.noisy.block(batch_, batch_) : space_.errors.all(); }
-  std::size_t spacing() const { return (network_.tied() ? 2 : 1) * batch_; }
-
-  Gpu& gpu_;
   const DeviceNetwork& network_;
-  const Network& settings_;
-  std::size_t batch_;
-  Workspace space_;
+  Gpu& gpu_ = network_.gpu;
+  const EngineSetup& setup_ = network_.setup;
+  const std::vector<Layer>& layers_ = setup_.network.layers;
+  /// A product then adds the update straight to the weights, which have no moments and no rounded copy.
+  bool needs_no_gradient_ = adds_gradients(setup_) && !network_.has_bf16();
+  DeviceValues values_;
+  std::vector<DeviceMatrix> deltas_;  // dL/dy of each layer, scaled.
+  DeviceMatrix run_losses_;
+  std::vector<DeviceMatrix> gradients_;  // Of each tensor.
+  Array<double> column_losses_;
+  Array<double> step_losses_;
   Feed feed_;  // It comes last, since it takes what memory is left.
-  std::vector<std::pair<std::vector<Group>, std::function<void()>>> recordings_;
+  std::vector<std::pair<Objective, std::function<void()>>> recordings_;
 };
 
 }  // namespace cda::gpu

@@ -23,19 +23,15 @@ struct Cells {
   }
 };
 
-/// Parameters with their moments, which have the same stride.
-struct Learner {
-  Cells value;
-  float* first_moment = nullptr;
-  float* second_moment = nullptr;
+/// A tensor with its optimiser's state, which has the same stride.
+struct DeviceTensor {
+  Cells cells;
+  Learner learner;
+  std::size_t index = 0;  ///< Among the network's.
 
-  /// Without moments, the gradient is the update itself.
   CDA_ANYWHERE void descend(std::size_t i, std::size_t j, float gradient, const Update& update) const {
-    const std::size_t at = i * value.stride + j;
-    float* v = second_moment != nullptr ? second_moment + at : nullptr;
-    value.set(i, j,
-              first_moment == nullptr ? value(i, j) + gradient
-                                      : scalar::updated(update, gradient, first_moment[at], v, value(i, j)));
+    scalar::descend(update, gradient, learner, i * cells.stride + j);
+    cells.set(i, j, cells(i, j));
   }
 };
 
@@ -55,20 +51,19 @@ struct StepRecord {
   std::size_t first;  ///< Of its rows, among those of the span.
   std::size_t count;
   float error_scale;
-  float delta_scale;
-  Update encoder;
-  Update decoder;
-  Update visible_bias;
 };
 
 /// The steps that the host has queued, and which of them is running.
 struct Timetable {
   const StepRecord* steps = nullptr;
   const std::size_t* rows = nullptr;
+  const Update* updates = nullptr;  ///< For each step, one for each tensor.
+  std::size_t tensors = 0;
   std::size_t* cursor = nullptr;
   bool is_streamed = false;  ///< The stored rows are then only these steps', in their order.
 
   constexpr const StepRecord& step() const { return steps[*cursor]; }
+  constexpr const Update& update(std::size_t tensor) const { return updates[*cursor * tensors + tensor]; }
   /// A short batch leaves rows of the workspace idle.
   constexpr bool has(std::size_t i) const { return i < step().count; }
   /// The index in the data of the batch's row i, which picks its noise.

@@ -1,192 +1,134 @@
 #include "engine/reference/equations.h"
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 
-#include "model/parameters.h"
+#include "engine/updates.h"
+#include "model/layer.h"
+#include "model/likelihood.h"
 
 namespace cda::reference {
 namespace {
 
-double sigmoid(double a) {
-  return 1 / (1 + std::exp(-a));
+/// Where the weight from input i to output j lies among the parameters.
+std::size_t weight_at(const Network& network, const Layer& layer, std::size_t i, std::size_t j) {
+  const Tensor& weights = network.tensors[layer.weights];
+  return weights.offset + (layer.is_transposed ? i * weights.cols + j : j * weights.cols + i);
 }
 
-/// dy/da, from y.
-double slope(Activation activation, double y) {
-  if (activation == Activation::sigmoid) return y * (1 - y);
-  return y > 0 ? 1 : 0;
+/// What output j of layer k sees. In the first layer, each group has its own corrupted copy of the row.
+const Vector& input_of(const Pass& pass, std::size_t k, std::size_t j) {
+  if (k > 0) return pass.values[k];
+  std::size_t s = 0;
+  while (j >= pass.groups[s].first + pass.groups[s].count) ++s;
+  return pass.inputs[s];
 }
 
-template <class W>
-auto& decoder_of(W& weights) {
-  return weights.decoder.empty() ? weights.encoder : weights.decoder;
+// y_j = Σ_i W_ji x_i + b_j
+Vector linear(const Pass& pass, std::size_t k) {
+  const Layer& layer = pass.network.layers[k];
+  Vector y(layer.width);
+  for (std::size_t j = 0; j < y.size(); ++j) {
+    const Vector& x = input_of(pass, k, j);
+    y[j] = pass.parameters[pass.network.tensors[layer.bias].offset + j];
+    for (std::size_t i = 0; i < x.size(); ++i)
+      y[j] += pass.parameters[weight_at(pass.network, layer, i, j)] * x[i];
+  }
+  return y;
 }
 
-Vector row_of(const Rows& rows, std::size_t index) {
+// With δ = dL/dy:   ∇W_ji = δ_j x_i;   ∇b_j = δ_j;   dL/dx_i = Σ_j W_ji δ_j.
+Vector backward_through_linear(const Pass& pass, std::size_t k, const Vector& delta, Vector& gradient) {
+  const Layer& layer = pass.network.layers[k];
+  Vector before(pass.network.width(k));
+  for (std::size_t j = 0; j < delta.size(); ++j) {
+    const Vector& x = input_of(pass, k, j);
+    gradient[pass.network.tensors[layer.bias].offset + j] += delta[j];
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const std::size_t w = weight_at(pass.network, layer, i, j);
+      gradient[w] += delta[j] * x[i];
+      before[i] += pass.parameters[w] * delta[j];
+    }
+  }
+  return before;
+}
+
+void add(const Vector& term, Vector& sum) {
+  sum.resize(term.size());
+  std::ranges::transform(term, sum, sum.begin(), std::plus());
+}
+
+// The chain rule, from dL/da at the outputs. A residual path hands its gradient back unchanged.
+void backward(const Pass& pass, const Vector& error, Vector& gradient) {
+  const std::vector<Layer>& layers = pass.network.layers;
+  std::vector<Vector> deltas(layers.size());
+  deltas.push_back(error);
+  for (std::size_t k = layers.size(); k-- > 0;) {
+    Vector delta = deltas[k + 1];
+    if (layers[k].skip > 0) add(delta, deltas[k + 1 - layers[k].skip]);
+    if (layers[k].type == LayerType::linear) {
+      delta = backward_through_linear(pass, k, delta, gradient);
+    } else {
+      equations_of(layers[k].type).backward({layers[k], pass.values[k], pass.keys[k]}, delta);
+    }
+    add(delta, deltas[k]);
+  }
+}
+
+/// Equation 4, or without any noise the row itself.
+Vector row_of(const Rows& rows, std::size_t index, const std::optional<RowNoise>& noise = {}) {
   std::vector<float> row(rows.width());
   rows.read(index, row);
+  if (noise) corrupt(*noise, row);
   return {row.begin(), row.end()};
 }
 
-double log_sum_exp(const Field& field, const Vector& a) {
-  const std::span scores(a.data() + field.first_class(), field.classes);
-  const double top = std::ranges::max(scores);
-  double total = 0;
-  for (const double score : scores) total += std::exp(score - top);
-  return top + std::log(total);
-}
-
-/// Returns L(x, h′(a)), and replaces a by dL/da.
-///   cross-entropy: L = −Σ x log z + (1 − x) log(1 − z) = Σ log(1 + eᵃ) − x a;   dL/da = z − x
-///   squared:       L = Σ (z − x)²;                                              dL/da = 2 (z − x)
-double loss_and_error(Loss loss, const Vector& x, Vector& a) {
-  double sum = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    const double difference = (loss == Loss::cross_entropy ? sigmoid(a[i]) : a[i]) - x[i];
-    if (loss == Loss::cross_entropy) {
-      sum += std::max(a[i], 0.0) + std::log1p(std::exp(-std::abs(a[i]))) - x[i] * a[i];
-      a[i] = difference;
-    } else {
-      sum += difference * difference;
-      a[i] = 2 * difference;
-    }
+double add_row(const EngineSetup& setup, Pass pass, const Examples& examples, const Step& step,
+               std::size_t row, Vector& gradient) {
+  const Network& network = setup.network;
+  for (const Group& group : pass.groups) {
+    const Key key = setup.noise.key(step.number, group.stream, row);
+    pass.inputs.push_back(
+        row_of(examples.inputs, row, {{setup.noise, group.level, key, network.fields, &examples.inputs}}));
   }
-  return sum;
-}
+  for (std::size_t k = 0; setup.is_training && k < network.layers.size(); ++k)
+    pass.keys.emplace_back(setup.noise.dropout_key(step.number, k, row));
+  forward(pass);
 
-/// The same for scores a of classes, of which c is right:  p = eᵃ / Σ eᵃ;   L = −log p_c;   dL/da = p − 1_c.
-double class_loss_and_error(std::size_t c, Vector& a) {
-  const double normaliser = log_sum_exp({0, false, a.size()}, a);
-  const double loss = normaliser - a[c];
-  for (double& score : a) score = std::exp(score - normaliser);
-  a[c] -= 1;
-  return loss;
-}
-
-/// The same for fields. With p the softmax of a field's classes, and n = Σ x over them (1, 0 for a gap, or a
-/// row's total count):   L = −Σ x log p + 4 n (a₀ − x₀)²,  where 0 marks the field's value, if it has one.
-double field_loss_and_error(const Network& network, const Vector& x, Vector& a) {
+  Vector x = row_of(examples.targets, row);
+  for (std::size_t i = 0; scores_only_hidden(network, pass.groups) && i < x.size(); ++i) {
+    if (pass.inputs.back()[network.revealed_by[i]] != 0) x[i] = 0;
+  }
+  Vector error = pass.values.back();
   double loss = 0;
-  for (const Field& field : network.fields) {
-    const double normaliser = log_sum_exp(field, a);
-    const double n = std::accumulate(x.data() + field.first_class(), x.data() + field.end(), 0.0);
-    for (std::size_t i = field.first_class(); i < field.end(); ++i) {
-      loss -= x[i] * (a[i] - normaliser);
-      a[i] = n * std::exp(a[i] - normaliser) - x[i];
-    }
-    if (!field.has_value) continue;
-    const double difference = a[field.first] - x[field.first];
-    loss += value_weight * n * difference * difference;
-    a[field.first] = 2 * value_weight * n * difference;
-  }
-  return loss;
-}
-
-/// Equation 4.
-Vector corrupted(const Network& network, const Rows& rows, std::size_t row, double level, Key key) {
-  Vector x = row_of(rows, row);
-  if (network.corrupts_fields()) {
-    std::vector<float> values(x.begin(), x.end());
-    std::vector<float> scratch(x.size());
-    corrupt_fields(network.noise.kind, static_cast<float>(level), key, network.fields, rows, values,
-                   scratch.data());
-    return {values.begin(), values.end()};
-  }
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] = network.noise.corrupt(x[i], level, key, i);
-  return x;
-}
-
-/// With e = dL/da:   ∇V_j = y_j e;   δ_j = h′_j · (V_j · e);   ∇W_j = δ_j x̃;   ∇b_j = δ_j.
-/// A unit that dropped out has y = 0, and so a slope of 0.
-void add_unit_gradient(const Network& network, const Group& group, const Weights& weights, std::size_t unit,
-                       const Vector& noisy, double y, const Vector& error, Weights& gradient) {
-  double delta = 0;
-  for (std::size_t i = 0; i < error.size(); ++i) {
-    delta +=
-        slope(group.activation.value_or(network.activation), y) * decoder_of(weights)(unit, i) * error[i];
-    decoder_of(gradient)(unit, i) += y * error[i];
-  }
-  for (std::size_t i = 0; i < noisy.size(); ++i) gradient.encoder(unit, i) += delta * noisy[i];
-  if (network.learns_biases) gradient.hidden_bias(0, unit) += delta;
-}
-
-double add_row(const Network& network, const Weights& weights, const Examples& examples,
-               const Objective& objective, const Step& step, std::size_t row, Weights& gradient) {
-  // Equations 4 and 5: each group encodes its own corrupted copy of the row.
-  std::vector<Vector> noisy;
-  Vector y(weights.encoder.rows());
-  const Key dropout_key = network.noise.dropout_key(step.number, row);
-  for (const Group& group : objective.groups) {
-    const Key key = network.noise.key(step.number, group.stream, row);
-    const Vector& x = noisy.emplace_back(corrupted(network, examples.inputs, row, group.level, key));
-    for (std::size_t unit = group.first; unit < group.first + group.count; ++unit) {
-      if (dropout_key.uniform(unit) < static_cast<float>(network.dropout)) continue;
-      y[unit] =
-          encode_unit(group.activation.value_or(network.activation), weights, unit, x, Use::reconstruction);
-    }
-  }
-  Vector error = decoder_input(weights, objective, y);
-  Vector target = row_of(examples.targets, row);
-  for (std::size_t i = 0; network.scores_only_masked(objective.groups.back().level) && i < target.size();
-       ++i) {
-    if (noisy.back()[i] != 0) target[i] = 0;
-  }
-  const double loss = network.classifies ? class_loss_and_error(static_cast<std::size_t>(target[0]), error)
-                      : network.fields.empty() ? loss_and_error(network.loss, target, error)
-                                               : field_loss_and_error(network, target, error);
-
+  for (const Output& run : network.outputs)
+    loss += likelihood_of(run.likelihood).loss({&x[run.first], run.size}, {&error[run.first], run.size});
   for (double& e : error) e /= static_cast<double>(step.rows.size());
-  for (std::size_t s = 0; s < objective.groups.size(); ++s) {
-    const Group& group = objective.groups[s];
-    for (std::size_t unit = group.first; group.learns && unit < group.first + group.count; ++unit) {
-      add_unit_gradient(network, group, weights, unit, noisy[s], y[unit], error, gradient);
-    }
-  }
-  for (std::size_t i = 0; network.learns_biases && i < error.size(); ++i)
-    gradient.visible_bias(0, i) += error[i];
+  backward(pass, error, gradient);
   return loss;
 }
 
 }  // namespace
 
-double encode_unit(Activation activation, const Weights& weights, std::size_t unit, const Vector& x,
-                   Use use) {
-  double a = weights.hidden_bias(0, unit);
-  for (std::size_t i = 0; i < x.size(); ++i) a += weights.encoder(unit, i) * x[i];
-  if (use == Use::response) return a;
-  if (activation == Activation::sigmoid) return sigmoid(a);
-  const bool thresholded = activation == Activation::thresholded && use == Use::reconstruction;
-  return a > (thresholded ? unit_threshold : 0) ? a : 0;
-}
-
-Vector decoder_input(const Weights& weights, const Objective& objective, const Vector& y) {
-  Vector a(weights.visible_bias.row(0).begin(), weights.visible_bias.row(0).end());
-  for (const Group& group : objective.groups) {
-    for (std::size_t unit = group.first; unit < group.first + group.count; ++unit) {
-      for (std::size_t i = 0; i < a.size(); ++i) a[i] += decoder_of(weights)(unit, i) * y[unit];
-    }
+void forward(Pass& pass) {
+  pass.keys.resize(pass.network.layers.size());
+  pass.values = {pass.inputs.back()};
+  for (std::size_t k = 0; const Layer& layer : pass.network.layers) {
+    Vector y = layer.type == LayerType::linear ? linear(pass, k) : pass.values[k];
+    if (layer.type != LayerType::linear)
+      equations_of(layer.type).forward({layer, pass.values[k], pass.keys[k]}, y);
+    if (layer.skip > 0) add(pass.values[k + 1 - layer.skip], y);
+    pass.values.push_back(std::move(y));
+    ++k;
   }
-  return a;
 }
 
-Vector output_function(const Network& network, Vector a) {
-  if (network.loss == Loss::cross_entropy && !network.classifies)
-    std::ranges::transform(a, a.begin(), sigmoid);
-  for (const Field& field : network.fields) {
-    const double normaliser = log_sum_exp(field, a);
-    for (std::size_t i = field.first_class(); i < field.end(); ++i) a[i] = std::exp(a[i] - normaliser);
-  }
-  return a;
-}
-
-double loss_and_gradient(const Network& network, const Weights& weights, const Examples& examples,
-                         const Objective& objective, const Step& step, Weights& gradient) {
-  gradient = zeros_like(weights);
+double loss_and_gradient(const EngineSetup& setup, const Vector& parameters, const Examples& examples,
+                         const Objective& objective, const Step& step, Vector& gradient) {
+  gradient.assign(parameters.size(), 0);
   double loss = 0;
-  for (const std::size_t row : step.rows) {
-    loss += add_row(network, weights, examples, objective, step, row, gradient);
-  }
+  for (const std::size_t row : step.rows)
+    loss += add_row(setup, {setup.network, parameters, objective}, examples, step, row, gradient);
   return loss;
 }
 

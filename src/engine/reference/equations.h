@@ -1,8 +1,9 @@
 #pragma once
 
-// The paper's equations for one row, in float64, written to be read rather than to be quick.
+// The paper's equations for one row, in float64, written to be read rather than to be quick. model/ has those
+// of each noise, likelihood and layer without parameters.
 
-#include <span>
+#include <optional>
 #include <vector>
 
 #include "engine/engine.h"
@@ -10,20 +11,23 @@
 namespace cda::reference {
 
 using Vector = std::vector<double>;
-using Weights = BasicParameters<double>;
 
-/// Equations 3 and 5: y = h(W x + b), for one unit.
-double encode_unit(Activation activation, const Weights& weights, std::size_t unit, const Vector& x, Use use);
+/// One row's way through a network.
+struct Pass {
+  const Network& network;
+  const Vector& parameters;
+  const Objective& groups;
+  std::vector<Vector> inputs;            ///< x̃_s, for each group.
+  std::vector<std::optional<Key>> keys;  ///< For each layer's dropout. There are none outside training.
+  std::vector<Vector> values;            ///< The input of each layer, and then the outputs.
+};
 
-/// Equation 6 before h′: a = Σ_s V_sᵀ y_s + b′, over the units of `objective`.
-Vector decoder_input(const Weights& weights, const Objective& objective, const Vector& y);
-
-/// h′: the sigmoid under cross-entropy, the softmax of each field's classes, and else the identity.
-Vector output_function(const Network& network, Vector a);
+/// Equations 5 and 6, before h′: fills in the values.
+void forward(Pass& pass);
 
 /// Equation 7 on one batch: returns the sum of the rows' losses, and fills `gradient` with that of their
-/// mean. It is 0 for whatever does not learn.
-double loss_and_gradient(const Network& network, const Weights& weights, const Examples& examples,
-                         const Objective& objective, const Step& step, Weights& gradient);
+/// mean.
+double loss_and_gradient(const EngineSetup& setup, const Vector& parameters, const Examples& examples,
+                         const Objective& objective, const Step& step, Vector& gradient);
 
 }  // namespace cda::reference

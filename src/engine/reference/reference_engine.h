@@ -5,6 +5,6 @@
 namespace cda {
 
 /// Plain float64 on one thread: what the other engines are held against.
-std::unique_ptr<Engine> make_reference_engine(const Network& network, const EngineState& state);
+std::unique_ptr<Engine> make_reference_engine(const EngineSetup& setup, const EngineState& state);
 
 }  // namespace cda

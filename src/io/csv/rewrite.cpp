@@ -9,66 +9,10 @@
 #include "core/text.h"
 #include "data/table/contents.h"
 #include "io/csv.h"
-#include "io/gzipper.h"
-#include "io/write.h"
+#include "io/sink.h"
 
 namespace cda {
 namespace {
-
-/// Takes UTF-8 to a file or to standard output, in the table's own encoding.
-class TableSink {
- public:
-  TableSink(const std::filesystem::path& destination, const std::string& encoding,
-            std::ostream& standard_output)
-      : standard_output_(standard_output) {
-    if (destination != "-") file_.emplace(destination);
-    if (lower_case(destination.extension().string()) == ".gz") gzipper_.emplace();
-    if (!encoding.empty()) encoder_.emplace("UTF-8", encoding.c_str());
-  }
-
-  void write(std::string_view text) {
-    constexpr std::size_t piece = 1 << 16;
-    for (; !text.empty(); text.remove_prefix(std::min(piece, text.size()))) {
-      pending_ += text.substr(0, piece);
-      if (pending_.size() >= piece) flush();
-    }
-  }
-
-  void commit() {
-    flush();
-    if (gzipper_) {
-      gzipper_->finish();
-      emit(gzipper_->packed);
-    }
-    if (file_) file_->commit();
-  }
-
- private:
-  void flush() {
-    std::string bytes;
-    if (!encoder_) {
-      bytes.swap(pending_);
-    } else if (!encoder_->convert(pending_, bytes)) {
-      throw InputError("a new cell has a letter that the table's encoding lacks. Save the table as UTF-8.");
-    }
-    if (gzipper_) {
-      gzipper_->add(bytes);
-      bytes = std::exchange(gzipper_->packed, {});
-    }
-    emit(bytes);
-  }
-
-  void emit(std::string_view bytes) {
-    if (file_) return file_->write(bytes);
-    print_piece(standard_output_, bytes);
-  }
-
-  std::ostream& standard_output_;
-  std::optional<AtomicFile> file_;
-  std::optional<Gzipper> gzipper_;
-  std::optional<Transcoder> encoder_;
-  std::string pending_;
-};
 
 bool needs_quotes(std::string_view text, char separator) {
   return text.find(separator) != text.npos || text.find_first_of("\"\r\n\t") != text.npos ||
@@ -77,7 +21,7 @@ bool needs_quotes(std::string_view text, char separator) {
 
 void write_changed(const Grid& grid, const std::filesystem::path& destination, const Table::Changes& changes,
                    std::ostream& standard_output) {
-  TableSink sink(destination, grid.encoding, standard_output);
+  Sink sink(destination, standard_output, grid.encoding);
   const char* copied_to = grid.text.data();
   Record record;
   for (std::size_t row = 0; row < grid.row_starts.size(); ++row) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cda/features.h"
 #include "cda/files.h"
 #include "model/model_file.h"
 #include "tasks/finetune/encoder.h"
@@ -40,8 +41,8 @@ std::string serialize(const Classifier& classifier) {
   put_model(file, classifier.model);
   Matrix bias(1, classifier.head.bias.size());
   std::ranges::copy(classifier.head.bias, bias.data());
-  file.put("classifier.encoder", classifier.encoder);
-  file.put("classifier.hidden_bias", classifier.hidden_bias);
+  if (!classifier.encoder.empty())
+    put_parameters(file, "classifier.", finetuning::encoder_network(classifier.model), classifier.encoder);
   file.put("classifier.head", classifier.head.weights);
   file.put("classifier.head_bias", bias);
   file.description["classifier"] = {{"classes", classifier.head.classes},
@@ -61,13 +62,12 @@ Classifier deserialize_classifier(std::string_view bytes, std::string_view name)
                   .run = json.at("run"),
                   .candidates = json.at("candidates"),
                   .label_type = json.at("label_type")};
-    const finetuning::EncoderShape shape(classifier.model);
     const std::size_t classes = classifier.head.classes.size();
     if (classes == 0) throw Damage("it has no classes");
-    classifier.encoder = file.take_if_present("classifier.encoder", shape.units, shape.inputs);
-    classifier.hidden_bias =
-        file.take("classifier.hidden_bias", classifier.encoder.empty() ? 0 : 1, shape.units);
-    classifier.head.weights = file.take("classifier.head", classes, shape.units);
+    if (file.tensors.contains("classifier.encoder") && finetuning::has_encoder_network(classifier.model))
+      classifier.encoder =
+          take_parameters(file, "classifier.", finetuning::encoder_network(classifier.model));
+    classifier.head.weights = file.take("classifier.head", classes, feature_range(classifier.model).count);
     const Matrix bias = file.take("classifier.head_bias", 1, classes);
     classifier.head.bias.assign(bias.values().begin(), bias.values().end());
   });

@@ -8,6 +8,7 @@
 #include "cda/error.h"
 #include "cda/features.h"
 #include "core/threads.h"
+#include "data/sampling.h"
 #include "tasks/finetune/descent.h"
 #include "tasks/finetune/encoder.h"
 #include "tasks/finetune/plan.h"
@@ -67,18 +68,16 @@ Dataset with_labels_only(const Dataset& data) {
   const std::string& name = data.rows.name();
   if (!data.labels) throw InputError(fmt::format("{} has no labels. Give some labelled rows.", name));
   data.labels->validate();
-  const auto& [codes, classes] = *data.labels;
-  std::vector<std::size_t> rows;
-  for (std::size_t row = 0; row < codes.size(); ++row) {
-    if (codes[row] != Labels::missing) rows.push_back(row);
-  }
-  if (rows.empty()) throw InputError(fmt::format("no row of {} has a label. Give some labelled rows.", name));
-  Dataset labelled = data.select(rows);  // It checks that there is a label for each row.
-  if (std::ranges::min(labelled.labels->codes) == std::ranges::max(labelled.labels->codes)) {
+  require_aligned(data);
+  Dataset chosen = labelled(data);
+  if (chosen.rows.count() == 0)
+    throw InputError(fmt::format("no row of {} has a label. Give some labelled rows.", name));
+  const auto& [codes, classes] = *chosen.labels;
+  if (std::ranges::min(codes) == std::ranges::max(codes)) {
     throw InputError(fmt::format("the labels of {} hold only one class, '{}'. Give rows of at least two.",
-                                 name, classes[codes[rows[0]]]));
+                                 name, classes[codes[0]]));
   }
-  return labelled;
+  return chosen;
 }
 
 Classifier probe_classifier(const Model& model, const Dataset& data, std::uint64_t seed,
@@ -149,8 +148,8 @@ class Finetuner {
     if (run.method == FinetuneMethod::paper) return {.model = model_, .head = probe_head, .run = run};
     const std::vector<std::string>& classes = all_.labels().classes;
     return {.model = model_,
-            .head = {Matrix(classes.size(), EncoderShape(model_).units), std::vector<float>(classes.size()),
-                     classes},
+            .head = {Matrix(classes.size(), encoder_network(model_).units()),
+                     std::vector<float>(classes.size()), classes},
             .run = run};
   }
 
@@ -161,26 +160,25 @@ class Finetuner {
     const std::string task =
         is_paper ? fmt::format("fine-tuning at rate {:g}", run.learning_rate) : "fine-tuning";
     Classifier current = start_of(run, probe_head);
-    Descent descent(current, training.inputs, training.labels(), options_.seed, task, context_);
-    std::optional<Candidate> best;
+    const auto judge = [&](const Classifier& classifier) {
+      return judged(classifier, probabilities_from_inputs(classifier, validation.inputs, context_.silent()),
+                    validation.labels());
+    };
     try {
-      for (std::size_t epoch = 1; epoch <= run.epochs; ++epoch) {
-        descent.run_epoch();
-        if (!is_paper && epoch < run.epochs) continue;
-        descent.store(current);
-        const Context quiet = context_.silent();
-        Candidate candidate = judged(current, probabilities_from_inputs(current, validation.inputs, quiet),
-                                     validation.labels());
-        if (!best || beats(candidate, *best)) best = std::move(candidate);
-      }
+      // A row costs at most 2, so the cost only breaks ties of the error.
+      descend(current, training.inputs, training.labels(), options_.seed, task, context_,
+              [&](const Classifier& classifier) {
+                const Candidate now = judge(classifier);
+                return now.error() + now.total_cost() / std::pow(2 * now.costs.size(), 2);
+              });
     } catch (const DivergedError&) {
       if (plan_.runs.size() == 1) throw;
       context_.note(task + ": diverged");
+      return {};
     }
-    if (best) {
-      context_.note(fmt::format("{}: validation error {:.2f}% after epoch {}", task, 100 * best->error(),
-                                best->classifier.run.epochs));
-    }
+    Candidate best = judge(current);
+    context_.note(fmt::format("{}: validation error {:.2f}% after epoch {}", task, 100 * best.error(),
+                              current.run.epochs));
     return best;
   }
 
@@ -198,9 +196,7 @@ class Finetuner {
       probe = probe_classifier(model_, all_.data, options_.seed, context_);
     if (run.method == FinetuneMethod::probe) return probe;
     Classifier classifier = start_of(run, probe.head);
-    Descent descent(classifier, all_.inputs, all_.labels(), options_.seed, task, context_);
-    for (std::size_t epoch = 0; epoch < run.epochs; ++epoch) descent.run_epoch();
-    descent.store(classifier);
+    descend(classifier, all_.inputs, all_.labels(), options_.seed, task, context_);
     return classifier;
   }
 
@@ -220,7 +216,9 @@ Classifier finetune(const Model& model, const Dataset& data, const FinetuneOptio
   validate(options);
   const Dataset labelled = finetuning::with_labels_only(data);
   labelled.labels->require_classes();
-  if (options.method == FinetuneMethod::probe)
+  if (!finetuning::has_encoder_network(model))
+    context.note("a stack with a deep layer keeps its features, so only the head is fitted");
+  if (options.method == FinetuneMethod::probe || !finetuning::has_encoder_network(model))
     return finetuning::probe_classifier(model, labelled, options.seed, context);
   return finetuning::Finetuner(model, labelled, options, context).run();
 }

@@ -38,13 +38,13 @@ std::vector<FinetuneRun> paper_runs(const FinetuneOptions& options, std::size_t 
 // Adam moves each weight by about its rate, and so a sum over n inputs by about rate · √n.
 // The more inputs and units there are, the more of them can stand in for one that is noisy or dropped.
 FinetuneRun modern_run(const FinetuneOptions& options, const Model& model, std::size_t rows) {
-  const finetuning::EncoderShape shape(model);
-  const auto units = static_cast<double>(shape.units);
-  const auto inputs = static_cast<double>(shape.inputs);
+  const Network encoder = finetuning::encoder_network(model);
+  const auto units = static_cast<double>(encoder.units());
+  const auto inputs = static_cast<double>(encoder.inputs);
   const std::size_t batch_size =
       std::min(options.batch_size.value_or(std::clamp<std::size_t>(rows / 16, 32, 256)), rows);
   // A table has few columns behind its many one-hot inputs: they drown in much noise, and soon overfit.
-  const bool is_table = model.layers.front().config.loss == Loss::by_column;
+  const bool is_table = !model.layers.front().network.fields.empty();
   const double caution = std::min(1.0, 2000 / units);  // More units than these soon learn the rows by heart.
   return {.method = FinetuneMethod::modern,
           .epochs = options.epochs.value_or(is_table ? epochs_for(1000, rows, batch_size, 8, 200)

@@ -39,8 +39,8 @@ Matrix class_scores(const LinearClassifier& classifier, const Matrix& features, 
   Matrix scores(features.rows(), classifier.bias.size());
   for (std::size_t first = 0; first < scores.rows(); first += rows_between_polls) {
     context.poll();
-    const Factor rows(&features(first, 0), std::min(rows_between_polls, scores.rows() - first),
-                      features.cols());
+    const View rows(&features(first, 0), std::min(rows_between_polls, scores.rows() - first),
+                    features.cols());
     multiply_rows(rows, transposed(classifier.weights), &scores(first, 0));
   }
   for (std::size_t i = 0; i < scores.rows(); ++i)

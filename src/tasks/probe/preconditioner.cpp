@@ -23,9 +23,9 @@ struct Axes {
 };
 
 /// The right singular vectors and the singular values, largest first, as far as they stand above rounding.
-Axes singular_axes(Factor rows) {
+Axes singular_axes(View rows) {
   const Eigen::MatrixXd columns =
-      Eigen::Map<const Eigen::MatrixXf>(rows.data, rows.cols, rows.rows).cast<double>();
+      Eigen::Map<const Eigen::MatrixXf>(rows.floats(), rows.cols, rows.rows).cast<double>();
   Eigen::MatrixXd gram = Eigen::MatrixXd::Zero(rows.rows, rows.rows);
   gram.selfadjointView<Eigen::Lower>().rankUpdate(columns.transpose());
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(gram);

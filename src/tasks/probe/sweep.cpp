@@ -99,7 +99,7 @@ void Sweep::run_block(std::size_t lane, std::size_t first, std::size_t end, cons
   const std::size_t half = with_gradient ? next.size() / 2 : next.size();
   const std::size_t length = problem_.scaling.features();
 
-  const Factor rows(block, shape.rows, shape.stride);
+  const View rows(block, shape.rows, shape.stride);
   if (few_classes_) {
     Shape padded = shape;
     padded.rows = round_up(shape.rows, row_tile);

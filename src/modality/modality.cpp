@@ -1,0 +1,18 @@
+#include "modality/modality.h"
+
+#include "modality/image/image.h"
+
+namespace cda {
+
+const Modality& modality_of(Loss loss) {
+  static const Modality dense;
+  if (loss == Loss::by_column) return table_modality();
+  if (loss == Loss::multinomial) return counts_modality();
+  return dense;
+}
+
+const Modality& modality_of(const Model& model) {
+  return reason_for_one_pass(model) ? modality_of(model.layers.front().config.loss) : image_modality();
+}
+
+}  // namespace cda

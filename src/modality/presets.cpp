@@ -1,0 +1,203 @@
+#include "modality/presets.h"
+
+#include <algorithm>
+#include "modality/modality.h"
+#include "model/likelihood.h"
+
+namespace cda {
+namespace {
+
+// Columns from which principal components pay.
+constexpr std::size_t wide = 256;
+constexpr std::size_t least_pixels = 100;
+
+std::size_t batch_size_for(const DataSummary& data) {
+  return std::min(std::clamp<std::size_t>(data.rows / 16, 32, 256),
+                  std::max<std::size_t>(4'000'000 / data.width, 16));
+}
+
+std::size_t components_for(const DataSummary& data, std::size_t most) {
+  return std::min({data.width, std::max<std::size_t>(data.rows / 2, data.are_images ? 1 : 16), most});
+}
+
+Recipe paper(const DataSummary& data) {
+  return {.config = {.noise = {0.3, 0.2, 0.1},
+                     .units = {1, 1, 2},
+                     .corruption = Corruption::mask,
+                     .batch_size = 20,
+                     .learning_rate = 0.02,
+                     .precision = Precision::float32,
+                     .activation = Activation::sigmoid,
+                     .loss = Loss::cross_entropy,
+                     .tied = true,
+                     .biases = true,
+                     .optimizer = Optimizer::sgd,
+                     .rate_schedule = RateSchedule::constant,
+                     .init = Init::glorot},
+          .total_units = std::clamp<std::size_t>(4 * data.width, 64, 2000),
+          .least_epochs = 10};
+}
+
+Recipe fast(const DataSummary& data) {
+  const std::size_t components = components_for(data, data.below != nullptr ? 128 : 448);
+  const std::size_t units_for_a_component = data.below != nullptr ? 16 : 8;
+  return {.config = {.noise = {0.7, 0.3},
+                     .units = {7, 13},
+                     .corruption = Corruption::gaussian,
+                     .batch_size = batch_size_for(data),
+                     .learning_rate = 3e-3,
+                     .activation = Activation::thresholded,
+                     .loss = Loss::squared,
+                     .tied = true,
+                     .biases = false,
+                     .optimizer = Optimizer::adam,
+                     .rate_schedule = RateSchedule::ramp,
+                     .init = Init::fan_in,
+                     .standardize = !data.are_pixels && data.below == nullptr,
+                     .components = components,
+                     // In a narrow row, the length is much of the information.
+                     .even_contrast = data.width >= 32},
+          .total_units =
+              std::clamp<std::size_t>(std::min(units_for_a_component * components, data.rows), 64, 2000),
+          .steps_in_a_stage = 2000};
+}
+
+/// A wider `fast`, under a second layer that learns how the strengths of its responses go together, with each
+/// other and with the leading components.
+Recipe best(const DataSummary& data) {
+  Recipe recipe = fast(data);
+  Config& config = recipe.config;
+  config.components = components_for(data, data.below == nullptr ? 512 : 96);
+  if (data.below == nullptr) {
+    config.relay = 0.5;
+  } else {
+    recipe.total_units = std::clamp<std::size_t>(std::min(42 * config.components, data.rows), 64, 4000);
+    recipe.steps_in_a_stage = 1000;
+  }
+  return recipe;
+}
+
+/// Untied rectifiers on standardised numbers: what `table` and `counts` come to without their own losses.
+Recipe plain_numbers(const DataSummary& data) {
+  return {.config = {.noise = {0.6, 0.2},
+                     .units = {1, 1},
+                     .corruption = Corruption::gaussian,
+                     .batch_size = batch_size_for(data),
+                     .learning_rate = 3e-3,
+                     .activation = Activation::rectifier,
+                     .loss = Loss::squared,
+                     .tied = false,
+                     .biases = true,
+                     .optimizer = Optimizer::adam,
+                     .rate_schedule = RateSchedule::ramp,
+                     .init = Init::glorot,
+                     .standardize = true},
+          .total_units = std::clamp<std::size_t>(std::min(48 * data.width, data.rows / 2), 32, 512)};
+}
+
+Recipe table(const DataSummary& data) {
+  Recipe recipe = plain_numbers(data);
+  recipe.total_units = std::clamp<std::size_t>(std::min(80 * data.width, data.rows / 2), 32, 1024);
+  recipe.config.learning_rate = recipe.total_units > 512 ? 1e-3 : 3e-3;
+  recipe.config.noise = {0.4, 0.15};
+  recipe.config.corruption = Corruption::mask;
+  recipe.config.loss = Loss::by_column;
+  recipe.config.standardize = false;
+  return recipe;
+}
+
+Recipe counts(const DataSummary& data) {
+  Recipe recipe = table(data);
+  recipe.config.noise = {0.7, 0.4};
+  recipe.config.loss = Loss::multinomial;
+  recipe.config.learning_rate = 2e-3;
+  recipe.steps_in_a_stage = 1200;
+  recipe.total_units =
+      std::clamp<std::size_t>(std::min(4 * data.width, data.rows), 32, data.width > 50'000 ? 128 : 256);
+  return recipe;
+}
+
+Preset preset_for(const DataSummary& data) {
+  if (data.below != nullptr) return data.below->preset;
+  if (data.have_categories || data.have_gaps) return Preset::table;
+  if (data.are_counts) return Preset::counts;
+  return data.are_images || data.width >= (data.are_pixels ? least_pixels : wide) ? Preset::fast
+                                                                                  : Preset::table;
+}
+
+Recipe recipe_of(Preset preset, const Options& options, const DataSummary& data) {
+  if (preset == Preset::paper) return paper(data);
+  if (preset == Preset::fast) return fast(data);
+  if (preset == Preset::best) return best(data);
+  const bool asks_for_plain = (options.loss && !modality_of(*options.loss).has_named_columns()) ||
+                              options.standardize == true || options.components > 0 ||
+                              options.even_contrast == true;
+  const bool restores_numbers =
+      data.have_targets && preset == Preset::table && !data.have_categories && !data.have_gaps;
+  if (asks_for_plain || restores_numbers || data.below != nullptr) return plain_numbers(data);
+  return preset == Preset::table ? table(data) : counts(data);
+}
+
+Recipe preset_recipe(const Options& options, const DataSummary& data) {
+  if (data.start != nullptr) {
+    Recipe recipe{*data.start, total_units(*data.start)};
+    recipe.steps_in_a_stage = recipe_of(data.start->preset, options, data).steps_in_a_stage;
+    recipe.config.validation = 0;
+    recipe.config.examples = 0;  // Each run that keeps rows must ask for it.
+    if (recipe.config.schedule == Schedule::scheduled)
+      recipe.config.units.assign(recipe.config.noise.size(), 1);
+    return recipe;
+  }
+  Preset preset = options.preset.value_or(Preset::automatic);
+  if (preset == Preset::automatic) preset = preset_for(data);
+  Recipe recipe = recipe_of(preset, options, data);
+  Config& config = recipe.config;
+  config.preset = preset;
+  config.detector = preset == Preset::table && data.below == nullptr;
+  config.momentum = 0.9;
+  config.init_scale = 1;
+  config.depth = std::max<std::size_t>(config.depth, 1);
+  config.members = std::max<std::size_t>(config.members, 1);
+  modality_of(options.loss.value_or(config.loss)).add_defaults(options, data, config);
+  if (data.have_targets) {  // The rows bring their own noise, which need be neither symmetric nor centred.
+    for (double& level : config.noise) level /= 4;
+    if (preset == Preset::fast || preset == Preset::best) {
+      config.activation = Activation::rectifier;
+      config.tied = false;
+      config.biases = true;
+      config.even_contrast = false;
+    }
+  }
+  return recipe;
+}
+
+/// Moves the preset's other choices along with those that the caller changes.
+void follow(const Options& options, Config& preset) {
+  if (options.loss &&
+      !likelihood_of(*options.loss).is_unbounded) {  // The others need the values as they are.
+    preset.standardize = preset.even_contrast = false;
+    preset.components = 0;
+    preset.relay = 0;
+  }
+  if (preset.corruption == Corruption::gaussian &&
+      options.corruption.value_or(preset.corruption) != preset.corruption) {
+    preset.noise = {0.4, 0.15};
+  }
+  if (options.optimizer == Optimizer::adam && preset.optimizer != Optimizer::adam)
+    preset.learning_rate = 1e-3;
+  // The squared error is steeper than cross-entropy, and plain SGD has nothing to make up for it.
+  if (options.loss == Loss::squared && preset.loss != Loss::squared && options.optimizer != Optimizer::adam)
+    preset.learning_rate /= 20;
+  if (options.optimizer == Optimizer::momentum && preset.optimizer != Optimizer::momentum)
+    preset.learning_rate /= 10;
+}
+
+}  // namespace
+
+Recipe recipe_for(const Options& options, const DataSummary& data) {
+  Recipe recipe = preset_recipe(options, data);
+  follow(options, recipe.config);
+  return recipe;
+}
+
+}  // namespace cda

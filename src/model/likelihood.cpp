@@ -1,0 +1,93 @@
+#include "model/likelihood.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "model/option_table.h"
+
+namespace cda {
+namespace {
+
+using Targets = std::span<const double>;
+using Outputs = std::span<double>;
+
+void sigmoids(Outputs a) {
+  for (double& z : a) z = 1 / (1 + std::exp(-z));
+}
+
+// z = σ(a);   L = −Σ x log z + (1 − x) log(1 − z) = Σ log(1 + eᵃ) − x a;   dL/da = z − x
+double bernoulli_loss(Targets x, Outputs a) {
+  double loss = 0;
+  for (std::size_t i = 0; i < x.size(); ++i)
+    loss += std::max(a[i], 0.0) + std::log1p(std::exp(-std::abs(a[i]))) - x[i] * a[i];
+  sigmoids(a);
+  std::ranges::transform(a, x, a.begin(), std::minus());
+  return loss;
+}
+
+// L = Σ (a − x)²;   dL/da = 2 (a − x)
+double gaussian_loss(Targets x, Outputs a) {
+  double loss = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    loss += std::pow(a[i] - x[i], 2);
+    a[i] = 2 * (a[i] - x[i]);
+  }
+  return loss;
+}
+
+double log_sum_exp(Targets a) {
+  const double top = std::ranges::max(a);
+  double total = 0;
+  for (const double score : a) total += std::exp(score - top);
+  return top + std::log(total);
+}
+
+void softmax(Outputs a) {
+  const double normaliser = log_sum_exp(a);
+  for (double& score : a) score = std::exp(score - normaliser);
+}
+
+// p = softmax(a);   L = −Σ x log p;   dL/da = n p − x,  where n = Σ x is 1 for a category and 0 for a gap.
+double multinomial_loss(Targets x, Outputs a) {
+  const double normaliser = log_sum_exp(a);
+  const double n = std::accumulate(x.begin(), x.end(), 0.0);
+  double loss = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    loss -= x[i] * (a[i] - normaliser);
+    a[i] = n * std::exp(a[i] - normaliser) - x[i];
+  }
+  return loss;
+}
+
+// A value, then its bins:  L = 4 n (a₀ − x₀)² + the multinomial loss of the bins.
+double binned_loss(Targets x, Outputs a) {
+  const double weight = value_weight * std::accumulate(x.begin() + 1, x.end(), 0.0);
+  const double loss = weight * gaussian_loss(x.first(1), a.first(1));
+  a[0] *= weight;
+  return loss + multinomial_loss(x.subspan(1), a.subspan(1));
+}
+
+constexpr Likelihood bernoulli{"cross-entropy", bernoulli_loss, sigmoids};
+constexpr Likelihood gaussian{"squared", gaussian_loss, [](Outputs /*a*/) {}, true};
+constexpr Likelihood binned_number{"by-column", binned_loss, [](Outputs a) { softmax(a.subspan(1)); }};
+constexpr Likelihood multinomial{"multinomial", multinomial_loss, softmax};
+
+}  // namespace
+
+// In the order of Loss. One from a file of its own is declared here, as `extern const Likelihood name;`.
+constexpr std::array likelihoods{&bernoulli, &gaussian, &binned_number, &multinomial};
+
+const Likelihood& likelihood_of(Loss loss) {
+  return *likelihoods.at(static_cast<std::size_t>(loss));
+}
+
+Choices choices(Loss /*tag*/) {
+  Choices names;
+  for (const Likelihood* likelihood : likelihoods) names.push_back(likelihood->name);
+  return names;
+}
+
+}  // namespace cda

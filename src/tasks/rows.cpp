@@ -1,0 +1,138 @@
+// The tasks whose result is rows like the model's own.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "cda/error.h"
+#include "cda/features.h"
+#include "core/memory.h"
+#include "core/product.h"
+#include "io/gather.h"
+#include "modality/image/image.h"
+#include "tasks/predictor.h"
+
+namespace cda {
+namespace {
+
+constexpr std::size_t most_sampled_values = 1'000'000'000;
+constexpr std::size_t most_chain_steps = 100'000;
+
+/// Stacks the rows that make(chunk, count) gives on the model's scale, times `factor`.
+template <class Make>
+Matrix by_chunks(const Model& model, std::size_t rows, float factor, std::string_view task,
+                 const Context& context, const Make& make) {
+  Matrix result = Matrix::unset(rows, model.input_width());
+  for_each_chunk(model, rows, task, context, [&](const Chunk& chunk, std::size_t count) {
+    std::ranges::transform(make(chunk, count).values(), result.row(chunk.first).data(),
+                           [=](float x) { return x * factor; });
+  });
+  return result;
+}
+
+/// The same for change(chunk, its rows), in the order and units that they were given in.
+template <class Change>
+Matrix changed(const Model& model, const Conformed& input, std::string_view task, const Context& context,
+               const Change& change) {
+  return input.in_given_order(by_chunks(
+      model, input.rows.count(), input.factor, task, context, [&](const Chunk& chunk, std::size_t count) {
+        return change(chunk, read_in_parallel(input.rows, chunk.first, count));
+      }));
+}
+
+void require_sampling(const Model& model, std::size_t count, const SampleOptions& options) {
+  if (model.layers.front().is_paired) {
+    throw InputError(
+        "the model learnt from pairs of noisy and clean rows, so it cannot make the noise that a chain "
+        "needs. Sample from a model trained on the clean rows alone.");
+  }
+  if (const std::size_t most = most_sampled_values / model.input_width(); count < 1 || count > most)
+    throw InputError(fmt::format("cannot draw {} samples. Ask for 1 to {}.", count, most));
+  if (options.steps > most_chain_steps)
+    throw InputError(
+        fmt::format("a chain cannot have {} steps. Ask for at most {}.", options.steps, most_chain_steps));
+  // A table's cells go on to be text, or a data frame.
+  const std::size_t bytes_for_a_value = modality_of(model).has_named_columns() ? 32 : sizeof(float);
+  require_memory(static_cast<double>(count * model.input_width() * bytes_for_a_value),
+                 fmt::format("drawing {} samples", count), "Ask for fewer at a time, with different seeds.");
+}
+
+void require_sigma(const Model& model, const Conformed& input, const DenoiseOptions& options) {
+  if (!options.sigma) return;
+  if (const auto reason = options.one_pass ? "one pass was asked for" : reason_for_one_pass(model))
+    throw InputError(fmt::format("sigma has no use here: {}. Leave it out.", *reason));
+  const auto [black, white] = pixel_range(model).times(input.factor);
+  if (*options.sigma >= 0 && *options.sigma <= 2 * (white - black)) return;
+  throw InputError(fmt::format("sigma is {}, but the pixels of {} go from {} to {}. Give it in their units.",
+                               *options.sigma, input.rows.name(), black, white));
+}
+
+}  // namespace
+
+Matrix decode(const Model& model, const Rows& features, const Context& context) {
+  const Autoencoder& layer = model.layers.front();
+  if (features.width() != layer.network.units() && features.width() != feature_range(model).count) {
+    throw InputError(fmt::format("{} has {} columns, but the model has {} features. Give what it encoded.",
+                                 features.name(), features.width(), feature_range(model).count));
+  }
+  return by_chunks(
+      model, features.count(), model.schema.divisor(), "decoding", context,
+      [&](const Chunk& chunk, std::size_t count) {
+        const Matrix own =
+            copy_of(columns(read_in_parallel(features, chunk.first, count), 0, layer.network.units()));
+        return restored(layer.transforms, {dynamic_cast<const Predictor&>(chunk.network).decode(own)});
+      });
+}
+
+Matrix reconstruct(const Model& model, const Rows& rows, const Context& context) {
+  return changed(model, input_of(model, rows, context), "denoising", context,
+                 [](const Chunk& chunk, const Matrix& part) {
+                   return chunk.network.reconstruct(chunk.network.inputs_of(part));
+                 });
+}
+
+Matrix corrupt(const Model& model, const Rows& rows, double level, std::uint64_t seed,
+               const Context& context) {
+  const Conformed input = input_of(model, rows, context);
+  Noise noise = noise_of(model.layers.front());
+  noise.seed = seed;
+  return changed(model, input, "corrupting", context, [&](const Chunk& chunk, Matrix part) {
+    return modality_of(model).corrupt(chunk, std::move(part), input.rows, noise, level);
+  });
+}
+
+Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& options, const Context& context) {
+  const Conformed input = input_of(model, rows, context);
+  require_sigma(model, input, options);
+  const auto sigma =
+      options.sigma ? std::optional(static_cast<float>(*options.sigma) / input.factor) : std::nullopt;
+  const Modality& modality = modality_of(model);
+  const PixelRange range = pixel_range(model);
+  return changed(model, input, "denoising", context, [&](const Chunk& chunk, Matrix part) {
+    Matrix clean = options.one_pass ? modality.Modality::denoise(chunk, std::move(part), sigma)
+                                    : modality.denoise(chunk, std::move(part), sigma);
+    for (float& x : clean.values()) x = range.is_firm ? std::clamp(x, range.black, range.white) : x;
+    return clean;
+  });
+}
+
+Matrix sample(const Model& model, std::size_t count, const SampleOptions& options, const Context& context) {
+  require_sampling(model, count, options);
+  const Modality& modality = modality_of(model);
+  return by_chunks(
+      model, count, model.schema.divisor(), "sampling", context,
+      [&](const Chunk& chunk, std::size_t rows) { return modality.sample(chunk, rows, options, context); });
+}
+
+std::optional<ImageFormat> image_format(const Model& model, const std::optional<Rows>& rows,
+                                        const std::optional<Rows>& mask) {
+  const std::optional<ImageShape> shape = rows && rows->image() ? rows->image() : model.schema.image;
+  if (!shape) return std::nullopt;
+  return ImageFormat{*shape, pixel_range(model).times(rows ? conform(model.schema, *rows, {}, mask).factor
+                                                           : model.schema.divisor())};
+}
+
+}  // namespace cda
