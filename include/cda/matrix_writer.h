@@ -66,6 +66,8 @@ class MatrixWriter {
   void commit();
 
  private:
+  /// Writes the header, the first time.
+  void start(std::size_t columns);
   void start_row(std::size_t columns);
   template <class T>
   void append_numbers(std::span<const T> row);
@@ -75,7 +77,7 @@ class MatrixWriter {
   bool is_npy_;
   std::unique_ptr<Sink> sink_;
   std::size_t written_ = 0;
-  std::size_t columns_ = 0;  // Known from the first row on.
+  std::optional<std::size_t> columns_;  // Known from the first row on.
 };
 
 }  // namespace cda

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import ClassifierMixin, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, get_tags
@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data, Floats, as_stored
+from cda._estimator import Estimator
 from cda._frames import is_frame
 from cda._labels import MISSING, encode_labels, spell
 from cda._matching import matched
@@ -28,7 +29,7 @@ NUMBERS = ("learning_rate", "encoder_rate", "dropout", "noise", "validation")
 SHARED_WITH_THE_AUTOENCODER = ("random_state", "device", "n_jobs", "verbose")
 
 
-class CDAClassifier(ClassifierMixin, BaseEstimator):
+class CDAClassifier(ClassifierMixin, Estimator):
     """Pretrain an autoencoder on all rows, then fine-tune it under a softmax head on those with labels.
 
     Parameters
@@ -231,7 +232,7 @@ class CDAClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        if isinstance(self.autoencoder, BaseEstimator):
+        if isinstance(self.autoencoder, Estimator):
             tags.input_tags.allow_nan = get_tags(self.autoencoder).input_tags.allow_nan
         else:
             tags.input_tags.allow_nan = True

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.base import OutlierMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data
+from cda._estimator import Estimator
 from cda._matching import matched
 from cda._settings import context_of
 
@@ -21,7 +22,7 @@ from cda._settings import context_of
 MOST_SPARSE_COLUMNS = 1000
 
 
-class CDAOutlierDetector(OutlierMixin, BaseEstimator):
+class CDAOutlierDetector(OutlierMixin, Estimator):
     """Find unusual rows by how badly they are reconstructed at three levels of noise.
 
     It trains only the small network that `CompositeDenoisingAutoencoder(detector=True)` adds to its own, and

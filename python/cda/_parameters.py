@@ -2,10 +2,11 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from sklearn.base import BaseEstimator
+
+from cda._estimator import Estimator
 
 
-class AutoencoderParameters(BaseEstimator):
+class AutoencoderParameters(Estimator):
     """The parameters of an estimator that trains a composite denoising autoencoder."""
 
     def __init__(

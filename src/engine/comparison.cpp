@@ -28,8 +28,9 @@ Outcome run(const Scenario& scenario, const MakeEngine& make) {
   const std::vector<std::size_t> order = Key(0, Purpose::shuffle).permutation(examples.inputs.count());
   // Large enough for the weights to move well past their rounding.
   const double sgd_rate = network.output_width() < network.inputs ? 20 : 0.8;
-  const double rate = (setup.optimizer == Optimizer::sgd ? sgd_rate : 0.04) /
-                      static_cast<double>(network.units() + network.inputs);
+  const double rate =
+      (setup.optimizer == Optimizer::sgd ? sgd_rate : 0.04) /
+      static_cast<double>((network.units() + network.inputs) * (network.layers.size() > 4 ? 4 : 1));
   std::vector<Step> steps;
   for (std::size_t n = 0; n < step_count; ++n) {
     const std::size_t count = n == 4 ? 1 : batch;  // An epoch's last batch may be short.

@@ -91,23 +91,27 @@ MatrixWriter::MatrixWriter(const std::filesystem::path& destination, std::size_t
 MatrixWriter::MatrixWriter(MatrixWriter&&) noexcept = default;
 MatrixWriter::~MatrixWriter() = default;
 
-void MatrixWriter::start_row(std::size_t columns) {
+void MatrixWriter::start(std::size_t columns) {
+  if (columns_ && columns != *columns_)
+    throw InputError(fmt::format("rows of {} columns follow rows of {}.", columns, *columns_));
+  if (std::exchange(columns_, columns)) return;
   const std::vector<std::string>& names = layout_.column_names;
   if (!names.empty() && names.size() != columns)
     throw InputError(fmt::format("there are {} names for {} columns. Give one name for each column, or none.",
                                  names.size(), columns));
-  if (written_ > 0 && columns != columns_)
-    throw InputError(fmt::format("rows of {} columns follow rows of {}.", columns, columns_));
-  columns_ = columns;
-  if (written_ == 0 && is_npy_) {
+  if (is_npy_) {
     std::vector shape = layout_.row_shape.value_or(std::vector{columns});
     shape.insert(shape.begin(), rows_);
     if (layout_.draws) shape.insert(shape.begin(), *layout_.draws);
     sink_->write(npy_header(
         std::array{"f4", "f4", "f8", "i8", "u8"}.at(static_cast<std::size_t>(layout_.element)), shape));
-  } else if (written_ == 0 && !names.empty()) {
+  } else if (!names.empty()) {
     sink_->write(csv_prefix(layout_.prefix.names) + csv_line(names));
   }
+}
+
+void MatrixWriter::start_row(std::size_t columns) {
+  start(columns);
   if (!is_npy_ && !layout_.prefix.names.empty()) sink_->write(csv_prefix(layout_.prefix.cells(written_)));
   ++written_;
 }
@@ -125,6 +129,7 @@ void MatrixWriter::append_numbers(std::span<const T> row) {
 }
 
 void MatrixWriter::append(const Matrix& chunk) {
+  start(chunk.cols());
   for (std::size_t i = 0; i < chunk.rows(); ++i) append_numbers(chunk.row(i));
 }
 
@@ -140,7 +145,7 @@ void MatrixWriter::append(const std::vector<std::string>& cells) {
 }
 
 void MatrixWriter::commit() {
-  if (const std::size_t promised = rows_ * layout_.draws.value_or(1); written_ == 0 || written_ != promised)
+  if (const std::size_t promised = rows_ * layout_.draws.value_or(1); written_ != promised)
     throw InputError(fmt::format("{} rows were written, but {} were promised.", written_, promised));
   sink_->commit();
 }

@@ -29,6 +29,18 @@ Matrix handed_up(const Autoencoder& layer, Stack::Values values) {
   return beside(outputs, values.inputs);
 }
 
+Matrix spread_of_responses(const Autoencoder& layer, const Rows& rows, const Context& context) {
+  const Forward first_layer(layers_of(layer.network, 0, 1), layer.members[0], context);
+  ColumnMoments moments(layer.network.units());
+  for_each_chunk(rows.count(), std::max({layer.width, layer.network.inputs, layer.network.units()}),
+                 "measuring", context, [&](std::size_t first, std::size_t count) {
+                   const Matrix responses =
+                       first_layer(transformed(layer.transforms, rows, first, count).values);
+                   for (std::size_t i = 0; i < count; ++i) moments.add(responses.row(i));
+                 });
+  return moments.spreads();
+}
+
 }  // namespace
 
 Stack::Stack(std::span<const Autoencoder> layers, const Context& context) : layers_(layers) {
@@ -87,20 +99,10 @@ Matrix Stack::encode(const Rows& rows, FeatureRange range, const Context& contex
 }
 
 Rows rows_above(Autoencoder& layer, const Rows& rows, const Context& context) {
-  const bool lacks_spreads = hands_up_magnitudes(layer.config) && layer.response_spread.empty();
-  if (lacks_spreads)
-    layer.response_spread = Matrix(1, layer.network.units(), 1);  // The stack then gives responses.
+  if (hands_up_magnitudes(layer.config) && layer.response_spread.empty())
+    layer.response_spread =
+        spread_of_responses(layer, sample_of(rows, rows_for_spreads, layer.config.seed), context);
   const Stack stack({&layer, 1}, context);
-  if (lacks_spreads) {
-    const Rows sample = sample_of(rows, rows_for_spreads, layer.config.seed);
-    ColumnMoments moments(layer.network.units());
-    for_each_chunk(sample.count(), stack.widest(), "measuring", context,
-                   [&](std::size_t first, std::size_t count) {
-                     const Matrix responses = std::move(stack.pass(sample, first, count)[0].outputs);
-                     for (std::size_t i = 0; i < count; ++i) moments.add(responses.row(i));
-                   });
-    layer.response_spread = moments.spreads();
-  }
   const auto chunk = [&](std::size_t first, std::size_t count) {
     return handed_up(layer, std::move(stack.pass(rows, first, count)[0]));
   };

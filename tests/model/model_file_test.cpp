@@ -47,7 +47,7 @@ TEST(ModelFile, RefusesPartsThatDisagreeUnderARightChecksum) {
   const Model sound =
       train({.data = {tiny_images}, .layers = {2, {.preset = Preset::fast, .epochs = {{1}}}}}).model;
   const std::vector<std::function<void(Autoencoder&)>> faults{
-      [](Autoencoder& layer) { layer.transforms.erase(layer.transforms.begin() + 1); },
+      [](Autoencoder& layer) { ++layer.width; },
       [](Autoencoder& layer) { layer.config.loss = Loss::by_column; },
       [](Autoencoder& layer) { layer.response_spread = {}; },
       [](Autoencoder& layer) { layer.members[0][0] = NAN; }};

@@ -23,7 +23,7 @@ TEST(Report, KeepsColumnNamesAsText) {
 
 TEST(Report, ShowsTheColumnsWithTheMostWeight) {
   Model model = train(Rows(test::uniform_matrix(20, 200)), {.preset = Preset::paper, .epochs = {{0}}}).model;
-  model.layers[0].tensor("encoder")(0, 170) = 1000;
+  model.layers[0].members[0][170] = 1000;
   const std::string page = report_html(model);
   EXPECT_THAT(page, HasSubstr("Of 200 columns, these 48"));
   EXPECT_THAT(page, HasSubstr(">171<"));
