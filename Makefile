@@ -1,7 +1,7 @@
 # make            build the command, build/cda
 # make demo       train on Fashion-MNIST and write a report into cda-demo/
 # make test       run the C++ and Python tests
-# make lint       check format, lints, types and generated files
+# make lint       check format, lints, types, generated files and the order of folders
 # make sanitize   run the C++ tests under AddressSanitizer and UBSan
 # make threads    run them under ThreadSanitizer
 # make fuzz       fuzz each parser for ten minutes; FUZZ="csv --seconds 60" picks
@@ -62,6 +62,7 @@ lint: module
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 	$(VENV)/bin/python scripts/generate.py --check
+	$(VENV)/bin/python scripts/check_layers.py
 	$(VENV)/bin/python scripts/tidy.py --jobs $(JOBS)
 
 sanitize:
@@ -103,6 +104,7 @@ generate: module
 
 bench: module all $(BENCH_VENV)/installed
 	@$(REQUIRE) $(DEMO_PACKAGES) time
+	$(BUILD) --target deep_step
 	$(BENCH_VENV)/bin/python bench/run.py $(BENCH)
 
 # It installs nothing, since a machine with a GPU may have no network. The peer needs a PyTorch that is there.

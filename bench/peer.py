@@ -4,12 +4,13 @@ import functools
 import itertools
 import time
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
 
+import torch_deep
 import torch_fast
 import torch_paper
 import torch_table
@@ -23,16 +24,22 @@ def version() -> str:
     return f"PyTorch {torch.__version__}"
 
 
-def _rate(step: Callable[[torch.Tensor], None], batch: int, seconds: float) -> float:
-    images = torch.from_numpy(workloads.random_images())
-    batches = (images[rows] / 255 for rows in itertools.cycle(torch.randperm(len(images)).split(batch)))
+def _steps_a_second(
+    step: Callable[..., None], batches: Iterator[tuple[torch.Tensor, ...]], seconds: float
+) -> float:
     for _ in range(3):
-        step(next(batches))
+        step(*next(batches))
     start, steps = time.perf_counter(), 0
     while (elapsed := time.perf_counter() - start) < seconds:
-        step(next(batches))
+        step(*next(batches))
         steps += 1
-    return steps * batch / elapsed
+    return steps / elapsed
+
+
+def _rate(step: Callable[[torch.Tensor], None], batch: int, seconds: float) -> float:
+    images = torch.from_numpy(workloads.random_images())
+    order = itertools.cycle(torch.randperm(len(images)).split(batch))
+    return batch * _steps_a_second(step, ((images[rows] / 255,) for rows in order), seconds)
 
 
 @functools.cache
@@ -51,6 +58,22 @@ def step_rate(batch: int, precision: str, seconds: float) -> float:
 
 def autograd_step_rate(batch: int, precision: str, seconds: float) -> float:
     return _rate(torch_paper.Autograd(DTYPES[precision]), batch, seconds)
+
+
+@functools.cache
+def _deep_steps() -> dict[str, Callable[[torch.Tensor, torch.Tensor], None]]:
+    return {name: make() for name, make in torch_deep.WAYS.items()}
+
+
+def deep_rates(seconds: float) -> dict[str, float]:
+    """Rows a second, for each way of writing the step."""
+    inputs, targets = (torch.rand(workloads.ROWS, n) for n in (workloads.DEEP_INPUTS, workloads.DEEP_OUTPUTS))
+    order = torch.randperm(workloads.ROWS).split(workloads.DEEP_BATCH)
+    return {
+        name: workloads.DEEP_BATCH
+        * _steps_a_second(step, ((inputs[i], targets[i]) for i in itertools.cycle(order)), seconds)
+        for name, step in _deep_steps().items()
+    }
 
 
 def fast_recipe(seed: int, folder: Path) -> float:

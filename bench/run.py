@@ -25,6 +25,7 @@ def quality(bench: Bench) -> None:
 
 SPEED: dict[str, Callable[[Bench], None]] = {
     "step": speed.step,
+    "deep": speed.deep,
     "threads": speed.threads,
     "encode": speed.encode,
     "table": speed.table,

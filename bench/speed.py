@@ -1,12 +1,23 @@
 """The sections on speed."""
 
 import statistics
+import subprocess
 import tempfile
 from pathlib import Path
 
 import probe_peers
 import workloads
-from harness import Bench, Side, command, mean_and_deviation, print_heading, print_row, ratios, spread
+from harness import (
+    COMMAND,
+    Bench,
+    Side,
+    command,
+    mean_and_deviation,
+    print_heading,
+    print_row,
+    ratios,
+    spread,
+)
 
 OPERATIONS_IN_A_PRODUCT = 2 * workloads.INPUTS * workloads.UNITS  # For each row. A step has five.
 
@@ -39,6 +50,17 @@ def step(bench: Bench) -> None:
             rates = [spread(side, ",.0f") for side in (ours, by_hand, autograd)]
             share = 5 * OPERATIONS_IN_A_PRODUCT * statistics.median(ours) / max(peaks)
             print_row(batch, precision, *rates, ratios(ours, by_hand), ratios(ours, autograd), f"{share:.0%}")
+
+
+def deep(bench: Bench) -> None:
+    def turn() -> tuple[float, dict[str, float]]:
+        ours = float(subprocess.check_output([COMMAND.with_name("deep_step"), str(bench.seconds)]))
+        return ours, bench.peer("deep_rates", bench.seconds)
+
+    ours, peers = zip(*(turn() for _ in range(bench.repeats)), strict=True)
+    print_heading("A deep step, in rows/s", "cda", *(f"PyTorch {way}" for way in peers[0]), "× the fastest")
+    rates = [spread([peer[way] for peer in peers], ",.0f") for way in peers[0]]
+    print_row(spread(ours, ",.0f"), *rates, ratios(ours, [max(peer.values()) for peer in peers]))
 
 
 def threads(bench: Bench) -> None:

@@ -20,6 +20,7 @@ ROWS = 5120  # Whole batches of 20 and of 256.
 ENCODED_ROWS = 50_000
 TABLE_EPOCHS = 6  # For each stage.
 PROBE_L2 = 0.02
+DEEP_INPUTS, DEEP_DEPTH, DEEP_UNITS, DEEP_OUTPUTS, DEEP_BATCH = 200, 3, 256, 500, 256  # As deep_step.cpp.
 
 
 def random_images(rows: int = ROWS) -> Bytes:

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <thread>
 
-#include "cda/engine.h"
+#include "cda/team.h"
 
 namespace cda {
 namespace {

@@ -19,3 +19,7 @@ cda_compile_by_folder(cda)
 # Unoptimised, each operation in their loops is a call, and training takes up to a hundred times as long.
 list(FILTER sources INCLUDE REGEX "(kernels|equations)\\.cpp$")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
+
+add_executable(deep_step EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/deep_step.cpp)
+target_link_libraries(deep_step PRIVATE cda cda_internals)
+set_target_properties(deep_step PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cda/engine.h"
+#include "cda/team.h"
 
 namespace cda::cli {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "cda/engine.h"
+#include "cda/team.h"
 #include "engine/cpu/stepper.h"
 
 namespace cda::cpu {

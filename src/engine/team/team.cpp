@@ -1,6 +1,6 @@
 // Joining a team.
 
-#include "cda/engine.h"
+#include "cda/team.h"
 
 #include <cstdlib>
 #include <optional>

@@ -13,8 +13,8 @@
 #include <string_view>
 #include <vector>
 
-#include "cda/engine.h"
 #include "cda/error.h"
+#include "cda/team.h"
 #include "core/threads.h"
 #include "data/computed.h"
 #include "engine/cpu/cpu_engine.h"
