@@ -16,12 +16,39 @@ import pytest
 TRAIN = "train images.npy --preset paper --noise 0.3,0.1 --units 40,60 --epochs 1500"
 
 
-def stop_after_a_checkpoint(process, how):
-    while not Path("m.checkpoint").exists():
-        assert process.poll() is None, "training ended before its first checkpoint"
+def wait_for_a_checkpoint(process):
+    while not Path("m.checkpoint").exists() and process.poll() is None:
         time.sleep(0.002)
+
+
+def stop_after_a_checkpoint(process, how):
+    wait_for_a_checkpoint(process)
+    assert process.poll() is None, "training ended before its first checkpoint"
     process.send_signal(how)
     return process.communicate()[1]
+
+
+def assert_kills_resume_to_the_same_bytes(cda, options, kills):
+    line = f"train {options} --resume --quiet --checkpoint-every 0.002"
+    seconds = cda.json(f"{line} -o unbroken")["seconds"]
+    moments = random.Random(options)
+    resumed = 0
+    for _ in range(kills + 30):
+        with cda.start(f"{line} -o m") as process:
+            wait_for_a_checkpoint(process)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(moments.uniform(0, 0.9) * seconds)
+            process.kill()
+        if Path("m.checkpoint").exists():
+            assert cda.json(f"{line} -o m")["resumed_from_step"] > 0
+            resumed += 1
+        else:  # It ended before the kill, so the next ones come sooner.
+            seconds *= 0.7
+        assert Path("m").read_bytes() == Path("unbroken").read_bytes()
+        Path("m").unlink()
+        if resumed == kills:
+            break
+    assert resumed == kills
 
 
 @pytest.mark.parametrize("preset", ["paper", "fast", "table"])
@@ -63,18 +90,14 @@ def test_a_stopped_run_resumes_to_the_same_bytes(cda, images, how):
     ids=lambda options: options.split()[1],
 )
 def test_kills_at_ten_random_moments_each_resume_to_the_same_bytes(cda, images, options):
-    line = f"train images.npy {options} --resume --quiet --checkpoint-every 0.002"
-    start = time.monotonic()
-    cda(f"{line} -o unbroken")
-    seconds = time.monotonic() - start
-    moments = random.Random(options)
-    for kill in range(10):
-        with cda.start(f"{line} -o m{kill}") as process:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(moments.uniform(0.1, 0.95) * seconds)
-            process.kill()
-        cda(f"{line} -o m{kill}")
-        assert Path(f"m{kill}").read_bytes() == Path("unbroken").read_bytes()
+    assert_kills_resume_to_the_same_bytes(cda, f"images.npy {options}", 10)
+
+
+@pytest.mark.parametrize("recipe", ["--preset fast", "--preset table --loss squared --validation 0.2"])
+def test_deep_members_resume_to_the_same_bytes(cda, recipe):
+    np.save("rows.npy", np.random.default_rng(0).normal(size=(120, 10)))
+    deep = "--depth 3 --members 2 --dropout 0.2 --weight-decay 0.1 --average 50"
+    assert_kills_resume_to_the_same_bytes(cda, f"rows.npy {recipe} {deep} --units 16 --epochs 80", 4)
 
 
 def test_ctrl_c_saves_a_checkpoint_though_it_comes_twice_and_ends_the_reader(cda, images):
