@@ -22,6 +22,7 @@ DEMO_PACKAGES := dataset-fashion-mnist
 GTEST_PACKAGES := libgmock-dev libgtest-dev
 PYTHON_PACKAGES := python3-dev python3-venv
 MPI_PACKAGES := libopenmpi-dev openmpi-bin
+TORCH_PACKAGES := python3-torch
 LINT_PACKAGES := clang-format clang-tidy libomp-dev
 CLANG_PACKAGES := clang libclang-rt-dev libomp-dev
 
@@ -50,7 +51,7 @@ demo:
 	build/cda demo
 
 test: configure
-	@$(REQUIRE) $(DEMO_PACKAGES)
+	@$(REQUIRE) $(DEMO_PACKAGES) $(TORCH_PACKAGES)
 	$(BUILD)
 	$(CTEST) --preset release
 	OMP_WAIT_POLICY=passive $(VENV)/bin/pytest --numprocesses $(JOBS)

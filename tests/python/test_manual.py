@@ -5,17 +5,23 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors
 
 ROOT = Path(__file__).parents[2]
+DEBIANS_TORCH = Path("/usr/lib/python3/dist-packages/torch")
 
 
 def code_blocks(page):
     return re.findall(r"```(python|sh)\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
 
 
+def python_blocks(page):
+    return [code for language, code in code_blocks(page) if language == "python"]
+
+
 def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    exec("".join(code for language, code in code_blocks("python.md") if language == "python"), {})
+    exec("".join(python_blocks("python.md")), {})
     assert float(capsys.readouterr().out) > 0.9
 
 
@@ -29,14 +35,29 @@ def test_the_readmes_commands_run(tmp_path, monkeypatch):
     assert Path("labels.csv").read_text().split() == ["label", "low", "high"]
 
 
-@pytest.mark.parametrize("library", ["onnxruntime", "torch"])
-def test_the_ways_to_other_libraries_give_the_same_features(library, tmp_path, monkeypatch):
-    pytest.importorskip(library)
+@pytest.fixture
+def exported(tmp_path, monkeypatch):
+    """The names that export.md's examples leave, up to the last one, which needs PyTorch."""
     monkeypatch.chdir(tmp_path)
-    blocks = [code for language, code in code_blocks("export.md") if language == "python"]
     names = {}
-    exec("".join(blocks if library == "torch" else blocks[:1]), names)
-    np.testing.assert_allclose(names["features"], names["ae"].transform(names["X"]), atol=1e-4)
+    exec("".join(python_blocks("export.md")[:-1]), names)
+    return names
+
+
+def test_the_way_to_onnx_runtime_gives_the_same_features(exported):
+    np.testing.assert_allclose(exported["features"], exported["ae"].transform(exported["X"]), atol=1e-4)
+
+
+# PyPI's PyTorch comes with gigabytes of CUDA, so `make test` installs Debian's, which has its own Python.
+@pytest.mark.skipif(not DEBIANS_TORCH.exists(), reason="Debian's python3-torch is not installed")
+def test_the_way_to_pytorch_gives_the_same_features(exported):
+    # This wheel serves any Python, but the NumPy beside it would not suit Debian's PyTorch.
+    Path("safetensors").symlink_to(Path(safetensors.__file__).parent)
+    np.save("X.npy", exported["X"])
+    example = python_blocks("export.md")[-1]
+    script = f"import numpy as np\nX = np.load('X.npy')\n{example}np.save('features.npy', features.numpy())"
+    subprocess.run(["/usr/bin/python3", "-BEs", "-c", script], check=True)
+    np.testing.assert_allclose(np.load("features.npy"), exported["ae"].transform(exported["X"]), atol=1e-4)
 
 
 @pytest.mark.parametrize("page", ["counts.md", "images.md", "score.md", "tables.md", "training.md"])
