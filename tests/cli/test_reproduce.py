@@ -62,9 +62,17 @@ def test_each_experiment_runs_and_writes_its_page(cda, name):
 
 @pytest.mark.parametrize("name", ["figure3", "figure6", "rivals"])
 def test_the_fast_preset_serves_too(cda, name):
+    # Classes lie far apart, so the only errors are a tenth of the test rows, whose labels are wrong.
+    rng = np.random.default_rng(0)
+    patterns = rng.integers(10, 240, (3, 2, 4, 4)).repeat(4, axis=2).repeat(4, axis=3)
+    for part in ("train", "test"):
+        pixels = patterns[np.load(f"{part}-labels.npy")]
+        np.save(f"{part}.npy", (pixels + rng.integers(10, size=pixels.shape)).astype(np.uint8))
+    np.save("test-labels.npy", (np.arange(200) + (np.arange(200) < 20)) % 3)
     result = cda.json(f"reproduce {name} {TINY} --preset fast --seeds 1")
     assert "the fast preset" in result["setting"]
-    assert all(0 < quantity["mean"] < 67 for quantity in result["quantities"][:2])
+    expected = {"figure3": [0, 0, 10, 10], "figure6": [10] * 6, "rivals": [10] * 6 + [0, 0]}[name]
+    assert [quantity["mean"] for quantity in result["quantities"]] == pytest.approx(expected)
     assert all(finding["p_value"] is None for finding in result["findings"])
 
 
@@ -110,6 +118,23 @@ def test_p_values_are_those_of_students_test(cda, seeds):
     assert result["quantities"][1]["deviation"] == pytest.approx(np.std(plain, ddof=1))
     assert result["findings"][0]["margin"] == pytest.approx(np.mean(plain) - np.mean(composite))
     assert result["findings"][0]["p_value"] == pytest.approx(stats.ttest_ind(plain, composite).pvalue)
+
+
+def test_verdicts_follow_from_the_recorded_errors(cda):
+    line = f"reproduce figure6 {DATA} --preset fast --seeds 2 -o out"
+    cda(line)
+    record = json.loads(Path("out/measurements.json").read_text())
+    # Seeds lie a point apart, so Student's test needs a margin of over 3 points.
+    for errors, verdicts in [
+        ({"cascade": 20, "joint": 24, "alternating": 16}, ["held", "failed", "failed"]),
+        ({"cascade": 20, "joint": 16, "alternating": 24}, ["failed", "held", "failed"]),
+        ({"cascade": 20, "joint": 22, "alternating": 18}, ["within noise"] * 3),
+    ]:
+        for what, measurement in record["measurements"].items():
+            if probed := re.fullmatch(r"probe of (\w+),.* seed (\d)", what):
+                measurement["test_error"] = (errors[probed[1]] + int(probed[2])) / 100
+        Path("out/measurements.json").write_text(json.dumps(record))
+        assert [finding["verdict"] for finding in cda.json(line)["findings"]] == verdicts
 
 
 def test_a_killed_experiment_goes_on_to_the_same_figures(cda):

@@ -62,9 +62,19 @@ def test_a_later_libsvm_file_lines_up_with_the_training_file(cda, counts, first_
     assert_array_equal(features(cda, libsvm("narrow.svm", narrow, first_index)), features(cda, "narrow.npy"))
     wide = libsvm("wide.svm", np.hstack([narrow, counts]), first_index)
     assert_array_equal(features(cda, wide), features(cda, "narrow.npy"))
-    for model in ["model", "raw"]:
-        assert 0 <= cda.json(f"probe {model} train.svm --test narrow.svm")["test_error"] <= 1
     cda(f"train train.svm {TRAIN} --validate-on narrow.svm --retrain")
+
+
+@pytest.mark.parametrize("first_index", [0, 1])
+@pytest.mark.parametrize("model", ["model", "raw"])
+def test_a_narrower_libsvm_test_file_lines_up_in_the_probe(cda, counts, first_index, model):
+    # Neighbouring columns tell the classes apart, so a shift by one would mislead.
+    counts[np.arange(40), 4 + np.arange(40) % 2] += 30
+    cda(f"train {libsvm('train.svm', counts, first_index)} {TRAIN}")
+    counts[:, [0, 10, 11]] = 0
+    counts[:6] = counts[:6][::-1]  # These six rows now have the other class's label.
+    result = cda.json(f"probe {model} train.svm --test {libsvm('narrow.svm', counts, first_index)}")
+    assert result["test_error"] == pytest.approx(6 / 40)
 
 
 @pytest.mark.parametrize("first_index", [0, 1])
