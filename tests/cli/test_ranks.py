@@ -72,6 +72,16 @@ def test_other_networks_and_rows_match_too(cda, images, line):
     assert_close("together", "alone", 1e-3)
 
 
+@pytest.mark.parametrize("recipe", ["--preset fast", "--preset table --loss squared --no-detector"])
+def test_deep_members_match_too(cda, recipe):
+    np.save("rows.npy", np.random.default_rng(0).normal(size=(99, 10)))
+    deep = "--depth 3 --members 2 --dropout 0.2 --weight-decay 0.1 --average 5"
+    line = f"train rows.npy {recipe} {deep} --units 16 --epochs 5"
+    alone, together = cda.json(f"{line} -o alone"), run(2, f"{line} -o together")
+    assert (together["ranks"], together["loss"]) == (2, pytest.approx(alone["loss"], rel=1e-5))
+    assert_close("together", "alone")
+
+
 def test_finetuning_matches(cda, model):
     line = "finetune model images.npy --labels labels.npy --method modern --epochs 2"
     cda(f"{line} -o alone")
