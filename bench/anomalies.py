@@ -45,22 +45,17 @@ def pyod_autoencoder(training: Array, test: Array, seed: int) -> Any:
 
 
 def split(labels: Array, seed: int, *, filtered: bool) -> tuple[Array, Array]:
-    """Training takes half of the normal rows and, unless `filtered`, half of the anomalies."""
-    generator = np.random.default_rng(seed)
-    classes = [generator.permutation(np.flatnonzero(labels == label)) for label in (0, 1)]
-    training = np.concatenate([rows[: len(rows) // 2] for rows in classes[: 1 if filtered else 2]])
-    return generator.permutation(training), np.setdiff1d(np.arange(len(labels)), training)
+    """Training takes half of the normal rows if `filtered`, and else all rows, as the test does."""
+    rows = np.arange(len(labels))
+    if not filtered:
+        return rows, rows
+    normal = np.random.default_rng(seed).permutation(rows[labels == 0])
+    return normal[: len(normal) // 2], np.setdiff1d(rows, normal[: len(normal) // 2])
 
 
 def auroc(method: Method, data: Any, seed: int, *, filtered: bool) -> float:
     training, test = split(data["y"], seed, filtered=filtered)
     return float(roc_auc_score(data["y"][test], method(data["X"][training], data["X"][test], seed)))
-
-
-def false_alarms(data: Any, seed: int) -> float:
-    training, test = split(data["y"], seed, filtered=True)
-    detector = cda.CDAOutlierDetector(random_state=seed).fit(data["X"][training])
-    return float(np.mean(detector.p_values(data["X"][test[data["y"][test] == 0]]) < 0.05))
 
 
 def main() -> None:
@@ -81,17 +76,14 @@ def main() -> None:
     if arguments.pyod_seeds > 0:
         sides["PyOD's autoencoder"] = (pyod_autoencoder, range(arguments.pyod_seeds))
 
-    for title, filtered in [("half of the normal rows", True), ("half of all rows, unfiltered", False)]:
-        extra = ["New normal rows with p < 0.05"] if filtered else []
-        print_heading(f"AUROC, trained on {title}", "Set", *sides, *extra)
+    for title, filtered in [("half of the normal rows", True), ("the very rows that are scored", False)]:
+        print_heading(f"AUROC, trained on {title}", "Set", *sides)
         table = []
         for name, data in sets.items():
             row = [
                 np.mean([auroc(method, data, seed, filtered=filtered) for seed in its_seeds])
                 for method, its_seeds in sides.values()
             ]
-            if filtered:
-                row.append(np.mean([false_alarms(data, seed) for seed in seeds]))
             table.append(row)
             print_row(name, *(f"{value:.3f}" for value in row))
         print_row("mean", *(f"{value:.3f}" for value in np.mean(table, axis=0)))

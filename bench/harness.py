@@ -36,7 +36,6 @@ class Bench:
     peer: Side
     repeats: int
     seconds: float
-    adult: Path | None
 
 
 def spread(values: Sequence[float], style: str) -> str:

@@ -68,13 +68,6 @@ def encode_seconds() -> float:
     return time.perf_counter() - start
 
 
-def table_seconds(file: Path, model: Path) -> tuple[float, float]:
-    """Seconds of training, less those of no epochs, and the last loss. The model stays for the peer."""
-    line = ["train", file, "--label", "last", "--no-detector", "-o", model, "--epochs"]
-    idle, trained = command(*line, 0), command(*line, workloads.TABLE_EPOCHS)
-    return trained["seconds"] - idle["seconds"], trained["loss"]
-
-
 def probe_seconds(folder: Path) -> tuple[float, float]:
     """Seconds to fit, and the objective reached."""
     features, labels = workloads.read_features(folder)

@@ -13,7 +13,6 @@ import torch
 import torch_deep
 import torch_fast
 import torch_paper
-import torch_table
 import workloads
 
 DTYPES = {"float32": torch.float32, "bf16": torch.bfloat16}
@@ -107,14 +106,3 @@ def encode_seconds() -> float:
     for chunk, out in zip(images.split(2048), features.split(2048), strict=True):
         torch.sigmoid(torch_paper.by_onednn(chunk.float(), weights, bias), out=out)
     return time.perf_counter() - start
-
-
-def table_seconds(file: Path, model: Path) -> tuple[float, float]:
-    """Seconds of training in the quicker precision, with the rows coded beforehand, and the last loss."""
-    table = torch_table.Table(file, model)
-    results = []
-    for dtype in DTYPES.values() if workloads.has_bf16() else [torch.float32]:
-        start = time.perf_counter()
-        loss = torch_table.train(table, dtype)
-        results.append((time.perf_counter() - start, loss))
-    return min(results)

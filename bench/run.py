@@ -5,7 +5,6 @@ import os
 import platform
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 import denoise
 import errors
@@ -28,7 +27,6 @@ SPEED: dict[str, Callable[[Bench], None]] = {
     "deep": speed.deep,
     "threads": speed.threads,
     "encode": speed.encode,
-    "table": speed.table,
     "fast": speed.fast,
     "probe": speed.probe,
 }
@@ -59,14 +57,13 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=3, help="length of a `step` turn (default 3)")
     parser.add_argument("--threads", type=int, default=os.cpu_count(), help="for both sides (default all)")
     parser.add_argument("--avx2", action="store_true", help="cap both sides to AVX2, as on most laptops")
-    parser.add_argument("--adult", type=Path, help="the folder with UCI's adult.data, for `table`")
     args = parser.parse_args()
     if unknown := set(args.sections) - set(SECTIONS):
         parser.error(f"no section is called {unknown.pop()}; choose from {', '.join(SECTIONS)}")
 
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(args.threads)
     os.environ.update(AVX2 if args.avx2 else {})
-    bench = Bench(Side("ours"), Side("peer"), args.repeats, args.seconds, args.adult)
+    bench = Bench(Side("ours"), Side("peer"), args.repeats, args.seconds)
     print(
         f"{processor()}; threads: {args.threads}; {bench.ours('version')}, {bench.peer('version')}, ", end=""
     )

@@ -91,34 +91,6 @@ def encode(bench: Bench) -> None:
     print_row(spread(ours, ".2f"), spread(peer, ".2f"), ratios(peer, ours), f"{share:.0%}")
 
 
-def table(bench: Bench) -> None:
-    if bench.adult is None:
-        print("\nThe `table` section needs --adult.")
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        files = bench.adult / "adult.data", Path(folder, "model")
-        turns = [
-            [*bench.ours("table_seconds", *files), *bench.peer("table_seconds", *files)]
-            for _ in range(bench.repeats)
-        ]
-    ours, our_losses, peer, peer_losses = zip(*turns, strict=True)
-    print_heading(
-        f"`table` preset on Adult, {workloads.TABLE_EPOCHS} epochs a stage",
-        "cda, s",
-        "PyTorch, s",
-        "Ratio",
-        "cda's loss",
-        "PyTorch's loss",
-    )
-    print_row(
-        spread(ours, ".2f"),
-        spread(peer, ".2f"),
-        ratios(peer, ours),
-        f"{our_losses[0]:.2f}",
-        f"{peer_losses[0]:.2f}",
-    )
-
-
 def fast(bench: Bench) -> None:
     if not workloads.has_cifar("fast"):
         return

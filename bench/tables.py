@@ -1,127 +1,169 @@
-"""Features and imputation on the Adult census table, beside scikit-learn, as Markdown tables.
+"""Fills, samples and predictions of tables beside their peers, as Markdown tables.
 
-The folder holds adult.data and adult.test as the UCI repository publishes them.
+The folder holds tidy tables as NAME.csv.gz, with shuffled rows and the label last.
 """
 
 import argparse
-import tempfile
-from collections import defaultdict
+import time
+import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import make_column_transformer
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from scipy import stats
+from sklearn import ensemble
+from sklearn.metrics import log_loss
+from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
+from sklearn.neighbors import NearestNeighbors
 
-from harness import command
+import cda
+from harness import print_heading, print_row
 
 Frame = Any
 HIDDEN_SHARE = 0.2
-NUMBERS = [0, 2, 4, 10, 11, 12]
-CATEGORIES = [1, 3, 5, 6, 7, 8, 9, 13]
-IMPUTERS: dict[str, Callable[[int], Any]] = {
-    "mean or mode": lambda _: SimpleImputer(),
-    "`KNNImputer`": lambda _: KNNImputer(),
-    "`IterativeImputer`": lambda seed: IterativeImputer(max_iter=5, random_state=seed),
+FEW_ROWS = 3000
+# What the default's range of noise levels is held against.
+VARIANTS: dict[str, dict[str, Any]] = {
+    "levels in a range": {},
+    **{f"one level, {level}": {"noise": level} for level in (0.1, 0.25, 0.5)},
+    "blocks at 0.5 and 0.2": {"noise": (0.5, 0.2), "schedule": "joint"},
 }
 
 
+def is_category(column: Frame) -> bool:
+    return bool(column.dtype == "category")
+
+
 def read(path: Path) -> Frame:
-    return pd.read_csv(path, header=None, comment="|", skipinitialspace=True, na_values="?")
+    table = pd.read_csv(path)
+    return table.astype(
+        {name: float if kind.kind in "iuf" else "category" for name, kind in table.dtypes.items()}
+    )
 
 
-def classifier_errors(train: Frame, test: Frame, seed: int) -> dict[str, float]:
-    one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-    coder = make_column_transformer((StandardScaler(), NUMBERS), (one_hot, CATEGORIES))
-    peers = {
-        "logistic regression": LogisticRegression(max_iter=1000),
-        "boosted trees": HistGradientBoostingClassifier(random_state=seed),
-    }
-    labels = test[14].str.rstrip(".")
-    return {
-        name: 1
-        - make_pipeline(coder, peer)
-        .fit(train.drop(columns=14), train[14])
-        .score(test.drop(columns=14), labels)
-        for name, peer in peers.items()
-    }
+def ours(table: Frame, **options: Any) -> Any:
+    return cda.CompositeDenoisingAutoencoder(random_state=0, **options).fit(table)
 
 
-def filled_by(imputer: Any, train: Frame, gappy: Frame) -> Frame:
-    """The imputer sees standardised numbers and one-hot categories, of which the largest wins."""
-    mean, deviation = train[NUMBERS].mean(), train[NUMBERS].std()
-    classes = {j: np.sort(train[j].dropna().unique()) for j in CATEGORIES}
-
-    def coded(frame: Frame) -> Any:
-        parts = [((frame[NUMBERS] - mean) / deviation).to_numpy()]
-        for j, names in classes.items():
-            cells = frame[[j]]
-            parts.append(np.where(cells.isna(), np.nan, cells.to_numpy() == names))
-        return np.hstack(parts)
-
-    ends = np.cumsum([len(NUMBERS), *map(len, classes.values())])
-    numbers, *shares = np.split(imputer.fit(coded(train)).transform(coded(gappy)), ends[:-1], axis=1)
-    result = pd.DataFrame(numbers, columns=NUMBERS) * deviation + mean
-    for (j, names), share in zip(classes.items(), shares, strict=True):
-        result[j] = names[share.argmax(axis=1)]
-    return result
+def our_fills(table: Frame, **options: Any) -> Frame:
+    return ours(table, **options).impute(table, columns=list(table))
 
 
-def imputation_errors(filled: Frame, truth: Frame, hidden: Frame) -> tuple[float, float]:
-    """RMSE in standard deviations and the share of wrong categories, each a mean over columns."""
-    squares = ((filled[NUMBERS] - truth[NUMBERS]) / truth[NUMBERS].std()) ** 2
-    wrong = (filled[CATEGORIES] != truth[CATEGORIES]).astype(float)
-    return (squares[hidden].mean() ** 0.5).mean(), wrong[hidden].mean().mean()
+def plain_fills(table: Frame) -> Frame:
+    return table.apply(lambda own: own.fillna(own.mode()[0] if is_category(own) else own.mean()))
+
+
+def miss_forest(table: Frame) -> Frame:
+    """Three rounds of a random forest for each column (Stekhoven and Bühlmann, 2012)."""
+    filled = plain_fills(table)
+    for name in 3 * list(table):
+        gaps = table[name].isna()
+        rest = filled.drop(columns=name).apply(lambda own: own.cat.codes if is_category(own) else own)
+        kind = ensemble.RandomForestClassifier if is_category(table[name]) else ensemble.RandomForestRegressor
+        forest = kind(max_features="sqrt", n_jobs=-1, random_state=0).fit(rest[~gaps], table[name][~gaps])
+        filled.loc[gaps, name] = forest.predict(rest[gaps])
+    return filled
+
+
+def fill_error(fill: Callable[[Frame], Frame], table: Frame) -> list[float]:
+    """The columns' summed errors, as a share of those of means and modes."""
+    hidden = table.notna() & (np.random.default_rng(0).random(table.shape) < HIDDEN_SHARE)
+
+    def error(filled: Frame, name: str) -> Any:
+        guess, truth = filled[name][hidden[name]], table[name][hidden[name]]
+        if is_category(truth):
+            return np.mean(guess.astype(str) != truth.astype(str))
+        return np.sqrt(np.mean((guess - truth) ** 2)) / table[name].std()
+
+    own, plain = fill(table.mask(hidden)), plain_fills(table.mask(hidden))
+    return [sum(error(own, name) for name in table) / sum(error(plain, name) for name in table)]
+
+
+def sample_figures(table: Frame, **options: Any) -> list[float]:
+    """A detector's AUC against unseen rows, and the share of samples that lie nearer to the training rows."""
+    whole = table.loc[:, table.notna().mean() >= 0.7].dropna()
+    count = len(whole) // 2
+    seen, unseen = whole[:count], whole[count : 2 * count]
+    rows = pd.concat(
+        [seen, unseen, ours(seen, **options).sample(count).astype(whole.dtypes)], ignore_index=True
+    )
+    detector = ensemble.HistGradientBoostingClassifier(random_state=0)
+    auc = cross_val_score(detector, rows[count:], np.arange(2 * count) >= count, scoring="roc_auc", cv=3)
+    ranks = rows.apply(lambda own: own if is_category(own) else own.rank(pct=True))
+    *real, drawn = np.split(pd.get_dummies(ranks).to_numpy(float), 3)
+    to_seen, to_unseen = (NearestNeighbors().fit(part).kneighbors(drawn, 1)[0] for part in real)
+    return [auc.mean(), np.mean((to_seen < to_unseen) + (to_seen == to_unseen) / 2)]
+
+
+def our_predictor(classifies: bool, rows: int) -> Any:
+    return (cda.CDAClassifier if classifies else cda.CDARegressor)(random_state=0)
+
+
+def boosted_trees(classifies: bool, rows: int) -> Any:
+    kind = ensemble.HistGradientBoostingClassifier if classifies else ensemble.HistGradientBoostingRegressor
+    leaves = 31 if rows > FEW_ROWS else 8
+    return kind(
+        learning_rate=0.05, max_iter=150, max_leaf_nodes=leaves, l2_regularization=1, early_stopping=False
+    )
+
+
+def prediction_loss(make: Callable[[bool, int], Any], table: Frame) -> list[float]:
+    """Log loss or RMSE as a share of a constant's, on a quarter of the rows, or on all four if few."""
+    X, y = table.iloc[:, :-1], table.iloc[:, -1]
+    splits = list((StratifiedKFold if is_category(y) else KFold)(4).split(X, y))
+    shares = []
+    for training, test in splits if len(table) < FEW_ROWS else splits[:1]:
+        model = make(is_category(y), len(training)).fit(X.iloc[training], y.iloc[training].to_numpy())
+        rows, truth = X.iloc[test], y.iloc[test]
+        if is_category(y):
+            loss = log_loss(truth, model.predict_proba(rows), labels=model.classes_)
+            shares.append(loss / stats.entropy(y.value_counts()))
+        else:
+            shares.append(np.sqrt(np.mean((model.predict(rows) - truth) ** 2)) / truth.std())
+    return [float(np.mean(shares))]
+
+
+def compare(title: str, tables: dict[str, Frame], sides: dict[str, Callable[[Frame], list[float]]]) -> None:
+    print_heading(title, "Table", *sides)
+    figures: dict[str, list[list[float]]] = {side: [] for side in sides}
+    seconds = dict.fromkeys(sides, 0.0)
+    for name, table in tables.items():
+        for side, measure in sides.items():
+            start = time.perf_counter()
+            figures[side].append(measure(table))
+            seconds[side] += time.perf_counter() - start
+        print_row(name, *(" / ".join(f"{x:.3f}" for x in own[-1]) for own in figures.values()))
+    print_row("mean", *(" / ".join(f"{x:.3f}" for x in np.mean(own, axis=0)) for own in figures.values()))
+    print_row("seconds for all", *(f"{own:.0f}" for own in seconds.values()))
 
 
 def main() -> None:
+    variants = VARIANTS.items()
+    jobs: dict[str, dict[str, Callable[[Frame], list[float]]]] = {
+        "fill": {"cda": partial(fill_error, our_fills), "missForest": partial(fill_error, miss_forest)},
+        "sample": {"cda": sample_figures},
+        "predict": {
+            "cda": partial(prediction_loss, our_predictor),
+            "boosted trees": partial(prediction_loss, boosted_trees),
+        },
+        "fill-by-noise": {name: partial(fill_error, partial(our_fills, **own)) for name, own in variants},
+        "sample-by-noise": {name: partial(sample_figures, **own) for name, own in variants},
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seeds", type=int, default=3, help="default 3")
-    parser.add_argument(
-        "--imputers", nargs="*", default=["mean", "KNN", "Iterative"], help="the peers to run"
-    )
-    args = parser.parse_args()
-    train_file, test_file = args.folder / "adult.data", args.folder / "adult.test"
-    train, test = read(train_file), read(test_file)
-    renaming = ["--label-map", ">50K.=>50K", "--label-map", "<=50K.=<=50K"]
-    errors, imputations = defaultdict(list), defaultdict(list)
-    with tempfile.TemporaryDirectory() as folder:
-        model, gappy_file, filled_file = (Path(folder, name) for name in ("model", "gappy.csv", "filled.csv"))
-        for seed in range(args.seeds):
-            command("train", train_file, "--label", "last", "--seed", seed, "-o", model)
-            probe = command("probe", model, train_file, "--test", test_file, "--label", "last", *renaming)
-            for name, error in {
-                "`cda probe`": probe["test_error"],
-                **classifier_errors(train, test, seed),
-            }.items():
-                errors[name].append(error)
-
-            truth = test.drop(columns=14)
-            hidden = truth.notna() & (np.random.default_rng(seed).random(truth.shape) < HIDDEN_SHARE)
-            gappy = truth.mask(hidden)
-            gappy.to_csv(gappy_file, header=False, index=False, float_format="%d")
-            command("impute", model, gappy_file, "-o", filled_file)
-            imputations["`cda impute`"].append(imputation_errors(read(filled_file), truth, hidden))
-            for name, make in IMPUTERS.items():
-                if any(word in name for word in args.imputers):
-                    imputations[name].append(
-                        imputation_errors(filled_by(make(seed), train, gappy), truth, hidden)
-                    )
-
-    print(f"Each figure is the mean of {args.seeds} seeds.\n\n| Classifier | Test error |\n|---|---|")
-    for name, values in errors.items():
-        print(f"| {name} | {np.mean(values):.2%} |")
-    print("\n| Imputer | RMSE in standard deviations | Wrong categories |\n|---|---|---|")
-    for name, pairs in imputations.items():
-        print("| {} | {:.3f} | {:.1%} |".format(name, *np.mean(pairs, axis=0)))
+    parser.add_argument("--jobs", nargs="+", choices=jobs, default=["fill", "sample", "predict"])
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="the tables to use; by default all")
+    arguments = parser.parse_args()
+    paths = {path.name.split(".")[0]: path for path in sorted(arguments.folder.glob("*.csv.gz"))}
+    tables = {name: read(path) for name, path in paths.items() if name in (arguments.only or paths)}
+    if not tables:
+        parser.error("give a folder that holds .csv.gz files")
+    warnings.simplefilter("ignore", cda.DataWarning)
+    for job in arguments.jobs:
+        compare(job, tables, jobs[job])
 
 
 if __name__ == "__main__":

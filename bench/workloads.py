@@ -18,7 +18,6 @@ NOISE = 0.2
 LEARNING_RATE = 0.02
 ROWS = 5120  # Whole batches of 20 and of 256.
 ENCODED_ROWS = 50_000
-TABLE_EPOCHS = 6  # For each stage.
 PROBE_L2 = 0.02
 DEEP_INPUTS, DEEP_DEPTH, DEEP_UNITS, DEEP_OUTPUTS, DEEP_BATCH = 200, 3, 256, 500, 256  # As deep_step.cpp.
 

@@ -148,10 +148,13 @@ void Arguments::output(std::string placeholder, std::string help, fs::path& path
 
 void Arguments::value(const Argument& argument, const std::function<void(const std::string&)>& take) {
   const bool is_positional = !argument.name.starts_with('-');
+  const bool is_optional = argument.name.starts_with('[');
   const std::string help = argument.help + (argument.required ? " Required." : "");
-  state_->app.add_option_function<std::string>(argument.name, take, help)
+  state_->app
+      .add_option_function<std::string>(
+          is_optional ? argument.name.substr(1, argument.name.size() - 2) : argument.name, take, help)
       ->option_text(is_positional ? " " : argument.placeholder)
-      ->required(argument.required || is_positional);
+      ->required(argument.required || (is_positional && !is_optional));
 }
 
 void Arguments::repeated(const Argument& argument, const std::function<void(const std::string&)>& take) {

@@ -18,7 +18,7 @@ struct Argument {
   std::string name;         ///< Such as "DATA", "--test" or "-o,--output".
   std::string placeholder;  ///< Stands for a flag's value.
   std::string help;
-  bool required = false;  ///< Positional arguments always are.
+  bool required = false;  ///< A positional argument always is, unless its name is in brackets.
 };
 
 /// As --device takes it.

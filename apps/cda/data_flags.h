@@ -21,6 +21,7 @@ class DataArgument {
   DataArgument& operator=(const DataArgument&) = delete;
 
   bool given() const { return !source_.empty(); }
+  void set_source(std::string source) { source_ = std::move(source); }
   Dataset read() const;
   /// Reads the rows as `model` takes them, and has later sets read so too. The model must outlive those.
   Dataset read_for(const Model& model);

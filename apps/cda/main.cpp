@@ -17,6 +17,7 @@
 // clang-format off
 #define CDA_COMMANDS(each) \
   each(demo)               \
+  each(columns)            \
   each(train)              \
   each(encode)             \
   each(denoise)            \

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,7 @@ struct FinetuneOptions {
   std::optional<double> validation;  ///< The share of the labelled rows to hold out, or 0.
   bool retrain = true;               ///< After validation, make the best run again on all rows.
   std::uint64_t seed = 0;
+  bool are_classes = false;  ///< Take the labels for classes even if they look like a quantity.
 };
 
 /// One way from a model to a classifier. The probe has no epochs and no rates.
@@ -50,7 +52,11 @@ struct FinetuneRun {
 
 std::string to_json(const FinetuneRun& run);
 
-/// A linear head on features. It is a plain value: any number of threads can use one at once.
+/// Fine-tuned networks that each left one fold of the labelled rows out, with their calibration.
+struct Ensemble;
+
+/// A linear head on features, or for a table an ensemble. It is a plain value: any number of threads can use
+/// one at once.
 struct Classifier {
   Model model;         ///< As pretrained. It turns rows into the encoder's inputs.
   Parameters encoder;  ///< As fine-tuned. Empty where the features are the model's own.
@@ -59,6 +65,7 @@ struct Classifier {
   std::vector<FinetuneRun> candidates;  ///< All that validation chose among.
   /// What the labels were before they were spelt: "text", "integer", "number" or "boolean". Empty if unknown.
   std::string label_type;
+  std::shared_ptr<const Ensemble> ensemble;  ///< If there is one, the head has only the classes.
 };
 
 /// Trains the model's encoder and a softmax head on the labelled rows; the others are skipped.

@@ -73,12 +73,48 @@ struct Autoencoder {
 /// level than their own.
 std::vector<double> trained_levels(const Autoencoder& layer);
 
+/// Where a table's usual rows lie, in its standardised numbers x. It has no single row.
+struct Bulk {
+  Matrix whitening;  ///< The points are x · whitening, or x where it is empty.
+  Matrix centres;    ///< Of clusters of points.
+  Matrix shares;     ///< 1 × clusters.
+};
+
 /// What anomaly scores are made with, and measured against.
 struct Detector {
   std::optional<Autoencoder> layer;  ///< A network of its own. Without one, the model's first layer serves.
-  Matrix scales;                     ///< The usual errors at each noise level, by which a row's are divided.
-  Matrix scores;                     ///< 1 × rows, sorted: of the rows that p-values compare with.
-  bool held_out = false;             ///< Whether the network never learnt from those rows.
+  /// The usual errors at each noise level, by which a row's are divided. Under the conditional loss, the
+  /// median and the power of each of the score's two terms.
+  Matrix scales;
+  Matrix scores;            ///< 1 × rows, sorted: of the rows that p-values compare with.
+  bool held_out = false;    ///< Whether the network never learnt from those rows.
+  std::vector<Bulk> bulks;  ///< Under the conditional loss, that of each member's rows. There may be none.
+};
+
+/// Gaps that another column explains, as "no garage" explains a gap in the garage's year.
+struct StructuralGap {
+  std::size_t column = 0;  ///< Wherever this one has `value`, there is a gap.
+  float value = 0;
+};
+
+/// How far a column's predictions follow the network, and a Gaussian model of the rows:
+///   p ∝ marginal · (network / marginal)^network · (Gaussian / marginal)^gaussian
+/// Both are 0 where nothing predicts the column.
+struct Trust {
+  float network = 1;
+  float gaussian = 0;
+  float doubt = 0;  ///< The standard error of a factor on both.
+};
+
+/// How well a table's column is predicted from the others, in rows that the predicting member never saw.
+struct ColumnFit {
+  std::size_t known = 0;  ///< About how many of the training rows have a value.
+  std::size_t cells = 0;  ///< That were measured. Without any, the errors are 0.
+  float error = 0;        ///< Of their fills: the root mean square, or the share of wrong categories.
+  float baseline = 0;     ///< The same for the column's mean, or its commonest category.
+  Trust trust;
+  std::size_t gaussian_width = 0;  ///< How many of the Gaussian's variables are this column's.
+  std::optional<StructuralGap> structural;
 };
 
 /// A trained model. It is a plain value: any number of threads can use one at once.
@@ -87,6 +123,9 @@ struct Model {
   Schema schema;
   Matrix examples;  ///< A few training rows as they were given, for the report.
   std::optional<Detector> detector;
+  std::vector<ColumnFit> column_fits;  ///< For each column under the conditional loss, or empty.
+  std::vector<Matrix>
+      gaussians;  ///< With those, each member's precision matrix over its mean. There may be none.
 
   std::size_t input_width() const { return schema.width; }
 };

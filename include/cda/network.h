@@ -68,6 +68,8 @@ struct Network {
   std::vector<Tensor> tensors;
   std::size_t code = 0;  ///< The value that holds the features.
   std::vector<Output> outputs;
+  std::vector<float>
+      positions;  ///< For each output that is a bin under a bell, where it lies. It may be empty.
   /// For each output, the input that would give its target away. Under noise, it has a loss only where that
   /// input is 0. Empty if every output has a loss.
   std::vector<std::uint32_t> revealed_by;

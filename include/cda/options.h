@@ -14,7 +14,7 @@ enum class Preset { automatic, paper, fast, table, counts, best };
 enum class Schedule { cascade, joint, alternating, scheduled, independent };
 enum class Corruption { mask, gaussian, salt_pepper, swap };
 enum class Activation { sigmoid, rectifier, thresholded, silu };
-enum class Loss { cross_entropy, squared, by_column, multinomial };
+enum class Loss { cross_entropy, squared, by_column, multinomial, conditional };
 enum class Optimizer { sgd, momentum, adam };
 enum class RateSchedule { constant, ramp };
 enum class ValidateBy { error, loss };
@@ -65,6 +65,8 @@ struct Settings {
   Field<double> dropout{};
   Field<double> weight_decay{};
   Field<std::size_t> average{};
+  Field<double> max_noise{};
+  Field<bool> cross_validate{};
 
   bool operator==(const Settings&) const = default;
 };

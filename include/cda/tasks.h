@@ -1,13 +1,13 @@
 #pragma once
 
-#include <optional>
-
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
+#include <optional>
 #include <vector>
+
 #include "cda/context.h"
 #include "cda/data.h"
 #include "cda/matrix.h"
@@ -41,6 +41,11 @@ struct ImputeOptions {
   /// Which of the random imputations to make, counted from 0. Without one, each gap gets its best estimate.
   std::optional<std::size_t> draw;
   std::uint64_t seed = 0;
+  /// The columns to fill: names, or positions from 1. By default all, but for their structural gaps.
+  std::vector<std::string> columns;
+  bool fills_structural_gaps = false;
+  /// Is told how many cells were filled in each of the model's columns.
+  std::function<void(std::span<const std::size_t>)> on_filled;
 };
 
 /// `rows` with their gaps filled and all other values as they were. A table's come in the model's columns.
@@ -68,6 +73,8 @@ Table::Changes imputed_cells(const Model& model, const Table& table, const Imput
 struct SampleOptions {
   std::size_t steps = 4;  ///< Of corrupting and reconstructing. 0 gives the chain's start.
   std::uint64_t seed = 0;
+  /// For a table: columns, each with the text of the value that all samples are to have.
+  std::vector<std::pair<std::string, std::string>> given;
 };
 
 /// New rows like the training rows and on their scale, each from a chain of its own through the first layer.
@@ -75,9 +82,21 @@ struct SampleOptions {
 Matrix sample(const Model& model, std::size_t count, const SampleOptions& options = {},
               const Context& context = {});
 
+/// How samples compare with real rows. For both shares, 0.5 is ideal.
+struct SampleCheck {
+  double detector_auc = 0;  ///< Of a forest that tells samples from real rows.
+  /// How often a sample lies nearer to a real row than a real row does to another.
+  double nearer = 0;
+  std::size_t copies = 0;  ///< Samples that equal a real row.
+};
+
+/// Of what `sample` gave. Throws InputError unless there are 20 of each.
+SampleCheck check_samples(const Model& model, const Matrix& samples, const Rows& real,
+                          const Context& context = {});
+
 /// One value of each for each row, which depends on no other row.
 struct Scores {
-  std::vector<float> scores;  ///< Higher is more unusual. The training rows' mean is about 1.
+  std::vector<float> scores;  ///< Higher is more unusual. A usual row has about 1.
   /// How often a normal row is at least as unusual. NaN for a model that was only trained in parts.
   std::vector<double> p_values;
 };
@@ -93,6 +112,18 @@ Matrix score_contributions(const Model& model, const Rows& rows, const Context& 
 /// `top` columns that contributed most. Returns how many rows have a p-value under 0.05.
 std::size_t write_scores(const std::filesystem::path& destination, const Model& model, const Dataset& data,
                          std::size_t top, std::ostream& standard_output, const Context& context = {});
+
+/// Writes a CSV file that lists each suspect cell, with the value expected there and its 95% range. Returns
+/// how many there are. Throws InputError unless the model has the conditional loss.
+std::size_t write_suspect_cells(const std::filesystem::path& destination, const Model& model,
+                                const Dataset& data, std::ostream& standard_output,
+                                const Context& context = {});
+
+/// The name of one of the model's columns. One that has none is "column_N".
+std::string column_name(const Model& model, std::size_t column);
+
+/// An error of the column's `ColumnFit` in words, such as "12.5% wrong" or "±3.1".
+std::string error_text(const Model& model, std::size_t column, float error);
 
 /// How to draw what a task makes of `rows`, or without any, samples. Nothing unless they or the model are of
 /// images.

@@ -63,6 +63,7 @@ void bind_classifier(nb::module_& m) {
       .def("__setstate__", [](Classifier* self, const nb::bytes& bytes) {
         new (self) Classifier(deserialize_classifier(view(bytes)));
       });
+  bind_regressor(m);
   m.def("load_classifier", &load_classifier, "path"_a, unlocked);
   m.def("holds_classifier", &holds_classifier, "path"_a, unlocked);
   m.def(

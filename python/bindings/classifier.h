@@ -5,5 +5,6 @@
 namespace cda::python {
 
 void bind_classifier(nanobind::module_& m);
+void bind_regressor(nanobind::module_& m);
 
 }  // namespace cda::python

@@ -1,5 +1,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include "arrays.h"
@@ -19,11 +21,11 @@ void bind_denoising(nb::module_& m) {
   m.def(
       "sample",
       [](const Model& model, std::size_t count, std::optional<std::size_t> steps, std::uint64_t seed,
-         const Context& context) {
-        const SampleOptions options{steps.value_or(SampleOptions().steps), seed};
+         const std::vector<std::pair<std::string, std::string>>& given, const Context& context) {
+        const SampleOptions options{steps.value_or(SampleOptions().steps), seed, given};
         return to_array(without_gil([&] { return sample(model, count, options, context); }));
       },
-      "model"_a, "count"_a, "steps"_a, "seed"_a, "context"_a);
+      "model"_a, "count"_a, "steps"_a, "seed"_a, "given"_a, "context"_a);
   m.def(
       "sample_shape",
       [](const Model& model) {

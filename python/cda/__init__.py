@@ -1,4 +1,4 @@
-"""Composite denoising autoencoders, as a scikit-learn transformer and classifier."""
+"""Composite denoising autoencoders, as scikit-learn estimators."""
 
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
@@ -10,6 +10,7 @@ from cda._loading import load
 from cda._outliers import CDAOutlierDetector
 from cda._plots import plot_filters, plot_history
 from cda._probe import ProbeResult, probe
+from cda._regressor import CDARegressor
 from cda._report import block_statistics, report
 from cda._search import SearchResult, search
 from cda._warnings import DataWarning
@@ -19,6 +20,7 @@ __all__ = [
     "CDAClassifier",
     "CDAImputer",
     "CDAOutlierDetector",
+    "CDARegressor",
     "CompositeDenoisingAutoencoder",
     "DataWarning",
     "DivergedError",

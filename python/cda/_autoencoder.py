@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Self
 
@@ -24,7 +24,7 @@ from cda._data import (
     rows_of,
     with_origins,
 )
-from cda._frames import frame_of, is_frame
+from cda._frames import frame_of, is_frame, library_of
 from cda._matching import GivenArray, GivenTable, matched
 from cda._outputs import require_no_model_at
 from cda._parameters import AutoencoderParameters
@@ -52,6 +52,10 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         measured, `validation_loss` and `validation_error`; and in a stack, its `layer`.
     kept_epochs_ : list of tuple
         For each layer, the epochs of each stage that early stopping kept. Empty without it.
+    quality_ : pandas.DataFrame
+        For each column of a table, from `cells` that the filling member never learnt from: the `error` of its
+        fills, and the `baseline` error of its mean or mode. Each is a root mean square, or a share of wrong
+        categories.
     n_features_in_ : int
         The number of values in a row or image.
     feature_names_in_ : ndarray of str
@@ -69,6 +73,8 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
 
     if __doc__:
         __doc__ = inspect.cleandoc(__doc__).format(parameters=inspect.getdoc(AutoencoderParameters.__init__))
+
+    _frame_library: str | None = None
 
     def fit(
         self,
@@ -112,7 +118,9 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
             job.validation_targets = rows_beside(X, target_val, self, "target_val")
         if init_from is not None:
             job.start = init_from._fitted_model()
-        return self._adopt(_core.train(job, context_of(self)))
+        self._adopt(_core.train(job, context_of(self)))
+        self._frame_library = library_of(X)
+        return self
 
     def partial_fit(self, X: Data, y: object = None, stage: int | None = None) -> Self:
         """Make one shuffled pass over `X`, keeping the optimiser's state for the next; `y` is ignored.
@@ -150,15 +158,22 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         """Return `X` without its noise, on the same scale and in the same shape, a data frame as one.
 
         Images are changed as much as their noise calls for. `sigma` is the standard deviation of
-        their Gaussian noise in the units of `X`; by default each image's is estimated. Other rows,
-        and images under `one_pass`, get the network's plain reconstruction.
+        their Gaussian noise in the units of `X`; by default each image's is estimated. In a table,
+        suspect cells and gaps get their expected values. Other rows, and all under `one_pass`, get the
+        network's plain reconstruction.
         """
         model = self._fitted_model()
         data, sigma = matched(X, self, model, any_order=True), None if sigma is None else float(sigma)
         return data.replaced(_core.denoise(model, data.rows, sigma, bool(one_pass), context_of(self)))
 
     def impute(
-        self, X: Data, *, mask: Data = None, draws: int | None = None, random_state: object = 0
+        self,
+        X: Data,
+        *,
+        mask: Data = None,
+        columns: Sequence[str | int] | None = None,
+        draws: int | None = None,
+        random_state: object = None,
     ) -> Any:
         """Return a copy of `X` with its gaps filled. A data frame keeps its index, column order and dtypes.
 
@@ -166,39 +181,60 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         ----------
         mask : array, optional
             More gaps in an array `X`, wherever this is not 0: one mask for all rows, or one for each.
+        columns : list, optional
+            Fill only these: names, or positions from 0. By default all, except for structural gaps, such as a
+            garage's year where there is no garage. Those stay, with a warning.
         draws : int, optional
             Make this many random imputations in place of the best estimates: a list of frames, or an
             array with one more axis in front.
         random_state : int, RandomState or None
-            Decides the draws, as `--seed` does for `cda impute`. `None` gives fresh ones at each call.
+            Decides the draws, as `--seed` does for `cda impute`. By default, each call has new ones.
         """
         data, marks = matched(X, self, self._fitted_model(), any_order=True), None
         if mask is not None:
             if is_frame(X):
                 raise _core.InputError("mask is for arrays. For a frame, give X.mask(mask) as X.")
             marks = as_rows(np.atleast_2d(mask), self, "mask")
+        names = [] if columns is None else [_column_text(name) for name in np.array(columns, object, ndmin=1)]
+        if columns is not None and not names:
+            raise _core.InputError("columns is empty. Name some, or leave it out to fill all.")
         if draws is None:
-            return self._imputed(data, marks)
+            return self._imputed(data, marks, names)
         if not (isinstance(draws, Integral) and 1 <= int(draws) <= _core.max_draws):
             raise _core.InputError(f"draws is {draws!r}. Give a whole number from 1 to {_core.max_draws}.")
         seed = seed_of(random_state)
-        results = [self._imputed(data, marks, draw, seed) for draw in range(draws)]
+        results = [self._imputed(data, marks, names, draw, seed) for draw in range(draws)]
         return results if is_frame(X) else np.stack(results)
 
-    def sample(self, n_samples: int = 1, *, steps: int | None = None, random_state: object = 0) -> Any:
-        """Return new rows or images, in the shape and on the scale of the training data.
+    def sample(
+        self,
+        n_samples: int = 1,
+        *,
+        given: Mapping[str | int, object] | None = None,
+        steps: int | None = None,
+        random_state: object = 0,
+    ) -> Any:
+        """Return new rows or images, in the form and on the scale of the training data.
 
-        A table whose columns aren't all plain numbers comes as a pandas frame.
-        Each is corrupted and reconstructed `steps` times, by default 4. `random_state` decides the
-        draws, as `--seed` does for `cda sample`; `None` gives fresh ones at each call.
+        A model that was loaded from a file gives a pandas frame, unless its columns are all plain numbers.
+
+        Parameters
+        ----------
+        given : dict, optional
+            For a table: columns, each with the value that all samples are to have.
+        steps : int, optional
+            How often each is corrupted and reconstructed; by default 4.
+        random_state : int, RandomState or None
+            Decides the draws, as `--seed` does for `cda sample`. `None` gives fresh ones at each call.
         """
         model = self._fitted_model()
         for name, value in {"n_samples": n_samples, "steps": 0 if steps is None else steps}.items():
             if not (isinstance(value, Integral) and 0 <= int(value) < 2**64):
                 raise _core.InputError(f"{name} is {value!r}. Give a whole number that is not negative.")
-        rows = _core.sample(model, n_samples, steps, seed_of(random_state), context_of(self))
-        if model.is_table and not _core.are_plain_numbers(model.columns):
-            return frame_of(model.columns, rows)
+        cells = [(_column_text(name), str(value)) for name, value in (given or {}).items()]
+        rows = _core.sample(model, n_samples, steps, seed_of(random_state), cells, context_of(self))
+        if self._frame_library or (model.is_table and not _core.are_plain_numbers(model.columns)):
+            return frame_of(model, rows, self._frame_library or "pandas")
         return with_origins(rows, model.columns).reshape(-1, *_core.sample_shape(model))
 
     def score_samples(self, X: Data) -> Floats:
@@ -246,6 +282,14 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         return [tuple(epochs) for epochs in self._fitted_model().kept_epochs()]
 
     @property
+    def quality_(self) -> Any:
+        import pandas as pd
+
+        if not (lines := _core.quality(self._fitted_model())):
+            raise AttributeError("only a model that `fit` trained with the table preset has quality_.")
+        return pd.DataFrame(lines, columns=["column", "cells", "error", "baseline"]).set_index("column")
+
+    @property
     def _n_features_out(self) -> int:
         return self._fitted_model().feature_count
 
@@ -271,10 +315,14 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         self,
         data: GivenArray | GivenTable,
         mask: _core.Rows | None = None,
+        columns: Sequence[str] = (),
         draw: int | None = None,
         seed: int = 0,
+        *,
+        fills_all: bool = False,
     ) -> Any:
-        return data.filled(_core.fills(self._model, data.source, mask, draw, seed, context_of(self)))
+        fills = _core.fills(self._model, data.source, mask, draw, seed, columns, fills_all, context_of(self))
+        return data.filled(fills)
 
     def _weights(self, name: str, compute: Callable[[_core.Model], Floats]) -> Floats:
         """Compute an array when first asked. It is read-only, since the model would not see a change."""
@@ -298,6 +346,11 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
 
 def _without_lone_row(matrix: Floats) -> Floats:
     return matrix.ravel() if len(matrix) == 1 else matrix
+
+
+def _column_text(column: object) -> str:
+    """The library counts positions from 1."""
+    return str(int(column) + 1) if isinstance(column, Integral) else str(column)
 
 
 def _counted(name: str, number: object) -> int | None:

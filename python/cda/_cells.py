@@ -43,7 +43,9 @@ def cells_like(own: pa.ChunkedArray, column: _core.Column, values: NDArray[Any],
 
 
 def natural_cells(column: _core.Column, values: NDArray[Any]) -> pa.Array:
-    """Return `values` in the type that suits the model's column."""
+    """Return `values` in the type that suits the model's column, with nulls for NaN."""
+    if (gaps := np.isnan(values)).any():
+        return natural_cells(column, np.nan_to_num(values)).take(pa.array(np.arange(len(gaps)), mask=gaps))
     if column.type == _core.ColumnType.boolean:
         return pa.array(values.round().astype(bool))
     if column.is_categorical:
@@ -52,7 +54,11 @@ def natural_cells(column: _core.Column, values: NDArray[Any]) -> pa.Array:
     numbers = np.longdouble(column.origin) + values
     if column.type == _core.ColumnType.date:
         return _whole(numbers * SECONDS_IN_A_DAY).cast(pa.timestamp("s"))
-    return numbers_like(pa.int64() if column.type == _core.ColumnType.whole else pa.float64(), numbers)
+    if column.type == _core.ColumnType.whole:
+        return numbers_like(pa.int64(), numbers)
+    # By way of its shortest digits, 0.1 in float32 becomes 0.1 in float64.
+    digits = pa.array(values.astype(np.float32)).cast(pa.string()).cast(pa.float64()).to_numpy()
+    return pa.array(column.origin + digits)
 
 
 def numbers_like(kind: pa.DataType, numbers: NDArray[Any]) -> pa.Array:

@@ -1,36 +1,31 @@
 """The scikit-learn classifier."""
 
-import copy
-import json
 import os
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, clone
+from sklearn.base import ClassifierMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data, Floats, as_stored
-from cda._estimator import Estimator
+from cda._finetuned import Finetuned
 from cda._frames import is_frame
 from cda._labels import MISSING, encode_labels, spell
 from cda._matching import matched
 from cda._outputs import require_no_model_at
 from cda._settings import context_of, seed_of
 
-COUNTS = ("epochs", "batch_size")
-NUMBERS = ("learning_rate", "encoder_rate", "dropout", "noise", "validation")
-SHARED_WITH_THE_AUTOENCODER = ("random_state", "device", "n_jobs", "verbose")
 
-
-class CDAClassifier(ClassifierMixin, Estimator):
+class CDAClassifier(ClassifierMixin, Finetuned):
     """Pretrain an autoencoder on all rows, then fine-tune it under a softmax head on those with labels.
+
+    For a table, each member is fine-tuned without one fold of the rows, on which it stops early and is
+    calibrated. There `validation` only tells 0 from any other share, and `retrain` has no effect.
 
     Parameters
     ----------
@@ -153,7 +148,7 @@ class CDAClassifier(ClassifierMixin, Estimator):
         """Return the probability of each class for each row of `X`."""
         check_is_fitted(self)
         rows = matched(X, self, self.autoencoder_._model).rows
-        return self._classifier.probabilities(rows, context_of(self._with_own_settings(self.autoencoder_)))
+        return self._classifier.probabilities(rows, self._context())
 
     def predict(self, X: Data) -> NDArray[Any]:
         """Return the likeliest class of each row of `X`."""
@@ -179,34 +174,12 @@ class CDAClassifier(ClassifierMixin, Estimator):
         require_no_model_at(path)
         self._classifier.to_onnx(path)
 
-    def _autoencoder_to_fit(self) -> CompositeDenoisingAutoencoder:
-        """Return a clone of the parameter, or what a FrozenEstimator holds."""
-        if self.autoencoder is None:
-            return CompositeDenoisingAutoencoder()
-        is_frozen = isinstance(self.autoencoder, FrozenEstimator)
-        autoencoder = self.autoencoder.estimator if is_frozen else self.autoencoder
-        if not isinstance(autoencoder, CompositeDenoisingAutoencoder):
-            raise _core.InputError(f"autoencoder is {autoencoder!r}. Give a CompositeDenoisingAutoencoder.")
-        return autoencoder if is_frozen else clone(autoencoder)
-
-    def _with_own_settings(self, autoencoder: CompositeDenoisingAutoencoder) -> CompositeDenoisingAutoencoder:
-        """Return a shallow copy, which shares any fitted model."""
-        result = copy.copy(autoencoder)
-        for name in SHARED_WITH_THE_AUTOENCODER:
-            if getattr(self, name) is not None:
-                setattr(result, name, getattr(self, name))
-        return result
-
     def _options(self, seed: int) -> _core.FinetuneOptions:
         if not self.finetune:
             return _core.FinetuneOptions("probe", seed=seed)
-        given = {name: getattr(self, name) for name in COUNTS + NUMBERS if getattr(self, name) is not None}
-        for name, value in given.items():
-            if name in COUNTS and not (isinstance(value, Integral) and 0 <= int(value) < 2**63):
-                raise _core.InputError(f"{name} is {value!r}. Give a whole number, 1 or more.")
-            if not isinstance(value, Real):
-                raise _core.InputError(f"{name} is {value!r}. Give a number.")
-        return _core.FinetuneOptions(str(self.method), retrain=bool(self.retrain), seed=seed, **given)
+        return _core.FinetuneOptions(
+            str(self.method), retrain=bool(self.retrain), seed=seed, **self._numbers()
+        )
 
     def _encoded(self, y: Any, count: int) -> tuple[NDArray[Any], list[int]]:
         classes, codes = encode_labels(y, self.missing_label)
@@ -220,22 +193,6 @@ class CDAClassifier(ClassifierMixin, Estimator):
         self, classifier: _core.Classifier, autoencoder: CompositeDenoisingAutoencoder, classes: NDArray[Any]
     ) -> Self:
         self._classifier = classifier
-        self.autoencoder_ = autoencoder
         self.classes_ = classes
-        self.run_: dict[str, Any] = json.loads(classifier.run_json())
-        self.n_features_in_ = autoencoder.n_features_in_
-        if hasattr(autoencoder, "feature_names_in_"):
-            self.feature_names_in_ = autoencoder.feature_names_in_
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
+        self._describe(autoencoder, classifier.run_json())
         return self
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        if isinstance(self.autoencoder, Estimator):
-            tags.input_tags.allow_nan = get_tags(self.autoencoder).input_tags.allow_nan
-        else:
-            tags.input_tags.allow_nan = True
-        tags.input_tags.sparse = True
-        tags.input_tags.three_d_array = True
-        return tags

@@ -101,12 +101,27 @@ def changed(frame: Frame, table: pa.Table, changes: Iterable[Change]) -> Frame:
     return table
 
 
-def frame_of(columns: list[_core.Column], values: NDArray[Any]) -> Frame:
-    """Return new rows, which are `values` in a model's `columns`, as a pandas frame."""
-    import pandas as pd
+def library_of(data: object) -> str | None:
+    """Return the library in which rows like those of a frame come back."""
+    if not is_frame(data):
+        return None
+    return "pandas" if is_pandas(data) else "polars" if hasattr(data, "with_columns") else "pyarrow"
 
-    pairs = zip(columns, values.T, strict=True)
-    return pd.DataFrame({column.name: natural_cells(column, own).to_pandas() for column, own in pairs})
+
+def frame_of(model: _core.Model, values: NDArray[Any], library: str) -> Frame:
+    """Return new rows, which are `values` in the model's columns, as a frame of that library."""
+    columns, names = model.columns, model.column_names
+    if model.is_table:
+        names = [column.name for column in columns] if model.training_names else []
+    cells = [natural_cells(columns[j], own) if columns else pa.array(own) for j, own in enumerate(values.T)]
+    table = pa.table(cells, names=names or [str(j) for j in range(len(cells))])
+    if library == "polars":
+        import polars as pl
+
+        return pl.from_arrow(table)
+    if library == "pyarrow":
+        return table
+    return table.to_pandas() if names else table.to_pandas().rename(columns=int)
 
 
 def _with_cells(own: pa.ChunkedArray, chosen: NDArray[np.bool_], cells: pa.Array) -> pa.Array:

@@ -66,7 +66,7 @@ class CDAImputer(OneToOneFeatureMixin, TransformerMixin, AutoencoderParameters):
         check_is_fitted(self)
         if _frames.is_frame(X):
             X = self._in_training_order(X)
-        filled = self.autoencoder_._imputed(matched(X, self, self.autoencoder_._model))
+        filled = self.autoencoder_._imputed(matched(X, self, self.autoencoder_._model), fills_all=True)
         if not _frames.is_frame(filled) or len(self._empty) == 0:
             return filled
         table = _frames.as_arrow(filled)

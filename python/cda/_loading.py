@@ -10,6 +10,7 @@ from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._classifier import CDAClassifier
 from cda._labels import unspell
+from cda._regressor import CDARegressor
 from cda._settings import parameters_of
 
 # A fitted estimator, or the path of a model file.
@@ -20,8 +21,12 @@ def load(path: str | os.PathLike[str]) -> Any:
     """Read a file that `save`, `cda train` or `cda finetune` wrote.
 
     A model comes back as a CompositeDenoisingAutoencoder with the parameters that it was trained with,
-    and a classifier as a CDAClassifier of such an autoencoder.
+    and a classifier or a regressor as a CDAClassifier or a CDARegressor of such an autoencoder.
     """
+    if _core.holds_regressor(path):
+        regressor = _core.load_regressor(path)
+        autoencoder = _autoencoder_of(regressor.model())
+        return CDARegressor(clone(autoencoder))._adopt(regressor, autoencoder)
     if not _core.holds_classifier(path):
         return _autoencoder_of(_core.load_model(path))
     classifier = _core.load_classifier(path)

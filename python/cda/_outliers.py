@@ -23,10 +23,10 @@ MOST_SPARSE_COLUMNS = 1000
 
 
 class CDAOutlierDetector(OutlierMixin, Estimator):
-    """Find unusual rows by how badly they are reconstructed at three levels of noise.
+    """Find rows whose cells don't fit each other, or that lie far from the usual ones.
 
-    It trains only the small network that `CompositeDenoisingAutoencoder(detector=True)` adds to its own, and
-    gives the same scores. Columns need no scaling, and may have gaps.
+    It gives the scores of a `CompositeDenoisingAutoencoder` of the table preset. Columns need no scaling,
+    and may have gaps. The training rows may hold the outliers themselves.
 
     Parameters
     ----------
@@ -35,7 +35,7 @@ class CDAOutlierDetector(OutlierMixin, Estimator):
         Scores and p-values don't depend on it.
     novelty : bool, default=True
         Whether that is a share of new rows that are like the training rows, or else of the training rows
-        themselves, which the network knows and finds less odd. Only the latter has `fit_predict`.
+        themselves. Only the latter has `fit_predict`.
     random_state, device, n_jobs, verbose
         As for `CompositeDenoisingAutoencoder`.
 
@@ -44,7 +44,7 @@ class CDAOutlierDetector(OutlierMixin, Estimator):
     offset_ : float
         `decision_function` is `score_samples` less this.
     autoencoder_ : CompositeDenoisingAutoencoder
-        Holds the network. Its `save` writes a model for `cda score`; its features are untrained.
+        The fitted model. Its `save` writes one for `cda score`.
     n_features_in_ : int
         The number of values in a row.
     feature_names_in_ : ndarray of str
@@ -69,13 +69,13 @@ class CDAOutlierDetector(OutlierMixin, Estimator):
         self.verbose = verbose
 
     def fit(self, X: Data, y: object = None) -> Self:
-        """Learn what is normal from `X`, holding some rows out for p-values; `y` is ignored."""
+        """Learn what is normal from `X`; `y` is ignored."""
         settings = self.get_params()
         share, for_new_rows = settings.pop("contamination"), settings.pop("novelty")
         if not isinstance(share, Real) or not 0 < float(share) <= 0.5:
             raise _core.InputError(f"contamination is {share!r}. Give a share above 0 and at most 0.5.")
         if not (sparse.issparse(X) and X.shape[1] > MOST_SPARSE_COLUMNS):
-            settings |= {"preset": "table", "noise": 0, "units": 1, "epochs": 0, "bins": 1, "detector": True}
+            settings["preset"] = "table"
         autoencoder = CompositeDenoisingAutoencoder(**settings).fit(X)
         usual = -_core.compared_scores(autoencoder._model) if for_new_rows else autoencoder.score_samples(X)
         self.offset_ = float(np.quantile(usual.astype(np.float64), float(share)))

@@ -53,6 +53,8 @@ class AutoencoderParameters(Estimator):
         dropout: float | None = None,
         weight_decay: float | None = None,
         average: int | None = None,
+        max_noise: float | None = None,
+        cross_validate: bool | None = None,
         layers: int | Sequence[Mapping[str, object]] | None = None,
         device: str = "auto",
         n_jobs: int | None = None,
@@ -87,9 +89,10 @@ class AutoencoderParameters(Estimator):
         activation : {'sigmoid', 'rectifier', 'thresholded', 'silu'}, default=None
             The hidden units' function. A thresholded unit passes its input only above 1 while training, and
             is a rectifier as a feature.
-        loss : {'cross-entropy', 'squared', 'by-column', 'multinomial'}, default=None
-            cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one; by-
-            column suits each column of a table and skips gaps; multinomial is for counts.
+        loss : {'cross-entropy', 'squared', 'by-column', 'multinomial', 'conditional'}, default=None
+            cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one;
+            multinomial is for counts. For tables, conditional predicts the distribution of each hidden
+            cell, and by-column rebuilds every cell.
         tied : bool, default=None
             Decode with the transpose of the encoder's weights.
         biases : bool, default=None
@@ -130,7 +133,7 @@ class AutoencoderParameters(Estimator):
         validate_by : {'error', 'loss'}, default=None
             What early stopping goes by: the probe's error if the rows have labels, or always the loss.
         bins : int, default=None
-            Under the by-column loss, also cut each number into at most this many classes of equal size.
+            Under the losses for tables, cut each number into at most this many bins.
         size_factors : bool, default=None
             Under the multinomial loss, scale each row to the median total before taking logs.
         detector : bool, default=None
@@ -149,6 +152,12 @@ class AutoencoderParameters(Estimator):
             A step shrinks the weights by this times its rate, as in AdamW.
         average : int, default=None
             Keep a running mean of the weights over about this many steps, and use that. 0 keeps the last.
+        max_noise : float, default=None
+            Give each row a noise level of its own, from its block's up to this, low ones more often. 0 is
+            off.
+        cross_validate : bool, default=None
+            Keep one fold of the rows from each member, for early stopping, quality figures and anomaly
+            scores.
         layers : int or sequence of dict, default=None
             How many layers to stack, or each layer's own options, which override the parameters above.
         device : {'auto', 'cpu', 'cuda', 'reference'}, default="auto"
@@ -200,6 +209,8 @@ class AutoencoderParameters(Estimator):
         self.dropout = dropout
         self.weight_decay = weight_decay
         self.average = average
+        self.max_noise = max_noise
+        self.cross_validate = cross_validate
         self.layers = layers
         self.device = device
         self.n_jobs = n_jobs

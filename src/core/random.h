@@ -3,11 +3,13 @@
 // Counter-based randomness: every draw is a pure function of a seed and its own coordinates, so no result
 // depends on the order of the draws, the thread count or the engine.
 
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -34,6 +36,13 @@ constexpr std::uint64_t mix64(std::uint64_t x) {
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
   x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
   return x ^ (x >> 31);
+}
+
+/// All gaps count alike, and so do both zeros.
+inline std::uint64_t hash_of(std::span<const float> row) {
+  std::uint64_t hash = 0;
+  for (const float x : row) hash = mix64(hash ^ (std::isnan(x) ? 1 : std::bit_cast<std::uint32_t>(x + 0.0F)));
+  return hash;
 }
 
 /// MurmurHash3's finaliser. It needs only 32-bit products, which every SIMD set has.

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <exception>
 
 #include "core/cgroup.h"
 
@@ -25,6 +26,25 @@ int default_threads() {
   static const double quota =
       std::getenv("OMP_NUM_THREADS") != nullptr ? INFINITY : std::ceil(cgroup_limits().cpus);
   return static_cast<int>(std::min<double>(omp_get_max_threads(), quota));
+}
+
+void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
+  if (count == 0) return;
+  std::exception_ptr failure;
+#pragma omp parallel
+  {
+    const ThreadLimit alone(1);
+#pragma omp for schedule(static)
+    for (std::size_t i = 0; i < count; ++i) {
+      try {
+        work(i);
+      } catch (...) {  // No exception may leave an OpenMP region.
+#pragma omp critical
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace cda

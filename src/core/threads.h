@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace cda {
 
@@ -32,5 +33,8 @@ class ThreadLimit {
   int previous_ = omp_get_max_threads();
   int was_dynamic_ = omp_get_dynamic();
 };
+
+/// Shares work(0) … work(count − 1) out among the threads. Each runs on one alone, and may throw.
+void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work);
 
 }  // namespace cda

@@ -83,10 +83,11 @@ bool Labels::is_quantity() const {
 
 void Labels::require_classes() const {
   if (!is_quantity()) return;
-  throw InputError(fmt::format(
-      "the labels have {} different values, from '{}' to '{}', so they are a quantity and no classes. Group "
-      "them into a few. If they are classes, number them from 0 on.",
-      classes.size(), classes.front(), classes.back()));
+  throw InputError(
+      fmt::format("the labels have {} different values, from '{}' to '{}', so they are a quantity and no "
+                  "classes. Regress on "
+                  "them, or group them into a few. If they are classes, number them from 0 on.",
+                  classes.size(), classes.front(), classes.back()));
 }
 
 Labels Labels::select(std::span<const std::size_t> rows) const {

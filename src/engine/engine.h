@@ -51,6 +51,7 @@ using Objective = std::vector<Group>;
 struct Examples {
   Rows inputs;
   Rows targets;
+  std::vector<std::uint8_t> folds;  ///< Of each row, if member k is not to learn from fold k.
 };
 
 struct Step {

@@ -38,6 +38,14 @@ Scenario scenario(Corruption noise, Activation activation, Loss loss, bool tied,
     network.fields = {{0, 2}, {2, 2}, {4, 20}, {24, 37}};
     network.outputs = {{loss, 0, 2}, {Loss::multinomial, 2, 2}, {loss, 4, 20}, {Loss::multinomial, 24, 37}};
   }
+  if (loss == Loss::conditional) {
+    network.fields = {{0, 1}, {1, 3}, {4, 20}, {24, 37}};
+    network.outputs = {{loss, 0, 3}, {Loss::multinomial, 3, 2}, {loss, 5, 19}, {loss, 24, 37}};
+    for (std::uint32_t j = 0; j < sizes.inputs; ++j) {
+      network.positions.push_back(static_cast<float>(j % 13) / 4 - 1.5F);
+      network.revealed_by.push_back(j < 3 ? 0 : j < 5 ? 1 : j < 24 ? 4 : 24);
+    }
+  }
   const bool are_counts = loss == Loss::multinomial && sizes.classes == 0;
   for (std::uint32_t j = 0; are_counts && j < sizes.inputs; ++j) network.revealed_by.push_back(j);
   add_layers(network, config);
@@ -49,12 +57,12 @@ Scenario scenario(Corruption noise, Activation activation, Loss loss, bool tied,
   }
   return {
       {.network = network,
-       .noise = {noise},
+       .noise = {.kind = noise, .max_level = static_cast<float>(config.max_noise)},
        .optimizer = optimizer,
        .weight_decay = config.weight_decay,
        .average = config.average,
        .batch_size = sizes.batch,
-       .has_sparse_inputs = are_counts || loss == Loss::by_column},
+       .has_sparse_inputs = are_counts || !network.fields.empty()},
       message(sizes.batch, "×", sizes.inputs, "×", sizes.units, " depth ", config.depth, " ", name_of(noise),
               " ", name_of(activation), " ", name_of(loss), tied ? " tied " : " untied ", name_of(optimizer)),
       sizes.hidden_bias};
@@ -124,6 +132,8 @@ std::vector<Scenario> scenarios() {
           scenario(gaussian, rectifier, multinomial, false, adam, {33, 67, 203, 0, 3}, {.dropout = 0.2}),
           scenario(gaussian, rectifier, multinomial, false, adam, {65, 63, 151, -0.5, 61}, {.dropout = 0.6}),
           scenario(mask, silu, by_column, false, adam, {67, 61, 83}, deep),
+          scenario(mask, silu, conditional, false, adam, {35, 61, 43}, {.depth = 3, .max_noise = 0.9}),
+          scenario(mask, rectifier, conditional, false, adam, {9, 61, 43}),
           scenario(gaussian, silu, squared, true, momentum, {9, 23, 29}, deep),
           scenario(mask, rectifier, multinomial, false, adam, {9, 37, 19}, {.depth = 2}),
           scenario(salt_pepper, sigmoid, cross_entropy, false, sgd, {5, 17, 19}, {.depth = 2})};

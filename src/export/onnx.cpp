@@ -1,15 +1,18 @@
+#include <cmath>
 #include <nlohmann/json.hpp>
 
-#include <cmath>
 #include "cda/classifier.h"
 #include "cda/error.h"
 #include "cda/features.h"
+#include "cda/regressor.h"
 #include "core/product.h"
 #include "data/table/sentinels.h"
 #include "model/autoencoder.h"
+#include "model/bell.h"
 #include "model/network.h"
 #include "model/transform.h"
 #include "tasks/finetune/encoder.h"
+#include "tasks/finetune/ensemble.h"
 
 namespace cda {
 namespace {
@@ -133,6 +136,39 @@ Value features_of(Graph& graph, const Classifier& classifier) {
       .back();
 }
 
+/// As in model/bell.h, where −4 √(1 + z² / 4) = −2 √(z² + 4).
+Value logits_under_bell(Graph& graph, const Network& network, const Value& outputs) {
+  const auto apply = [&](std::string_view operation, const Value& a, const Value& b) {
+    return graph.apply(operation, {a, b});
+  };
+  const std::span positions = std::span(network.positions).subspan(2);
+  const Value scale = graph.apply(
+      "Exp", {apply("Min", columns_of(graph, outputs, 1, 1), graph.constant(Bell<float>::sharpest))});
+  const Value z =
+      apply("Mul", apply("Sub", graph.constant(positions), columns_of(graph, outputs, 0, 1)), scale);
+  const Value root = graph.apply("Sqrt", {apply("Add", apply("Mul", z, z), graph.constant(4.0F))});
+  return apply(
+      "Sub",
+      apply("Mul", columns_of(graph, outputs, 2, std::ssize(positions)), graph.constant(free_logit_weight)),
+      apply("Add", root, root));
+}
+
+/// trust · the members' mean + (1 − trust) · log marginal
+Value logits_of(Graph& graph, const Model& model, const Ensemble& ensemble) {
+  const Value inputs = side_by_side(graph, stack_of(graph, finetuning::encoding_layers(model), false).inputs);
+  std::vector<Value> members;
+  for (const Parameters& parameters : ensemble.members) {
+    const Value outputs = values_of(graph, ensemble.network, parameters, inputs).back();
+    members.push_back(ensemble.label.is_number() ? logits_under_bell(graph, ensemble.network, outputs)
+                                                 : outputs);
+  }
+  std::vector<float> rest;
+  for (const float share : ensemble.label.shares) rest.push_back((1 - ensemble.trust) * std::log(share));
+  return graph.apply("Add",
+                     {graph.apply("Mul", {graph.apply("Mean", members), graph.constant(ensemble.trust)}),
+                      graph.constant(rest)});
+}
+
 std::string as_text(const nlohmann::json& json) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -160,9 +196,11 @@ std::string to_onnx(const Model& model) {
 std::string to_onnx(const Classifier& classifier) {
   const LinearClassifier& head = classifier.head;
   Graph graph;
-  Value scores = graph.apply(
-      "Gemm", {features_of(graph, classifier), graph.constant(head.weights), graph.constant(head.bias)},
-      {{"transB", 1}});
+  Value scores = classifier.ensemble ? logits_of(graph, classifier.model, *classifier.ensemble)
+                                     : graph.apply("Gemm",
+                                                   {features_of(graph, classifier),
+                                                    graph.constant(head.weights), graph.constant(head.bias)},
+                                                   {{"transB", 1}});
   const Value best = graph.apply("ArgMax", {scores}, {{"axis", 1}, {"keepdims", 0}});
   // σ(s) / Σ σ(s) = softmax(−softplus(−s))
   if (head.one_vs_rest)
@@ -172,6 +210,18 @@ std::string to_onnx(const Classifier& classifier) {
   auto metadata = metadata_of(classifier.model);
   metadata["classes"] = as_text(head.classes);
   return graph.file(metadata);
+}
+
+std::string to_onnx(const Regressor& regressor) {
+  const Ensemble& ensemble = *regressor.ensemble;
+  Graph graph;
+  const Value probabilities = graph.apply("Softmax", {logits_of(graph, regressor.model, ensemble)});
+  const Value mean =
+      graph.apply("Cast", {graph.apply("MatMul", {probabilities, graph.constant(ensemble.label.means)})},
+                  {{"to", float64}});
+  graph.output("prediction", graph.apply("Add", {mean, graph.constant(std::vector{ensemble.origin})}),
+               float64, {});
+  return graph.file(metadata_of(regressor.model));
 }
 
 }  // namespace cda

@@ -147,6 +147,7 @@ void MatrixWriter::append(const std::vector<std::string>& cells) {
 void MatrixWriter::commit() {
   if (const std::size_t promised = rows_ * layout_.draws.value_or(1); written_ != promised)
     throw InputError(fmt::format("{} rows were written, but {} were promised.", written_, promised));
+  if (!columns_ && !layout_.column_names.empty()) start(layout_.column_names.size());
   sink_->commit();
 }
 

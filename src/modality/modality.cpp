@@ -6,7 +6,8 @@ namespace cda {
 
 const Modality& modality_of(Loss loss) {
   static const Modality dense;
-  if (loss == Loss::by_column) return table_modality();
+  if (loss == Loss::conditional) return table_modality();
+  if (loss == Loss::by_column) return by_column_modality();
   if (loss == Loss::multinomial) return counts_modality();
   return dense;
 }

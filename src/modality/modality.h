@@ -29,6 +29,13 @@ class Reconstructor {
   /// that it learnt at, as in training.
   virtual Matrix means(const Matrix& inputs, const std::optional<Jitter>& jitter) const = 0;
 
+  /// One member's last layer, before any likelihood.
+  virtual Matrix outputs(std::size_t member, const Matrix& inputs) const = 0;
+
+  /// The first member's features, and the likelihoods' means from those.
+  virtual Matrix encode(const Matrix& inputs) const = 0;
+  virtual Matrix decode(const Matrix& features) const = 0;
+
   Batch inputs_of(const Matrix& rows, Batch batch = {}) const {
     return transformed(autoencoder.transforms, Rows(rows.values(), rows.cols()), 0, rows.rows(),
                        std::move(batch));
@@ -80,13 +87,24 @@ class Modality {
   virtual Matrix corrupt(const Chunk& chunk, Matrix rows, const Rows& all, const Noise& noise,
                          double level) const;
 
+  /// Rows from their features.
+  virtual Matrix decode(const Chunk& chunk, const Matrix& features) const {
+    return restored(chunk.network.autoencoder.transforms, {chunk.network.decode(features)});
+  }
+
+  /// The network's plain view of the rows.
+  virtual Matrix reconstruct(const Chunk& chunk, Matrix rows) const {
+    return chunk.network.reconstruct(chunk.network.inputs_of(rows));
+  }
+
   /// `sigma` is that of the rows' Gaussian noise, if it is known.
   virtual Matrix denoise(const Chunk& chunk, Matrix rows, std::optional<float> sigma) const;
 
   /// Replaces each NaN by its best estimate, or with a key by a draw.
   virtual void fill(const Chunk& chunk, Matrix& rows, std::optional<Key> key) const;
 
-  virtual Matrix sample(const Chunk& chunk, std::size_t count, const SampleOptions& options,
+  /// Replaces `rows` by new ones. Only a table keeps the cells that are not NaN.
+  virtual Matrix sample(const Chunk& chunk, Matrix rows, const SampleOptions& options,
                         const Context& context) const;
 
   /// How far each cell of `rows` lies from the network's `means`. If `is_fenced`, no wild value counts in
@@ -103,6 +121,7 @@ const Modality& modality_of(const Model& model);
 
 const Modality& image_modality();
 const Modality& table_modality();
+const Modality& by_column_modality();
 const Modality& counts_modality();
 
 }  // namespace cda

@@ -1,6 +1,7 @@
 #include "modality/presets.h"
 
 #include <algorithm>
+
 #include "modality/modality.h"
 #include "model/likelihood.h"
 
@@ -10,6 +11,7 @@ namespace {
 // Columns from which principal components pay.
 constexpr std::size_t wide = 256;
 constexpr std::size_t least_pixels = 100;
+constexpr std::size_t few_rows = 3000;
 
 std::size_t batch_size_for(const DataSummary& data) {
   return std::min(std::clamp<std::size_t>(data.rows / 16, 32, 256),
@@ -95,7 +97,8 @@ Recipe plain_numbers(const DataSummary& data) {
           .total_units = std::clamp<std::size_t>(std::min(48 * data.width, data.rows / 2), 32, 512)};
 }
 
-Recipe table(const DataSummary& data) {
+/// One hidden layer that rebuilds every cell.
+Recipe by_column(const DataSummary& data) {
   Recipe recipe = plain_numbers(data);
   recipe.total_units = std::clamp<std::size_t>(std::min(80 * data.width, data.rows / 2), 32, 1024);
   recipe.config.learning_rate = recipe.total_units > 512 ? 1e-3 : 3e-3;
@@ -106,8 +109,49 @@ Recipe table(const DataSummary& data) {
   return recipe;
 }
 
+/// Members that each leave a fold out, and learn every cell from any set of the others.
+Recipe table(const Options& options, const DataSummary& data) {
+  const bool has_few_rows = data.rows < few_rows;
+  // About two cells of a row are hidden at the lowest level.
+  const double level = std::clamp(std::round(200 / static_cast<double>(data.width)) / 100, 0.05, 0.3);
+  const auto units = 16 * static_cast<std::size_t>(std::ceil(0.75 * std::cbrt(data.rows)));
+  return {.config = {.noise = {level},
+                     .units = {1},
+                     .corruption = Corruption::mask,
+                     .batch_size = has_few_rows ? 64U : 128U,
+                     .learning_rate = has_few_rows ? 3e-3 : 5e-3,
+                     .precision = Precision::float32,
+                     .activation = Activation::silu,
+                     .loss = Loss::conditional,
+                     .biases = true,
+                     .optimizer = Optimizer::adam,
+                     .rate_schedule = RateSchedule::ramp,
+                     .init = Init::glorot,
+                     .depth = 3,
+                     .members = 6,
+                     .dropout = has_few_rows ? 0.1 : 0,
+                     .weight_decay = 0.05,
+                     .average = 100,
+                     .max_noise = options.noise ? 0 : 0.95,
+                     .cross_validate = true},
+          .total_units =
+              std::clamp<std::size_t>(std::min(units, 32 * data.width), 32, data.width > wide ? 128 : 256),
+          .least_epochs = 1,
+          .most_epochs = 1000,
+          .steps_in_a_stage = std::clamp<std::size_t>(400'000 / data.width, 500, 4000)};
+}
+
+/// Whether the options leave room for the conditional loss.
+bool hides_cells(const Options& options, const DataSummary& data) {
+  if (options.loss) return options.loss == Loss::conditional;
+  return !data.have_targets && options.tied != true &&
+         options.corruption.value_or(Corruption::mask) == Corruption::mask &&
+         options.schedule != Schedule::independent &&
+         !(options.noise && std::ranges::count(*options.noise, 0.0) > 0);
+}
+
 Recipe counts(const DataSummary& data) {
-  Recipe recipe = table(data);
+  Recipe recipe = by_column(data);
   recipe.config.noise = {0.7, 0.4};
   recipe.config.loss = Loss::multinomial;
   recipe.config.learning_rate = 2e-3;
@@ -135,13 +179,16 @@ Recipe recipe_of(Preset preset, const Options& options, const DataSummary& data)
   const bool restores_numbers =
       data.have_targets && preset == Preset::table && !data.have_categories && !data.have_gaps;
   if (asks_for_plain || restores_numbers || data.below != nullptr) return plain_numbers(data);
-  return preset == Preset::table ? table(data) : counts(data);
+  if (preset == Preset::counts) return counts(data);
+  return hides_cells(options, data) ? table(options, data) : by_column(data);
 }
 
 Recipe preset_recipe(const Options& options, const DataSummary& data) {
   if (data.start != nullptr) {
     Recipe recipe{*data.start, total_units(*data.start)};
-    recipe.steps_in_a_stage = recipe_of(data.start->preset, options, data).steps_in_a_stage;
+    Options with_its_loss = options;
+    with_its_loss.loss = data.start->loss;
+    recipe.steps_in_a_stage = recipe_of(data.start->preset, with_its_loss, data).steps_in_a_stage;
     recipe.config.validation = 0;
     recipe.config.examples = 0;  // Each run that keeps rows must ask for it.
     if (recipe.config.schedule == Schedule::scheduled)
@@ -153,7 +200,7 @@ Recipe preset_recipe(const Options& options, const DataSummary& data) {
   Recipe recipe = recipe_of(preset, options, data);
   Config& config = recipe.config;
   config.preset = preset;
-  config.detector = preset == Preset::table && data.below == nullptr;
+  config.detector = preset == Preset::table && data.below == nullptr && config.loss != Loss::conditional;
   config.momentum = 0.9;
   config.init_scale = 1;
   config.depth = std::max<std::size_t>(config.depth, 1);

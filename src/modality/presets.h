@@ -12,6 +12,7 @@ struct Recipe {
   Config config;  ///< Its `units` are the blocks' shares.
   std::size_t total_units = 0;
   std::size_t least_epochs = 2;
+  std::size_t most_epochs = 150;
   std::size_t steps_in_a_stage = 3000;
 };
 

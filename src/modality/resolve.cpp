@@ -47,8 +47,8 @@ void fill_epochs(const Options& options, const Recipe& recipe, std::size_t rows,
   if (!options.epochs) {
     const std::size_t batch = std::clamp<std::size_t>(config.batch_size, 1, rows);
     const std::size_t steps = divide_up(rows, batch);
-    config.epochs.assign(levels,
-                         std::clamp<std::size_t>(recipe.steps_in_a_stage / steps, recipe.least_epochs, 150));
+    config.epochs.assign(levels, std::clamp<std::size_t>(recipe.steps_in_a_stage / steps, recipe.least_epochs,
+                                                         recipe.most_epochs));
   }
   const std::size_t stages = stage_count(config.schedule, levels);
   if (config.epochs.size() == 1) config.epochs.resize(stages, config.epochs.front());
@@ -76,14 +76,23 @@ void fill_validation(const Options& options, const DataSummary& data, Config& co
   config.retrain = options.retrain.value_or(config.early_stopping && !data.have_validation_rows);
 }
 
-/// P-values need rows that the network never learnt from. Given epochs, training takes all rows.
-std::size_t rows_to_hold_out(const Options& options, const DataSummary& data, const Config& config) {
-  const bool has_unseen_rows =
-      config.detector || ((config.validation > 0 || data.have_validation_rows) && !config.retrain);
-  const bool is_default_run =
-      !options.epochs && config.preset != Preset::paper && data.below == nullptr && data.start == nullptr;
-  return is_default_run && !has_unseen_rows && data.rows >= 200 ? std::min<std::size_t>(data.rows / 10, 500)
-                                                                : 0;
+/// Members validate on their own folds, so no row is lost, and there is nothing to retrain on.
+void fill_cross_validation(const Options& options, const DataSummary& data, Config& config) {
+  const std::size_t steps_between_validations = std::clamp<std::size_t>(data.rows / 80, 30, 100);
+  config.validate_every = options.validate_every.value_or(divide_up(
+      steps_between_validations, divide_up(data.rows, std::max<std::size_t>(config.batch_size, 1))));
+  config.early_stopping = options.early_stopping.value_or(true);
+  config.patience = options.patience.value_or(options.epochs ? 0 : 5);
+  config.retrain = options.retrain.value_or(false);
+}
+
+/// P-values need rows that the network never learnt from. The paper trains on all.
+std::size_t rows_to_hold_out(const DataSummary& data, const Config& config) {
+  const bool has_unseen_rows = config.detector || config.cross_validate ||
+                               ((config.validation > 0 || data.have_validation_rows) && !config.retrain);
+  const bool is_fresh_run = config.preset != Preset::paper && data.below == nullptr && data.start == nullptr;
+  return is_fresh_run && !has_unseen_rows && data.rows >= 200 ? std::min<std::size_t>(data.rows / 10, 500)
+                                                              : 0;
 }
 
 }  // namespace
@@ -95,8 +104,10 @@ Config resolve(const Options& options, const DataSummary& data) {
   config.components = std::min(config.components, data.width);
   fill_blocks(options, recipe, config);
   fill_epochs(options, recipe, data.rows, config);
-  fill_validation(options, data, config);
-  config.held_out = options.held_out.value_or(rows_to_hold_out(options, data, config));
+  const bool validates_on_folds =
+      config.cross_validate && config.validation == 0 && !data.have_validation_rows;
+  (validates_on_folds ? fill_cross_validation : fill_validation)(options, data, config);
+  config.held_out = options.held_out.value_or(rows_to_hold_out(data, config));
   validate(config, data);
   return config;
 }

@@ -1,10 +1,10 @@
 #include "model/autoencoder.h"
 
 #include <algorithm>
+#include <numeric>
 #include <string_view>
 #include <vector>
 
-#include <numeric>
 #include "core/product.h"
 #include "model/network.h"
 #include "model/transform.h"
@@ -22,9 +22,12 @@ void lay_out(Autoencoder& autoencoder) {
 void initialise(Autoencoder& autoencoder) {
   const Config& config = autoencoder.config;
   autoencoder.members.clear();
-  for (std::size_t k = 0; k < config.members; ++k)
-    autoencoder.members.push_back(
+  for (std::size_t k = 0; k < config.members; ++k) {
+    Parameters& parameters = autoencoder.members.emplace_back(
         initial_parameters(autoencoder.network, config, member_seed(config.seed, k)));
+    for (const auto& transform : autoencoder.transforms)
+      transform->set_initial_outputs(std::span(parameters).last(autoencoder.network.output_width()));
+  }
 }
 
 Matrix Autoencoder::tensor(std::string_view name) const {

@@ -19,7 +19,8 @@ constexpr std::uint64_t member_seed(std::uint64_t seed, std::size_t member) {
 }
 
 inline Noise noise_of(const Autoencoder& autoencoder) {
-  return {autoencoder.config.corruption, autoencoder.config.seed, autoencoder.pepper, autoencoder.salt};
+  return {autoencoder.config.corruption, autoencoder.config.seed, autoencoder.pepper, autoencoder.salt,
+          static_cast<float>(autoencoder.config.max_noise)};
 }
 
 /// Whether the layer above takes log(|W x + b| / response_spread + 0.3) in place of the features.

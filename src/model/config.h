@@ -38,6 +38,11 @@ inline std::size_t stage_count(Schedule schedule, std::size_t levels) {
   return schedule == Schedule::joint || schedule == Schedule::alternating ? 1 : levels;
 }
 
+/// Whether it takes categories and gaps.
+inline bool is_for_tables(Loss loss) {
+  return loss == Loss::conditional || loss == Loss::by_column;
+}
+
 inline std::size_t decoder_count(const Config& config) {
   return config.schedule == Schedule::independent ? config.units.size() : 1;
 }

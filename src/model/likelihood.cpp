@@ -6,6 +6,7 @@
 #include <functional>
 #include <numeric>
 
+#include "model/bell.h"
 #include "model/option_table.h"
 
 namespace cda {
@@ -70,15 +71,47 @@ double binned_loss(Targets x, Outputs a) {
   return loss + multinomial_loss(x.subspan(1), a.subspan(1));
 }
 
-constexpr Likelihood bernoulli{"cross-entropy", bernoulli_loss, sigmoids};
-constexpr Likelihood gaussian{"squared", gaussian_loss, [](Outputs /*a*/) {}, true};
-constexpr Likelihood binned_number{"by-column", binned_loss, [](Outputs a) { softmax(a.subspan(1)); }};
-constexpr Likelihood multinomial{"multinomial", multinomial_loss, softmax};
+/// Turns the free logits, which follow a bell's centre and sharpness, into whole ones.
+Outputs logits_under_bell(const OutputRun& run) {
+  const Bell bell(run.a[0], run.a[1]);
+  for (std::size_t k = 2; k < run.a.size(); ++k) run.a[k] = bell.logit(run.positions[k], run.a[k]);
+  return run.a.subspan(2);
+}
+
+// The multinomial loss of the bins' logits, and the chain rule from those.
+double bell_loss(const OutputRun& run) {
+  const auto& [a, x, positions] = run;
+  const Bell bell(a[0], a[1]);
+  const double loss = multinomial_loss(x.subspan(2), logits_under_bell(run));
+  a[0] = a[1] = 0;
+  for (std::size_t k = 2; k < a.size(); ++k) {
+    const auto slopes = bell.slopes(positions[k]);
+    a[0] += a[k] * slopes.by_centre;
+    a[1] += a[k] * slopes.by_sharpness;
+    a[k] *= free_logit_weight;
+  }
+  return loss;
+}
+
+template <double (*Function)(Targets, Outputs)>
+double of_run(const OutputRun& run) {
+  return Function(run.x, run.a);
+}
+
+constexpr Likelihood bernoulli{"cross-entropy", of_run<bernoulli_loss>,
+                               [](const OutputRun& run) { sigmoids(run.a); }};
+constexpr Likelihood gaussian{"squared", of_run<gaussian_loss>, [](const OutputRun& /*run*/) {}, true};
+constexpr Likelihood binned_number{"by-column", of_run<binned_loss>,
+                                   [](const OutputRun& run) { softmax(run.a.subspan(1)); }};
+constexpr Likelihood multinomial{"multinomial", of_run<multinomial_loss>,
+                                 [](const OutputRun& run) { softmax(run.a); }};
+constexpr Likelihood bell_over_bins{"conditional", bell_loss,
+                                    [](const OutputRun& run) { softmax(logits_under_bell(run)); }};
 
 }  // namespace
 
 // In the order of Loss. One from a file of its own is declared here, as `extern const Likelihood name;`.
-constexpr std::array likelihoods{&bernoulli, &gaussian, &binned_number, &multinomial};
+constexpr std::array likelihoods{&bernoulli, &gaussian, &binned_number, &multinomial, &bell_over_bins};
 
 const Likelihood& likelihood_of(Loss loss) {
   return *likelihoods.at(static_cast<std::size_t>(loss));

@@ -39,6 +39,7 @@ void from_version_1(TensorFile& file) {
   first.emplace("first_index", nullptr);
   for (std::size_t k = 0; nlohmann::json & layer : description["layers"])
     name_transforms(file, "layers." + std::to_string(k++) + ".", layer);
+  if (description.contains("detector")) description["detector"]["clusters"] = nlohmann::json::array();
   if (description.contains("detector") && !description["detector"].at("layer").is_null())
     name_transforms(file, "detector.", description["detector"]["layer"]);
   description.update({{"column_ids", nlohmann::json::array()},

@@ -9,6 +9,7 @@
 #include "model/network.h"
 #include "model/schema_file.h"
 #include "model/transform.h"
+#include "model/transforms/cell_coding.h"
 
 namespace cda {
 
@@ -22,6 +23,21 @@ void from_json(const nlohmann::json& json, Epoch& epoch) {
   epoch = {json.at("stage"), json.at("loss")};
   if (json.contains("validation_loss")) epoch.validation_loss = json["validation_loss"];
   if (json.contains("validation_error")) epoch.validation_error = json["validation_error"];
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StructuralGap, column, value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trust, network, gaussian, doubt)
+
+void to_json(nlohmann::json& json, const ColumnFit& fit) {
+  json = {{"known", fit.known},       {"cells", fit.cells}, {"error", fit.error},
+          {"baseline", fit.baseline}, {"trust", fit.trust}, {"gaussian_width", fit.gaussian_width}};
+  if (fit.structural) json["structural"] = *fit.structural;
+}
+
+void from_json(const nlohmann::json& json, ColumnFit& fit) {
+  fit = {json.at("known"),    json.at("cells"), json.at("error"),
+         json.at("baseline"), json.at("trust"), json.at("gaussian_width")};
+  if (json.contains("structural")) fit.structural = json["structural"].get<StructuralGap>();
 }
 
 namespace {
@@ -108,6 +124,7 @@ Autoencoder take_layer(TensorFile& file, const std::string& prefix, const Json& 
   }
   const Json& names = json["transforms"];
   if ((names == Json{"columns"}) != (config.loss == Loss::by_column) ||
+      (names == Json{"cells"}) != (config.loss == Loss::conditional) ||
       (names == Json{"log-counts"}) != (config.loss == Loss::multinomial))
     throw Damage("its transforms do not fit its options");
   lay_out(layer);
@@ -123,11 +140,38 @@ Autoencoder take_layer(TensorFile& file, const std::string& prefix, const Json& 
   return layer;
 }
 
+void take_column_fits(TensorFile& file, Model& model) {
+  model.column_fits = file.description.at("column_fits");
+  const Autoencoder& first = model.layers.front();
+  const auto* coding = find_transform<CellCoding>(first.transforms);
+  if (coding == nullptr || model.column_fits.size() != first.width)
+    throw Damage("its figures do not fit its columns");
+  std::size_t width = 0;
+  for (std::size_t j = 0; const ColumnFit& fit : model.column_fits) {
+    const Marginal& marginal = coding->marginals[j++];
+    if (fit.gaussian_width > (marginal.is_number() ? 1 : marginal.shares.size()) ||
+        (fit.structural && fit.structural->column >= first.width))
+      throw Damage("its figures do not fit its columns");
+    width += fit.gaussian_width;
+  }
+  for (std::size_t k = 0; width > 0 && k < first.members.size(); ++k)
+    model.gaussians.push_back(file.take(member_prefix("", k) + "gaussian", width + 1, width));
+}
+
 Json put_detector(TensorFile& file, const Detector& detector) {
   file.put("detector.scales", detector.scales);
   file.put("detector.scores", detector.scores);
+  std::vector<std::size_t> clusters;
+  for (const Bulk& bulk : detector.bulks) {
+    const std::string prefix = member_prefix("detector.", clusters.size());
+    file.put(prefix + "whitening", bulk.whitening);
+    file.put(prefix + "centres", bulk.centres);
+    file.put(prefix + "shares", bulk.shares);
+    clusters.push_back(bulk.centres.rows());
+  }
   return {{"layer", detector.layer ? put_layer(file, "detector.", *detector.layer) : Json()},
           {"rows", detector.scores.cols()},
+          {"clusters", clusters},
           {"held_out", detector.held_out}};
 }
 
@@ -135,7 +179,18 @@ Detector take_detector(TensorFile& file, const Json& json, const Autoencoder& fi
   Detector detector{.held_out = json.at("held_out")};
   if (!json.at("layer").is_null()) detector.layer = take_layer(file, "detector.", json["layer"]);
   const Autoencoder& layer = detector.layer ? *detector.layer : first;
-  detector.scales = file.take("detector.scales", 1, layer.config.noise.size());
+  const auto* coding = find_transform<CellCoding>(layer.transforms);
+  const std::size_t numbers =
+      coding == nullptr ? 0 : std::ranges::count_if(coding->marginals, &Marginal::varies);
+  for (const std::size_t clusters : json.at("clusters")) {
+    const std::string prefix = member_prefix("detector.", detector.bulks.size());
+    if (clusters == 0 || numbers == 0 || json["clusters"].size() != layer.members.size())
+      throw Damage("its clusters do not fit its members");
+    detector.bulks.push_back({file.take_if_present(prefix + "whitening", numbers, numbers),
+                              file.take(prefix + "centres", clusters, numbers),
+                              file.take(prefix + "shares", 1, clusters)});
+  }
+  detector.scales = file.take("detector.scales", 1, coding != nullptr ? 4 : layer.config.noise.size());
   detector.scores = file.take("detector.scores", 1, json.at("rows"));
   if (layer.width != first.width || !(std::ranges::min(detector.scales.values()) > 0) ||
       !std::ranges::is_sorted(detector.scores.values())) {
@@ -176,6 +231,9 @@ void put_model(TensorFile& file, const Model& model) {
   put_schema(json, model.schema);
   json["examples"] = model.examples.rows();
   file.put("examples", model.examples);
+  if (!model.column_fits.empty()) json["column_fits"] = model.column_fits;
+  for (std::size_t k = 0; k < model.gaussians.size(); ++k)
+    file.put(member_prefix("", k) + "gaussian", model.gaussians[k]);
   if (model.detector) json["detector"] = put_detector(file, *model.detector);
 }
 
@@ -195,6 +253,7 @@ Model take_model(TensorFile& file) {
   if (model.layers.empty()) throw Damage("it has no layers");
   model.schema = take_schema(json);
   model.examples = file.take("examples", json.at("examples"), model.schema.width);
+  if (json.contains("column_fits")) take_column_fits(file, model);
   if (json.contains("detector")) model.detector = take_detector(file, json["detector"], model.layers.front());
   return model;
 }

@@ -30,9 +30,11 @@ void add_linear(Network& network, std::size_t width, Tensor weights, Tensor bias
 
 // One hidden layer:  y = h(W x + b).
 // More:  y = W x + b, and for each further one  y ← y + h(W′ norm(y) + b′),  so that a linear path joins
-// input and output.
+// input and output. The conditional loss has a Gaussian model for that. There the first layer bends too, and
+// the decoder takes norm(y) and learns slowly.
 void add_layers(Network& network, const Config& config) {
   const std::size_t units = total_units(config);
+  const bool has_linear_path = config.loss != Loss::conditional;
   const double bias_rate = config.biases ? 1 : 0;
   const auto add_activation = [&] {
     network.layers.push_back(
@@ -44,7 +46,7 @@ void add_layers(Network& network, const Config& config) {
   };
   add_linear(network, units, {.name = "encoder", .is_by_unit = true},
              {.name = "hidden_bias", .is_by_unit = true, .rate = bias_rate});
-  if (config.depth == 1) add_activation();
+  if (config.depth == 1 || !has_linear_path) add_activation();
   for (std::size_t k = 2; k <= config.depth; ++k) {
     const std::size_t start = network.layers.size();
     const std::string name = "hidden_" + std::to_string(k);
@@ -54,10 +56,16 @@ void add_layers(Network& network, const Config& config) {
     network.code = network.layers.size();
     network.layers.back().skip = network.code - start;
   }
+  if (config.depth > 1 && !has_linear_path)
+    network.layers.push_back({.type = LayerType::norm, .width = units});
   const std::size_t outputs = network.outputs.back().first + network.outputs.back().size;
   const std::size_t decoder =
-      config.tied ? 0
-                  : add_tensor(network, {.name = "decoder", .is_by_unit = config.depth == 1}, units, outputs);
+      config.tied
+          ? 0
+          : add_tensor(
+                network,
+                {.name = "decoder", .is_by_unit = config.depth == 1, .rate = has_linear_path ? 1 : 0.3},
+                units, outputs);
   const Tensor bias{.name = "visible_bias", .is_bias = true, .rate = bias_rate};
   network.layers.push_back({.width = outputs,
                             .weights = decoder,

@@ -17,6 +17,14 @@ struct Noise {
   std::uint64_t seed = 0;
   float pepper = 0;
   float salt = 1;
+  float max_level = 0;
+
+  /// A row's own level, where ν is its block's:  ν + (max_level − ν) u³.
+  constexpr double level_of_row(double level, Key row_key) const {
+    const float u = row_key.at(0).at(1).uniform(0);
+    const auto least = static_cast<float>(level);
+    return max_level > least ? least + (max_level - least) * u * u * u : level;
+  }
 
   constexpr Key key(std::uint64_t step, std::size_t stream, std::size_t row) const {
     return Key(seed, Purpose::noise).at(step).at(stream).at(row);

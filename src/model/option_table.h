@@ -36,8 +36,9 @@ void for_each_option(Visit&& visit, S&... s) {
         "a rectifier as a feature.",
         s.activation...);
   visit("loss",
-        "cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one; by-column "
-        "suits each column of a table and skips gaps; multinomial is for counts.",
+        "cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one; "
+        "multinomial is for counts. For tables, conditional predicts the distribution of each hidden cell, "
+        "and by-column rebuilds every cell.",
         s.loss...);
   visit("tied", "Decode with the transpose of the encoder's weights.", s.tied...);
   visit("biases", "Learn hidden and visible biases.", s.biases...);
@@ -78,9 +79,7 @@ void for_each_option(Visit&& visit, S&... s) {
   visit("validate_by",
         "What early stopping goes by: the probe's error if the rows have labels, or always the loss.",
         s.validate_by...);
-  visit("bins",
-        "Under the by-column loss, also cut each number into at most this many classes of equal size.",
-        s.bins...);
+  visit("bins", "Under the losses for tables, cut each number into at most this many bins.", s.bins...);
   visit("size_factors", "Under the multinomial loss, scale each row to the median total before taking logs.",
         s.size_factors...);
   visit("detector",
@@ -99,6 +98,12 @@ void for_each_option(Visit&& visit, S&... s) {
   visit("average",
         "Keep a running mean of the weights over about this many steps, and use that. 0 keeps the last.",
         s.average...);
+  visit("max_noise",
+        "Give each row a noise level of its own, from its block's up to this, low ones more often. 0 is off.",
+        s.max_noise...);
+  visit("cross_validate",
+        "Keep one fold of the rows from each member, for early stopping, quality figures and anomaly scores.",
+        s.cross_validate...);
 }
 
 /// The spelling of each enumerator, in order.

@@ -7,6 +7,7 @@
 
 #include "cda/error.h"
 #include "io/gather.h"
+#include "model/transforms/cell_coding.h"
 #include "model/transforms/column_coding.h"
 #include "model/transforms/log_counts.h"
 #include "model/transforms/scaling.h"
@@ -20,6 +21,7 @@ std::shared_ptr<const Transform> load_transform(const std::string& name, const T
   if (name == "contrast") return std::make_shared<EvenContrast>(store, width);
   if (name == "log-counts") return std::make_shared<LogCounts>(store, width);
   if (name == "columns") return std::make_shared<ColumnCoding>(store, width);
+  if (name == "cells") return std::make_shared<CellCoding>(store, width);
   throw Damage("it has an unknown transform");
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include <memory>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -50,6 +49,9 @@ class Transform {
   virtual Matrix spreads() const { return {}; }
   /// Sets the fields and likelihoods of a network that takes its outputs, if they are not the plain ones.
   virtual void describe(const Config& /*config*/, Network& /*network*/) const {}
+  /// Sets the biases that the last layer of that network starts from, if they are not 0.
+  virtual void set_initial_outputs(std::span<float> /*biases*/) const {}
+
   virtual onnx::Value to_onnx(onnx::Graph& graph, const onnx::Value& x) const = 0;
   /// Returns the name that `load_transform` knows it by.
   virtual std::string_view save(const TransformStore& store) const = 0;

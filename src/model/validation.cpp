@@ -80,6 +80,7 @@ void validate_start(const Config& config, const Config& start) {
   require_same(config.activation == start.activation, "activation");
   require_same(config.depth == start.depth, "depth");
   require_same(config.members == start.members, "members");
+  require_same(config.cross_validate == start.cross_validate, "cross_validate");
   require_same(config.loss == start.loss, "loss");
   require_same(config.tied == start.tied, "tied");
   require_same(config.standardize == start.standardize, "standardize");
@@ -100,8 +101,9 @@ void require_layer_count(std::size_t count) {
 void validate(const Config& config, const DataSummary& data) {
   if (data.start != nullptr) validate_start(config, *data.start);
   validate(config, data.width);
-  require(!data.have_categories || config.loss == Loss::by_column,
-          "the table has categories, which only the by-column loss takes. Use the table preset, or leave "
+  require(!data.have_categories || is_for_tables(config.loss),
+          "the table has categories, which only the conditional and by-column losses take. Use the table "
+          "preset, or leave "
           "those columns out.");
   require(!config.detector || data.below != nullptr || data.width <= max_detector_columns,
           "the detector takes at most {} columns, and there are {}. Switch it off: scores work without it.",
@@ -121,8 +123,12 @@ void validate(const Config& config, const DataSummary& data) {
   require(config.validate_every >= 1, "validate_every is 0. Give 1 or more.");
   require(config.validation == 0 || !data.have_validation_rows,
           "there are validation rows and also a share of rows to hold out. Give one or the other.");
-  require(config.validation > 0 || data.have_validation_rows || !config.early_stopping,
-          "early_stopping needs validation. Hold out a share of the rows, such as a validation of 0.1.");
+  require(
+      config.validation > 0 || data.have_validation_rows || config.cross_validate || !config.early_stopping,
+      "early_stopping needs validation. Hold out a share of the rows, such as a validation of 0.1.");
+  require(
+      config.loss != Loss::conditional || !data.have_targets,
+      "the conditional loss predicts hidden cells, so it cannot learn from pairs. Use the by-column loss.");
   require(config.early_stopping || !config.retrain, "retrain needs validation with early_stopping.");
   require(
       data.below == nullptr || config.loss != Loss::cross_entropy ||
@@ -140,6 +146,14 @@ void validate(const Config& config, std::size_t width) {
   require(config.validation >= 0 && config.validation < 1,
           "validation is {}, but it is the share of rows to hold out. Give at least 0 and less than 1.",
           config.validation);
+  require(
+      config.max_noise >= 0 && config.max_noise <= (noise_kind(config.corruption).level_is_share ? 1 : 1e6),
+      "max_noise is {}. Give a level that {} noise can have.", config.max_noise, name_of(config.corruption));
+  require(
+      config.loss != Loss::conditional || (config.corruption == Corruption::mask && config.noise.back() > 0 &&
+                                           !config.tied && config.schedule != Schedule::independent),
+      "the conditional loss needs mask noise above 0, and one untied decoder. Change those, or use the "
+      "by-column loss.");
   require(config.bins <= 1024, "bins is {}. Give at most 1024.", config.bins);
   require(config.relay >= 0 && config.relay <= 1e6, "relay is {}. Give 0 or more, up to 1e6.", config.relay);
   require(config.relay == 0 || likelihood_of(config.loss).is_unbounded,

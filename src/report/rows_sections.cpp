@@ -49,6 +49,35 @@ Html columns_section(const Model& model, const Rows& rows, const Context& contex
       figure("Quality", "", html(R"(<table class="comparison">{}</table>)", lines)));
 }
 
+/// The figures that `cda impute` ends with.
+Html fills_section(const Model& model) {
+  const std::vector<ColumnFit>& fits = model.column_fits;
+  const auto gain = [&](std::size_t j) {
+    return fits[j].baseline > 0 ? 1 - fits[j].error / fits[j].baseline : 0;
+  };
+  std::vector<std::size_t> order(fits.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::ranges::stable_sort(order, std::greater(), gain);
+  order.resize(std::min(order.size(), most_columns));
+  Html lines = html(
+      "<tr><th>column</th><th>cells</th><th>error of fills</th><th>of the mean or "
+      "mode</th><th>gain</th></tr>");
+  for (const std::size_t j : order) {
+    lines += html(
+        R"(<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td><meter value="{:.3f}"></meter></td></tr>)",
+        column_name(model, j), with_commas(fits[j].cells), error_text(model, j, fits[j].error),
+        error_text(model, j, fits[j].baseline), gain(j));
+  }
+  return section(
+      "Columns",
+      fmt::format("How well each column is filled from the others, in rows that the filling member never "
+                  "learnt from: the root mean square error, or the share of wrong categories.{}",
+                  fits.size() > most_columns
+                      ? fmt::format(" These are the best {} of {}.", most_columns, fits.size())
+                      : ""),
+      figure("Quality", "", html(R"(<table class="comparison">{}</table>)", lines)));
+}
+
 Html map_section(const Model& model, const Dataset& data, const Context& context) {
   const ThreadLimit limit(context.threads);
   const Rows features(encode(model, data.rows, context));
@@ -74,15 +103,17 @@ Html map_section(const Model& model, const Dataset& data, const Context& context
 }  // namespace
 
 Html rows_sections(const Model& model, const std::optional<Dataset>& data, const Context& context) {
+  const Html fills = model.column_fits.empty() ? Html{} : fills_section(model);
   if (!data) {
-    return section("Columns and rows",
-                   "This model keeps no rows. To see each column's quality, the oddest rows and a map, give "
-                   "the report --data, or X in Python.",
-                   {});
+    return html("{}{}", fills,
+                section("Rows",
+                        "This model keeps no rows. To see the oddest rows and a map, give the report --data, "
+                        "or X in Python.",
+                        {}));
   }
   const Dataset sample = sample_for(model, *data);
-  return html("{}{}{}", columns_section(model, sample.rows, context), scores_section(model, *data, context),
-              map_section(model, sample, context));
+  return html("{}{}{}", model.column_fits.empty() ? columns_section(model, sample.rows, context) : fills,
+              scores_section(model, *data, context), map_section(model, sample, context));
 }
 
 }  // namespace cda

@@ -73,7 +73,7 @@ Html oddest_rows(const Model& model, const Dataset& data, const Scores& scores, 
 Html scores_section(const Model& model, const Dataset& data, const Context& context) {
   const Scores scores = score(model, data.rows, context);
   return section(
-      "Odd rows", "The anomaly score of each row. The training rows' mean is about 1.",
+      "Odd rows", "The anomaly score of each row. A usual row has about 1.",
       html("{}{}", figure("Scores", counted(data.rows.count(), "row"), draw(score_histogram(scores.scores))),
            figure("The oddest", "counted from 1, below any header",
                   oddest_rows(model, data, scores, context))));

@@ -67,7 +67,7 @@ TrialScorer::TrialScorer(const SearchSetup& setup, const SearchRows& rows)
   const Matrix clean = validation_.rows.to_matrix();
   corrupted_.emplace(with_cells_swapped(clean, seed_), validation_.rows.name());
   weights_ =
-      column_weights(clean, columns_, setup.defaults.standardize || setup.defaults.loss == Loss::by_column);
+      column_weights(clean, columns_, setup.defaults.standardize || is_for_tables(setup.defaults.loss));
 }
 
 double TrialScorer::score(const Model& model, double effort, const Context& context) const {

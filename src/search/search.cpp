@@ -299,8 +299,8 @@ class Search {
                           : TrainingJob{job_.data};
     job.data.rows = conform(model.schema, job.data.rows).rows;
     if (job.validation) job.validation->rows = conform(model.schema, job.validation->rows).rows;
-    model.detector =
-        detector ? std::move(*detector) : calibrate_detector(model.layers.front(), job, context_);
+    model.detector = std::move(detector);
+    calibrate(model, job, context_);
     cda::save(model, folder_.best_model());
   }
 

@@ -15,28 +15,43 @@
 #include "data/table/sentinels.h"
 #include "data/table/words.h"
 #include "io/gather.h"
+#include "model/transforms/cell_coding.h"
 #include "model/transforms/column_coding.h"
 #include "tasks/predictor.h"
+#include "tasks/table/gap_choice.h"
 
 namespace cda {
 namespace {
 
+/// The training range of each of a table's numbers. Other models have none.
+std::vector<std::optional<Bounds>> ranges_of(const Transforms& transforms) {
+  std::vector<std::optional<Bounds>> ranges;
+  const auto add = [&](const auto& column) {
+    ranges.push_back(column.is_number() ? std::optional(Bounds{column.lows.front(), column.highs.back()})
+                                        : std::nullopt);
+  };
+  if (const auto* cells = find_transform<CellCoding>(transforms))
+    std::ranges::for_each(cells->marginals, add);
+  if (const auto* columns = find_transform<ColumnCoding>(transforms))
+    std::ranges::for_each(columns->codings, add);
+  return ranges;
+}
+
 /// Training may have had no sentinel, or another. One that lies far outside training's values is a gap too.
 Schema with_usual_sentinels(const Model& model, const Rows& rows) {
   Schema schema = model.schema;
-  const auto* coding = find_transform<ColumnCoding>(model.layers.front().transforms);
+  const auto ranges = ranges_of(model.layers.front().transforms);
   const bool is_table = rows.source().facts().is_table;
   const ValueRange range = rows.range();
-  if (coding == nullptr || rows.image() || (!is_table && range.min > -99 && range.max < 999)) return schema;
-  const std::vector<Coding>& codings = coding->codings;
+  if (ranges.empty() || rows.image() || (!is_table && range.min > -99 && range.max < 999)) return schema;
   if (schema.columns.empty())
     schema.columns = is_table ? columns_for(schema, rows) : number_columns(schema.names.names, schema.width);
-  for (std::size_t j = 0; j < codings.size(); ++j) {
-    if (!codings[j].is_number()) continue;
+  for (std::size_t j = 0; j < ranges.size(); ++j) {
+    if (!ranges[j]) continue;
     Column& column = schema.columns[j];
-    std::ranges::copy(usual_sentinels_outside(column, column.origin + codings[j].lows.front(),
-                                              column.origin + codings[j].highs.back()),
-                      std::back_inserter(column.gaps));
+    std::ranges::copy(
+        usual_sentinels_outside(column, column.origin + ranges[j]->low, column.origin + ranges[j]->high),
+        std::back_inserter(column.gaps));
   }
   return schema;
 }
@@ -74,14 +89,16 @@ void for_each_fill(const Model& model, const Conformed& input, const ImputeOptio
   const auto key =
       options.draw ? std::optional(Key(options.seed, Purpose::sampling).at(*options.draw)) : std::nullopt;
   const Modality& modality = modality_of(model);
+  GapChoice choice(model, options);
   for_each_chunk(model, input.rows.count(), "imputing", context, [&](const Chunk& chunk, std::size_t count) {
     const Matrix gappy = read_in_parallel(input.rows, chunk.first, count);
     Matrix fills = gappy;
     modality.fill(chunk, fills, key);
     for (std::size_t i = 0; i < count; ++i) {
+      choice.keep_wanted(gappy.row(i), fills.row(i));
       for (std::size_t j = 0; j < fills.cols(); ++j) {
         const float value = fills(i, j) * input.factor;
-        fills(i, j) = !std::isnan(gappy(i, j))    ? NAN
+        fills(i, j) = std::isnan(value)           ? NAN
                       : input.given.holds_bytes() ? std::clamp(std::round(value), 0.0F, 255.0F)
                       : columns.empty()           ? value
                                                   : admissible(columns[j], value);
@@ -90,6 +107,7 @@ void for_each_fill(const Model& model, const Conformed& input, const ImputeOptio
     fills = input.in_given_order(std::move(fills), NAN);
     for (std::size_t i = 0; i < count; ++i) visit(chunk.first + i, fills.row(i));
   });
+  choice.report(context);
 }
 
 }  // namespace
@@ -142,7 +160,7 @@ Matrix fills(const Model& model, const Table& table, const ImputeOptions& option
         "the table's columns are not in training's order, so a mask could mean either. Empty the cells "
         "instead.");
   }
-  warn_of_other_gaps(table, positions, context);
+  if (options.columns.empty()) warn_of_other_gaps(table, positions, context);
   return fills(model, rows, options, context);
 }
 

@@ -105,7 +105,9 @@ struct Imputation {
   const Context& context;
 
   ImputeOptions of_draw(std::size_t draw) const {
-    return {options.mask, draws ? std::optional(draw) : options.draw, options.seed};
+    ImputeOptions own = options;
+    if (draws) own.draw = draw;
+    return own;
   }
 
   /// All draws, one after another. In CSV, a first column has their numbers.

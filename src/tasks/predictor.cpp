@@ -7,6 +7,7 @@
 #include "core/product.h"
 #include "engine/cpu/row_work.h"
 #include "model/network.h"
+#include "train/validation.h"
 
 namespace cda {
 namespace {
@@ -50,9 +51,8 @@ Predictor::Predictor(const Autoencoder& trained, const Context& context, std::op
 
 Matrix Predictor::means(const Matrix& inputs, const std::optional<Jitter>& jitter) const {
   Matrix sum;
-  for (Member& member : members_) {
-    if (!jitter && !member.whole) member.whole.emplace(network_, member.parameters, context_);
-    Matrix own = with_means(jitter ? outputs_by_block(member, inputs, *jitter) : (*member.whole)(inputs));
+  for (std::size_t k = 0; k < members_.size(); ++k) {
+    Matrix own = with_means(jitter ? outputs_by_block(members_[k], inputs, *jitter) : outputs(k, inputs));
     if (members_.size() == 1) return own;
     if (sum.empty()) sum = Matrix(own.rows(), own.cols());
     std::ranges::transform(
@@ -60,6 +60,16 @@ Matrix Predictor::means(const Matrix& inputs, const std::optional<Jitter>& jitte
         [share = 1 / static_cast<float>(members_.size())](float x, float y) { return x + share * y; });
   }
   return sum;
+}
+
+Matrix Predictor::outputs(std::size_t member, const Matrix& inputs) const {
+  Member& own = members_[member];
+  if (!own.whole) own.whole.emplace(network_, own.parameters, context_);
+  return (*own.whole)(inputs);
+}
+
+Matrix Predictor::encode(const Matrix& inputs) const {
+  return Forward(encoder_of(network_), members_[0].parameters, context_)(inputs);
 }
 
 Matrix Predictor::outputs_by_block(Member& member, const Matrix& inputs, const Jitter& jitter) const {
@@ -96,22 +106,11 @@ Matrix Predictor::with_means(Matrix outputs) const {
 }
 
 double Predictor::loss(const Examples& examples, const Objective& objective) const {
-  std::vector<std::size_t> rows(examples.inputs.count());
-  std::iota(rows.begin(), rows.end(), std::size_t{0});
-  const std::size_t batch = std::clamp<std::size_t>(2'000'000 / network_.inputs, 8, 256);
-  std::vector<Step> steps;
-  for (std::size_t first = 0; first < rows.size(); first += batch)
-    steps.push_back({std::numeric_limits<std::uint64_t>::max(),
-                     std::span(rows).subspan(first, std::min(batch, rows.size() - first))});
-  std::vector<double> losses(steps.size());
   double sum = 0;
-  for (const Member& member : members_) {
-    const EngineSetup setup{
-        .network = network_, .noise = noise_of(autoencoder), .batch_size = batch, .is_training = false};
-    make_engine(setup, {member.parameters}, context_)->run(examples, objective, steps, losses);
-    sum = std::accumulate(losses.begin(), losses.end(), sum);
-  }
-  return sum / static_cast<double>(rows.size() * members_.size());
+  for (const Member& member : members_)
+    sum += held_out_loss(network_, {&member.parameters, 1}, noise_of(autoencoder), objective,
+                         {examples.inputs, examples.targets}, context_);
+  return sum / static_cast<double>(members_.size());
 }
 
 Conformed input_of(const Model& model, const Rows& rows, const Context& context) {

@@ -38,8 +38,9 @@ class Predictor final : public Reconstructor {
 
   Matrix means(const Matrix& inputs, const std::optional<Jitter>& jitter) const override;
 
-  /// The same from the first member's features.
-  Matrix decode(const Matrix& features) const;
+  Matrix outputs(std::size_t member, const Matrix& inputs) const override;
+  Matrix encode(const Matrix& inputs) const override;
+  Matrix decode(const Matrix& features) const override;
 
   /// The mean loss of the examples under `objective`, with a noise that no training step has.
   double loss(const Examples& examples, const Objective& objective) const;
@@ -71,7 +72,9 @@ void for_each_chunk(const Model& model, std::size_t rows, std::string_view task,
   const ThreadLimit limit(context.threads);
   const Autoencoder& first_layer = model.layers.front();
   const Predictor predictor(first_layer, context);
-  for_each_chunk(rows, std::max({first_layer.width, first_layer.network.inputs, first_layer.network.units()}),
+  for_each_chunk(rows,
+                 std::max({first_layer.width, first_layer.network.inputs, first_layer.network.units(),
+                           first_layer.network.output_width()}),
                  task, context, [&](std::size_t first, std::size_t count) {
                    visit(Chunk{model, predictor, first}, count);
                  });

@@ -14,6 +14,8 @@
 #include "io/gather.h"
 #include "modality/image/image.h"
 #include "tasks/predictor.h"
+#include "tasks/table/cell_text.h"
+#include "tasks/table/gap_choice.h"
 
 namespace cda {
 namespace {
@@ -60,6 +62,16 @@ void require_sampling(const Model& model, std::size_t count, const SampleOptions
                  fmt::format("drawing {} samples", count), "Ask for fewer at a time, with different seeds.");
 }
 
+/// Samples have no value where the training rows never had one, unless it is `given`.
+Matrix with_structural_gaps(const Model& model, Matrix rows, std::span<const float> given) {
+  for (std::size_t i = 0; i < rows.rows(); ++i) {
+    for (std::size_t j = 0; j < model.column_fits.size(); ++j) {
+      if (std::isnan(given[j]) && is_structural_gap(model, rows.row(i), j)) rows(i, j) = NAN;
+    }
+  }
+  return rows;
+}
+
 void require_sigma(const Model& model, const Conformed& input, const DenoiseOptions& options) {
   if (!options.sigma) return;
   if (const auto reason = options.one_pass ? "one pass was asked for" : reason_for_one_pass(model))
@@ -78,19 +90,18 @@ Matrix decode(const Model& model, const Rows& features, const Context& context) 
     throw InputError(fmt::format("{} has {} columns, but the model has {} features. Give what it encoded.",
                                  features.name(), features.width(), feature_range(model).count));
   }
-  return by_chunks(
-      model, features.count(), model.schema.divisor(), "decoding", context,
-      [&](const Chunk& chunk, std::size_t count) {
-        const Matrix own =
-            copy_of(columns(read_in_parallel(features, chunk.first, count), 0, layer.network.units()));
-        return restored(layer.transforms, {dynamic_cast<const Predictor&>(chunk.network).decode(own)});
-      });
+  return by_chunks(model, features.count(), model.schema.divisor(), "decoding", context,
+                   [&](const Chunk& chunk, std::size_t count) {
+                     const Matrix own = copy_of(
+                         columns(read_in_parallel(features, chunk.first, count), 0, layer.network.units()));
+                     return modality_of(model).decode(chunk, own);
+                   });
 }
 
 Matrix reconstruct(const Model& model, const Rows& rows, const Context& context) {
   return changed(model, input_of(model, rows, context), "denoising", context,
-                 [](const Chunk& chunk, const Matrix& part) {
-                   return chunk.network.reconstruct(chunk.network.inputs_of(part));
+                 [&](const Chunk& chunk, Matrix part) {
+                   return modality_of(model).reconstruct(chunk, std::move(part));
                  });
 }
 
@@ -112,7 +123,7 @@ Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& optio
   const Modality& modality = modality_of(model);
   const PixelRange range = pixel_range(model);
   return changed(model, input, "denoising", context, [&](const Chunk& chunk, Matrix part) {
-    Matrix clean = options.one_pass ? modality.Modality::denoise(chunk, std::move(part), sigma)
+    Matrix clean = options.one_pass ? modality.reconstruct(chunk, std::move(part))
                                     : modality.denoise(chunk, std::move(part), sigma);
     for (float& x : clean.values()) x = range.is_firm ? std::clamp(x, range.black, range.white) : x;
     return clean;
@@ -121,10 +132,14 @@ Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& optio
 
 Matrix sample(const Model& model, std::size_t count, const SampleOptions& options, const Context& context) {
   require_sampling(model, count, options);
-  const Modality& modality = modality_of(model);
-  return by_chunks(
-      model, count, model.schema.divisor(), "sampling", context,
-      [&](const Chunk& chunk, std::size_t rows) { return modality.sample(chunk, rows, options, context); });
+  const std::vector<float> given = given_row(model, options.given);
+  return by_chunks(model, count, model.schema.divisor(), "sampling", context,
+                   [&](const Chunk& chunk, std::size_t size) {
+                     Matrix rows = Matrix::unset(size, given.size());
+                     for (std::size_t i = 0; i < size; ++i) std::ranges::copy(given, rows.row(i).begin());
+                     return with_structural_gaps(
+                         model, modality_of(model).sample(chunk, std::move(rows), options, context), given);
+                   });
 }
 
 std::optional<ImageFormat> image_format(const Model& model, const std::optional<Rows>& rows,

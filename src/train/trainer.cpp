@@ -12,8 +12,10 @@
 #include "cda/error.h"
 #include "core/chunks.h"
 #include "core/clock.h"
+#include "core/threads.h"
 #include "data/sampling.h"
 #include "model/autoencoder.h"
+#include "model/folds.h"
 #include "model/network.h"
 
 namespace cda {
@@ -33,6 +35,18 @@ bool are_sparse(const Rows& inputs) {
   return 5 * std::ranges::count(some.values(), 0.0F) > 4 * std::ssize(some.values());
 }
 
+/// What each member learns from. One that would have nothing, as where all rows are alike, gets all.
+std::vector<std::vector<std::size_t>> rows_of_members(const Examples& examples, std::size_t members) {
+  std::vector<std::vector<std::size_t>> all;
+  for (std::size_t k = 0; k < members; ++k) {
+    std::vector<std::size_t>& rows = all.emplace_back(rows_by_fold(examples.folds, k, false));
+    if (!rows.empty()) continue;
+    rows.resize(examples.inputs.count());
+    std::iota(rows.begin(), rows.end(), std::size_t{0});
+  }
+  return all;
+}
+
 }  // namespace
 
 Trainer::Trainer(const TrainerOptions& options, const Examples& examples, std::vector<Parameters>& members,
@@ -43,8 +57,10 @@ Trainer::Trainer(const TrainerOptions& options, const Examples& examples, std::v
       history_(history),
       state_(state),
       context_(context),
-      batch_size_(std::min(options.engine.batch_size, examples.inputs.count())),
-      batches_(divide_up(examples.inputs.count(), batch_size_)) {}
+      rows_(rows_of_members(examples, members.size())),
+      epoch_rows_(std::ranges::max(rows_, {}, &std::vector<std::size_t>::size).size()),
+      batch_size_(std::min(options.engine.batch_size, epoch_rows_)),
+      batches_(divide_up(epoch_rows_, batch_size_)) {}
 
 void Trainer::run() {
   for (; at_.stage < options_.stages.size(); state_.enter_stage(at_.stage + 1)) {
@@ -89,12 +105,13 @@ void Trainer::start_stage() {
 
 // An epoch ends only after its validation, so that one cut short is made again on resuming.
 void Trainer::run_epoch(bool is_open) {
-  const std::size_t rows = examples_.inputs.count();
+  const std::size_t rows = epoch_rows_;
   std::vector<std::vector<std::size_t>> orders;
-  for (std::size_t k = 0; k < members_.size(); ++k)
-    orders.push_back(Key(member_seed(options_.engine.noise.seed, k), Purpose::shuffle)
-                         .at(history_.passes)
-                         .permutation(rows));
+  for (std::size_t k = 0; k < members_.size(); ++k) {
+    const Key key = Key(member_seed(options_.engine.noise.seed, k), Purpose::shuffle).at(history_.passes);
+    for (std::size_t& row : orders.emplace_back(key.permutation(rows))) row = rows_[k][row % rows_[k].size()];
+  }
+
   while (at_.batch < batches_) {
     run_span(orders, is_open);
     if (options_.is_checkpoint_due()) {
@@ -128,10 +145,9 @@ void Trainer::run_span(const std::vector<std::vector<std::size_t>>& orders, bool
   const std::size_t count = turn_is_one_step ? 1 : std::min(span_length_, batches_ - at_.batch);
   const double all_steps = is_open ? HUGE_VAL : static_cast<double>(stage().epochs * batches_);
   const auto start = std::chrono::steady_clock::now();
-  std::vector<Step> steps(count);
-  std::vector<double> losses(count);
-  std::vector<double> sums(count);
-  for (std::size_t k = 0; k < members_.size(); ++k) {
+  BasicMatrix<double> losses(members_.size(), count);
+  for_each_member([&](std::size_t k) {
+    std::vector<Step> steps(count);
     for (std::size_t i = 0; i < count; ++i) {
       const auto rest = std::span(orders[k]).subspan((at_.batch + i) * batch_size_);
       const double share =
@@ -139,17 +155,30 @@ void Trainer::run_span(const std::vector<std::vector<std::size_t>>& orders, bool
       steps[i] = {history_.steps + i, rest.first(std::min(batch_size_, rest.size())),
                   share * options_.learning_rate, age + i + 1, at_.ages[turn] + i + 1};
     }
-    engines_[k]->run(examples_, stage().turns[turn], steps, losses);
-    std::ranges::transform(sums, losses, sums.begin(), std::plus());
-  }
+    engines_[k]->run(examples_, stage().turns[turn], steps, losses.row(k));
+  });
   // The clock only decides where training pauses, which no result depends on.
   if (count == span_length_ && seconds_since(start) < shortest_span_seconds)
     span_length_ = std::min(2 * span_length_, longest_span);
   for (std::size_t i = 0; i < count;
        ++i, ++at_.batch, ++at_.ages[turn], ++history_.steps, ++state_.steps_taken) {
-    if (!std::isfinite(sums[i])) diverge();
-    at_.loss += sums[i] / static_cast<double>(members_.size());
+    for (std::size_t k = 0; k < members_.size(); ++k)
+      at_.loss += losses(k, i) / static_cast<double>(members_.size());
+    if (!std::isfinite(at_.loss)) diverge();
   }
+}
+
+// Threads that have a member each never wait for one another within a span. Any members that are left over
+// share the threads.
+void Trainer::for_each_member(const std::function<void(std::size_t)>& work) {
+  const auto threads = static_cast<std::size_t>(omp_get_max_threads());
+  const bool are_apart = context_.team == nullptr && engines_[0]->name() == "cpu" && threads > 1;
+  const std::size_t left_over = threads > members_.size() * 2 || members_.size() == 1 ? members_.size()
+                                : threads > members_.size()                           ? 0
+                                                            : members_.size() % threads;
+  const std::size_t apart = are_apart ? members_.size() - left_over : 0;
+  in_parallel(apart, work);
+  for (std::size_t k = apart; k < members_.size(); ++k) work(k);
 }
 
 void Trainer::store() {

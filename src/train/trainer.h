@@ -93,6 +93,7 @@ class Trainer {
   void start_stage();
   void run_epoch(bool is_open);
   void run_span(const std::vector<std::vector<std::size_t>>& orders, bool is_open);
+  void for_each_member(const std::function<void(std::size_t)>& work);
   /// Brings the weights and the state, which live in the engines, up to date.
   void store();
   [[noreturn]] void diverge() const;
@@ -104,6 +105,8 @@ class Trainer {
   TrainerState& state_;
   Position& at_ = state_.position;
   const Context& context_;
+  std::vector<std::vector<std::size_t>> rows_;  // Of each member.
+  std::size_t epoch_rows_;                      // A member that has fewer takes some twice.
   std::size_t batch_size_;
   std::size_t batches_;  // In an epoch.
   std::size_t span_length_ = 1;

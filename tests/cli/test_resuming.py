@@ -84,7 +84,7 @@ def test_a_stopped_run_resumes_to_the_same_bytes(cda, images, how):
         "--preset paper --units 20 --epochs 300 --optimizer momentum --schedule alternating --switch-every 7",
         "--preset fast --units 24 --epochs 200 --validation 0.2",
         "--preset best --units 24 --epochs 150",
-        "--preset table --units 16 --epochs 80",
+        "--preset table --units 16 --epochs 80 --members 2",
         "--preset counts --units 16 --epochs 300 --schedule independent",
     ],
     ids=lambda options: options.split()[1],

@@ -4,12 +4,12 @@
 #include "cda/features.h"
 #include "cda/train.h"
 #include "engine/reference/equations.h"
+#include "modality/presets.h"
 #include "modality/table/bins.h"
 #include "model/config.h"
 #include "model/likelihood.h"
 #include "model/network.h"
 #include "support/support.h"
-#include "modality/presets.h"
 
 namespace cda {
 namespace {
@@ -66,7 +66,7 @@ TEST(FieldNoise, HitsWholeColumnsAndSwapsInOnlyTheirOwnValues) {
 TEST(Likelihood, OfAColumnSkipsAGap) {
   for (const Loss loss : {Loss::by_column, Loss::multinomial}) {
     std::vector<double> a{0.3, -1, 2};
-    EXPECT_EQ(likelihood_of(loss).loss(std::vector<double>(3), a), 0);
+    EXPECT_EQ(likelihood_of(loss).loss({a, std::vector<double>(3)}), 0);
     EXPECT_THAT(a, testing::Each(0));
   }
 }

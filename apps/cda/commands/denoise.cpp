@@ -1,18 +1,15 @@
 #include "cda/tasks.h"
-
 #include "command.h"
-#include "data_flags.h"
 #include "matrix_output.h"
+#include "model_and_data.h"
 
 namespace cda::cli {
 namespace {
 
 Outcome run_denoise(Arguments& arguments) {
-  std::string model_path;
   DenoiseOptions options;
-  arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
   const MatrixOutput output(arguments, MatrixOutput::or_pictures);
-  DataArgument source(arguments, {"DATA", "", "The noisy rows"});
+  ModelAndData input(arguments, "The noisy rows");
   arguments.number({"--sigma", "S",
                     "The standard deviation of the images' Gaussian noise, in the units of DATA. By default, "
                     "each image's is estimated."},
@@ -21,8 +18,10 @@ Outcome run_denoise(Arguments& arguments) {
                  options.one_pass);
   const Context context = arguments.parse();
 
-  const Model model = load_model(model_path);
-  const Dataset data = source.read_to_give_back(model);
+  if (input.trains() && output.path().has_extension()) arguments.require_output(output.path());
+  input.load(true, context);
+  const Model& model = input.model();
+  const Dataset& data = input.data();
   return output.write(layout_of(model, &data), data.rows.count(), context,
                       [&] { return denoise(model, data.rows, options, context); });
 }
@@ -31,6 +30,7 @@ Outcome run_denoise(Arguments& arguments) {
 
 Command denoise_command() {
   return {"Take the noise out of rows or images",
+          "cda denoise people.csv -o mended.csv\n"
           "cda denoise model.safetensors noisy.npy -o clean.npy\n"
           "cda denoise model.safetensors noisy.npy --sigma 25 -o clean/",
           run_denoise};

@@ -37,18 +37,67 @@ void add_finetuning_flags(Arguments& arguments, FinetuneOptions& options) {
       options.seed);
 }
 
+struct Finetuning {
+  const Model& model;
+  const Dataset& training;
+  const std::optional<Dataset>& test;
+  const FinetuneOptions& options;
+  const std::filesystem::path& output;
+  const Context& context;
+
+  Outcome classify(Ranks& ranks) const {
+    if (test) require_testable(training, *test);
+    const Classifier classifier = finetune(model, training, options, context);
+    save(classifier, output);
+    ranks.dismiss();
+    const auto error =
+        test ? std::optional(error_rate(predict(classifier, test->rows, context), *test->labels))
+             : std::nullopt;
+    return {describe_classifier(classifier) +
+                (error ? fmt::format("Test error        {:.2f}%\n", 100 * *error) : ""),
+            Json::object({{"task", "classify"},
+                          {"test_error", error},
+                          {"validation_error", classifier.run.validation_error},
+                          {"classifier", classifier_json(classifier)}})};
+  }
+
+  Outcome regress(Ranks& ranks) const {
+    if (test) quantities_of(labels_of(*test, "--test-labels"));
+    const Regressor regressor =
+        finetune_regressor(model, training.rows, quantities_of(*training.labels), options, context);
+    save(regressor, output);
+    ranks.dismiss();
+    const auto error = test ? std::optional(root_mean_square_error(
+                                  predict(regressor, test->rows, 0.9, context), *test->labels))
+                            : std::nullopt;
+    return {describe_regressor(regressor) + (error ? fmt::format("Test RMSE         {:.4g}\n", *error) : ""),
+            Json::object({{"task", "regress"},
+                          {"test_error", error},
+                          {"validation_error", regressor.run.validation_error},
+                          {"run", Json::parse(to_json(regressor.run))}})};
+  }
+};
+
 Outcome run_finetune(Arguments& arguments) {
   std::string model_path;
   std::filesystem::path output;
   std::string test_source;
   std::string test_labels;
+  std::string task;
   FinetuneOptions options;
   arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
-  arguments.output("CLASSIFIER", "The file to write, for 'cda predict'.", output);
+  arguments.output("FILE", "The file to write, for 'cda predict'.", output);
   DataArgument source(arguments, {"TRAIN", "", "The labelled rows to train on"});
   arguments.input({"--test", "TEST", "Labelled rows to measure the error on. They choose nothing."},
                   test_source);
   arguments.input({"--test-labels", "FILE", "As --labels, for TEST. --label serves both sets."}, test_labels);
+  arguments.value(
+      {"--task", "classify|regress", "By default, regress where the labels are a quantity."},
+      [&](const std::string& text) {
+        if (text != "classify" && text != "regress")
+          throw InputError(fmt::format("--task cannot be '{}'. Choose classify or regress.", text));
+        task = text;
+      });
   add_finetuning_flags(arguments, options);
   Context context = arguments.parse();
   Ranks ranks(context);
@@ -60,33 +109,24 @@ Outcome run_finetune(Arguments& arguments) {
   const Stopwatch time;
   const Model model = load_model(model_path);
   const Dataset training = source.read_for(model);
-  labels_of(training, "--labels");
+  const Labels& labels = labels_of(training, "--labels");
   const auto test =
       test_source.empty() ? std::nullopt : std::optional(source.read_like(test_source, test_labels));
-  if (test) require_testable(training, *test);
-  const Classifier classifier = finetune(model, training, options, context);
-  save(classifier, output);
-  ranks.dismiss();
-
-  std::string text = describe_classifier(classifier);
-  std::optional<double> test_error;
-  if (test) {
-    test_error = error_rate(predict(classifier, test->rows, context), *test->labels);
-    text += fmt::format("Test error        {:.2f}%\n", 100 * *test_error);
-  }
-  return {text + fmt::format("Wrote {} in {}\n", output.string(), duration_text(time.seconds())),
-          Json::object({{"output", output.string()},
-                        {"test_error", test_error},
-                        {"validation_error", classifier.run.validation_error},
-                        {"classifier", classifier_json(classifier)},
-                        {"seconds", time.seconds()}})};
+  options.are_classes = task == "classify";
+  const Finetuning job{model, training, test, options, output, context};
+  Outcome outcome = task == "regress" || (task.empty() && are_quantities(labels)) ? job.regress(ranks)
+                                                                                  : job.classify(ranks);
+  outcome.text += fmt::format("Wrote {} in {}\n", output.string(), duration_text(time.seconds()));
+  outcome.json.update({{"output", output.string()}, {"seconds", time.seconds()}});
+  return outcome;
 }
 
 }  // namespace
 
 Command finetune_command() {
   return {
-      "Train a model further on labelled rows, into a classifier",
+      "Train a model further on labelled rows, into a classifier or a regressor",
+      "cda finetune houses.safetensors houses.csv --label price -o prices.safetensors\n"
       "cda finetune model.safetensors fashion-mnist:train -o classifier.safetensors --test "
       "fashion-mnist:test\n"
       "cda finetune model.safetensors rows.npy --labels labels.txt -o classifier.safetensors --method paper",

@@ -43,23 +43,28 @@ Json as_json(const Autoencoder& layer) {
 
 Outcome run_info(Arguments& arguments) {
   std::string model_path;
-  arguments.input({"MODEL", "", "A model from 'cda train', or a classifier from 'cda finetune'."},
-                  model_path);
+  arguments.input({"MODEL", "", "A model from 'cda train', or what 'cda finetune' wrote."}, model_path);
   arguments.parse();
 
   const auto classifier =
       holds_classifier(model_path) ? std::optional(load_classifier(model_path)) : std::nullopt;
-  const Model model = classifier ? classifier->model : load_model(model_path);
+  const auto regressor =
+      holds_regressor(model_path) ? std::optional(load_regressor(model_path)) : std::nullopt;
+  const std::string head = classifier  ? describe_classifier(*classifier)
+                           : regressor ? describe_regressor(*regressor)
+                                       : "";
+  const Model model = classifier ? classifier->model : regressor ? regressor->model : load_model(model_path);
   std::vector<Json> layers;
   for (const Autoencoder& layer : model.layers) layers.push_back(as_json(layer));
-  return {(classifier ? describe_classifier(*classifier) + "\nPretrained model\n" : "") + describe(model),
+  return {(head.empty() ? "" : head + "\nPretrained model\n") + describe(model),
           Json::object({{"inputs", model.input_width()},
                         {"features", feature_count(model)},
                         {"parameters", parameter_count(model)},
                         {"image", model.schema.image ? as_json(*model.schema.image) : Json()},
                         {"column_names", model.schema.names.names},
                         {"layers", layers},
-                        {"classifier", classifier ? classifier_json(*classifier) : Json()}})};
+                        {"classifier", classifier ? classifier_json(*classifier) : Json()},
+                        {"regressor", regressor ? Json::parse(to_json(regressor->run)) : Json()}})};
 }
 
 }  // namespace

@@ -187,4 +187,10 @@ std::vector<std::string> usual_sentinels_outside(const Column& column, double lo
   return found;
 }
 
+bool is_merely_round(const Column& column, const std::string& gap) {
+  const auto value =
+      column.is_categorical() || column.type == ColumnType::date ? std::nullopt : value_in(column, gap);
+  return value && std::abs(*value) > 1 && look_of_number(*value) == Look::round;
+}
+
 }  // namespace cda

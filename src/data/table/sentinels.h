@@ -38,4 +38,7 @@ std::string sentinel_warning(const Column& column, std::size_t first = 0);
 /// The usual sentinels that cannot be values of a column which went from `low` to `high` in training.
 std::vector<std::string> usual_sentinels_outside(const Column& column, double low, double high);
 
+/// Whether a spelling of a gap in `column` is a number that is only round, as 30 is and 999 is not.
+bool is_merely_round(const Column& column, const std::string& gap);
+
 }  // namespace cda

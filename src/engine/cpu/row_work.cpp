@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/cpu/kernels.h"
+#include "model/bell.h"
 #include "model/likelihood.h"
 
 namespace cda::cpu {
@@ -27,7 +28,7 @@ bool has_softmax(const Output& run) {
 }
 
 std::size_t first_class(const Output& run) {
-  return run.first + (run.likelihood == Loss::by_column ? 1 : 0);
+  return run.first + outputs_before_classes(run.likelihood);
 }
 
 /// Takes each softmax's largest score off its classes, and leaves eᵃ in `powers`. Runs are narrower than a
@@ -58,6 +59,32 @@ float softmax_loss(const Output& run, const float* x, float scale, float* a, con
   return loss + value_weight * weight * difference * difference;
 }
 
+/// As in model/likelihood.cpp. Most runs have no target, so each is exponentiated by itself.
+float bell_loss(std::span<const float> positions, const float* x, float scale, float* a, float* powers) {
+  const std::size_t end = positions.size();
+  if (std::reduce(x + 2, x + end) == 0) {
+    std::fill_n(a, end, 0.0F);
+    return 0;
+  }
+  const Bell bell(a[0], a[1]);
+  float top = -INFINITY;
+  for (std::size_t k = 2; k < end; ++k) top = std::max(top, a[k] = bell.logit(positions[k], a[k]));
+  for (std::size_t k = 2; k < end; ++k) a[k] -= top;
+  kernels().decay(a + 2, powers + 2, end - 2);
+  const float loss = softmax_loss({Loss::multinomial, 2, end - 2}, x, scale, a, powers);
+  float by_centre = 0;
+  float by_sharpness = 0;
+  for (std::size_t k = 2; k < end; ++k) {
+    const auto slopes = bell.slopes(positions[k]);
+    by_centre += a[k] * slopes.by_centre;
+    by_sharpness += a[k] * slopes.by_sharpness;
+    a[k] *= free_logit_weight;
+  }
+  a[0] = by_centre;
+  a[1] = by_sharpness;
+  return loss;
+}
+
 }  // namespace
 
 void corrupt_row(const EngineSetup& setup, const Rows& inputs, const Step& step, const Group& group,
@@ -65,11 +92,12 @@ void corrupt_row(const EngineSetup& setup, const Rows& inputs, const Step& step,
   const Network& network = setup.network;
   const Corruption kind = setup.noise.kind;
   const Key key = setup.noise.key(step.number, group.stream, index);
+  const double level = setup.noise.level_of_row(group.level, key);
   if (kind == Corruption::gaussian || kind == Corruption::salt_pepper ||
       (kind == Corruption::mask && network.fields.empty()))
-    return kernels().corrupt(setup.noise, static_cast<float>(group.level), key, clean, noisy, network.inputs);
+    return kernels().corrupt(setup.noise, static_cast<float>(level), key, clean, noisy, network.inputs);
   std::copy_n(clean, network.inputs, noisy);
-  corrupt({setup.noise, group.level, key, network.fields, &inputs}, {noisy, network.inputs});
+  corrupt({setup.noise, level, key, network.fields, &inputs}, {noisy, network.inputs});
 }
 
 void forward_row(const Layer& layer, const std::optional<Key>& key, const float* x, float* y) {
@@ -114,11 +142,14 @@ float loss_and_error(const Network& network, float* x, const float* seen, float 
   for (const Output& run : network.outputs) {
     if (has_softmax(run)) {
       loss += softmax_loss(run, x, scale, a, scratch);
+    } else if (run.likelihood == Loss::conditional) {
+      loss += bell_loss(positions_of(network, run), x + run.first, scale, a + run.first, scratch + run.first);
     } else if (run.likelihood == Loss::cross_entropy || run.likelihood == Loss::squared) {
       loss += kernels().loss_and_error(run.likelihood, x + run.first, scale, a + run.first, run.size);
     } else {
       in_float64(x + run.first, a + run.first, run.size, [&](auto targets, auto outputs) {
-        loss += static_cast<float>(likelihood_of(run.likelihood).loss(targets, outputs));
+        loss += static_cast<float>(
+            likelihood_of(run.likelihood).loss({outputs, targets, positions_of(network, run)}));
         for (double& error : outputs) error *= scale;
       });
     }
@@ -136,8 +167,9 @@ void to_means(const Network& network, float* a, float* scratch) {
     } else if (run.likelihood == Loss::cross_entropy) {
       kernels().activate(Activation::sigmoid, nullptr, own, own, run.size);
     } else if (run.likelihood != Loss::squared) {
-      in_float64(own, own, run.size,
-                 [&](auto /*x*/, auto outputs) { likelihood_of(run.likelihood).mean(outputs); });
+      in_float64(own, own, run.size, [&](auto /*x*/, auto outputs) {
+        likelihood_of(run.likelihood).mean({outputs, {}, positions_of(network, run)});
+      });
     }
   }
 }

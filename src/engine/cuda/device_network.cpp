@@ -11,13 +11,14 @@ DeviceNetwork::DeviceNetwork(Gpu& device, EngineSetup given, const EngineState& 
       setup(std::move(given)),
       fields(gpu, setup.network.fields),
       runs(gpu, setup.network.outputs),
+      positions(gpu, setup.network.positions),
       revealed_by(gpu, setup.network.revealed_by) {
   const Network& network = setup.network;
   if (setup.noise.kind > Corruption::swap ||
       std::ranges::any_of(network.layers,
                           [](const Layer& layer) { return layer.type > LayerType::dropout; }) ||
       std::ranges::any_of(network.outputs,
-                          [](const Output& run) { return run.likelihood > Loss::multinomial; })) {
+                          [](const Output& run) { return run.likelihood > Loss::conditional; })) {
     throw InputError("the CUDA engine has no kernel for this noise, layer or loss. Use the device cpu.");
   }
   if (setup.precision == Precision::automatic)

@@ -45,6 +45,7 @@ struct DeviceNetwork {
   Array<Field> fields;
   Array<std::size_t> field_of;  ///< For each input.
   Array<Output> runs;
+  Array<float> positions;
   Array<std::uint32_t> revealed_by;
 };
 

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "engine/cuda/views.h"
+#include "model/bell.h"
 #include "model/likelihood.h"
 #include "model/noise.h"
 
@@ -29,13 +30,14 @@ struct Gather {
     const Key key = noise.key(timetable.step().number, stream, timetable.row(i));
     const float x = inputs(timetable.place(i), j);
     const bool copies = noise.kind == Corruption::mask || noise.kind == Corruption::swap;
-    noisy.set(i, j, copies ? corrupt_field(x, key, j) : noise.corrupt<float>(x, level, key, j));
+    const auto own = static_cast<float>(noise.level_of_row(level, key));
+    noisy.set(i, j, copies ? corrupt_field(x, own, key, j) : noise.corrupt<float>(x, own, key, j));
   }
 
   /// One cell of masking or of swap noise.
-  CDA_ANYWHERE float corrupt_field(float x, Key key, std::size_t j) const {
+  CDA_ANYWHERE float corrupt_field(float x, float share, Key key, std::size_t j) const {
     const std::size_t field = fields != nullptr ? field_of[j] : j;
-    if (key.uniform(field) >= level) return x;
+    if (key.uniform(field) >= share) return x;
     if (noise.kind != Corruption::swap) return 0;
     const std::size_t donor = row_of_donor(key, donor_of(key, field), inputs.count);
     if (fields == nullptr) return inputs(donor, j);
@@ -126,19 +128,23 @@ struct Targets {
   }
 };
 
-/// The multinomial or binned loss of run j. It replaces a by dL/da, and leaves L in the run's first column of
-/// `losses`.
+/// The loss of run j, which ends in classes. It replaces a by dL/da, and leaves L in the run's first column
+/// of `losses`.
 struct SoftmaxLoss {
   Targets x;
   const Output* runs;
+  const float* positions;
   Cells a;
   Cells losses;
 
   CDA_ANYWHERE void cell(std::size_t i, std::size_t j) const {
     if (!x.timetable.has(i)) return;
     const Output& run = runs[j];
-    const std::size_t first = run.first + (run.likelihood == Loss::by_column ? 1 : 0);
+    const std::size_t first = run.first + outputs_before_classes(run.likelihood);
     const std::size_t end = run.first + run.size;
+    const bool has_bell = run.likelihood == Loss::conditional;
+    const Bell<float> bell(has_bell ? a(i, run.first) : 0, has_bell ? a(i, run.first + 1) : 0);
+    for (std::size_t k = first; has_bell && k < end; ++k) a.set(i, k, bell.logit(positions[k], a(i, k)));
     const float normaliser = log_sum_exp(a, i, first, end);
     float n = 0;
     for (std::size_t k = first; k < end; ++k) n += x(i, k);
@@ -148,12 +154,27 @@ struct SoftmaxLoss {
       loss -= x(i, k) * log_p;
       a.set(i, k, n * std::exp(log_p) - x(i, k));
     }
-    if (first > run.first) {
+    if (has_bell) back_through(bell, i, first, end);
+    if (run.likelihood == Loss::by_column) {
       const LossAndError value = scalar::loss_and_error(Loss::squared, x(i, run.first), a(i, run.first));
       loss += value_weight * n * value.loss;
       a.set(i, run.first, value_weight * n * value.error);
     }
     losses.set(i, run.first, loss);
+  }
+
+  CDA_ANYWHERE void back_through(const Bell<float>& bell, std::size_t i, std::size_t first,
+                                 std::size_t end) const {
+    float by_centre = 0;
+    float by_sharpness = 0;
+    for (std::size_t k = first; k < end; ++k) {
+      const auto slopes = bell.slopes(positions[k]);
+      by_centre += a(i, k) * slopes.by_centre;
+      by_sharpness += a(i, k) * slopes.by_sharpness;
+      a.set(i, k, free_logit_weight * a(i, k));
+    }
+    a.set(i, first - 2, by_centre);
+    a.set(i, first - 1, by_sharpness);
   }
 };
 

@@ -67,8 +67,8 @@ void Stepper::find_errors(const Objective& objective) const {
                   network_.revealed_by.data()};
   const Cells a = values_.outputs.back().cells();
   if (has_softmaxes(network))
-    gpu_.launch(SoftmaxLoss{x, network_.runs.data(), a, run_losses_.cells()}, setup_.batch_size,
-                network.outputs.size());
+    gpu_.launch(SoftmaxLoss{x, network_.runs.data(), network_.positions.data(), a, run_losses_.cells()},
+                setup_.batch_size, network.outputs.size());
   gpu_.launch(FindErrors{x, network.outputs[0].likelihood, a, run_losses_.cells(), deltas_.back().cells(),
                          column_losses_.data()},
               setup_.batch_size, network.output_width());

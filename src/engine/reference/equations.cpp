@@ -88,8 +88,9 @@ double add_row(const EngineSetup& setup, Pass pass, const Examples& examples, co
   const Network& network = setup.network;
   for (const Group& group : pass.groups) {
     const Key key = setup.noise.key(step.number, group.stream, row);
-    pass.inputs.push_back(
-        row_of(examples.inputs, row, {{setup.noise, group.level, key, network.fields, &examples.inputs}}));
+    pass.inputs.push_back(row_of(
+        examples.inputs, row,
+        {{setup.noise, setup.noise.level_of_row(group.level, key), key, network.fields, &examples.inputs}}));
   }
   for (std::size_t k = 0; setup.is_training && k < network.layers.size(); ++k)
     pass.keys.emplace_back(setup.noise.dropout_key(step.number, k, row));
@@ -102,7 +103,8 @@ double add_row(const EngineSetup& setup, Pass pass, const Examples& examples, co
   Vector error = pass.values.back();
   double loss = 0;
   for (const Output& run : network.outputs)
-    loss += likelihood_of(run.likelihood).loss({&x[run.first], run.size}, {&error[run.first], run.size});
+    loss += likelihood_of(run.likelihood)
+                .loss({{&error[run.first], run.size}, {&x[run.first], run.size}, positions_of(network, run)});
   for (double& e : error) e /= static_cast<double>(step.rows.size());
   backward(pass, error, gradient);
   return loss;

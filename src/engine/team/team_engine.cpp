@@ -3,10 +3,9 @@
 
 #include "engine/team/team_engine.h"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,8 +26,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Segment, count, activation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, type, width, skip, weights, bias, is_transposed, segments, dropout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, first, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Output, likelihood, first, size)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Network, inputs, fields, layers, tensors, outputs, revealed_by)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Noise, kind, seed, pepper, salt)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Network, inputs, fields, layers, tensors, outputs, positions, revealed_by)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Noise, kind, seed, pepper, salt, max_level)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EngineSetup, network, noise, optimizer, momentum, weight_decay, average,
                                    precision, batch_size, has_sparse_inputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Group, first, count, level, stream, learns)

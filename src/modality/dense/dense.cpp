@@ -68,16 +68,16 @@ Matrix Modality::corrupt(const Chunk& chunk, Matrix rows, const Rows& all, const
 }
 
 Matrix Modality::denoise(const Chunk& chunk, Matrix rows, std::optional<float> /*sigma*/) const {
-  return chunk.network.reconstruct(chunk.network.inputs_of(rows));
+  return reconstruct(chunk, std::move(rows));
 }
 
 // Each chain starts from a draw of the prior. Its noise falls from the training levels to none.
-Matrix Modality::sample(const Chunk& chunk, std::size_t count, const SampleOptions& options,
+Matrix Modality::sample(const Chunk& chunk, Matrix rows, const SampleOptions& options,
                         const Context& context) const {
   const Autoencoder& autoencoder = chunk.network.autoencoder;
   if (autoencoder.prior.mean.empty())
     throw InputError("a model of counts has no chain to sample by. `denoise` gives a row's expected counts.");
-  Matrix rows = draw_from(autoencoder.prior, Key(options.seed, Purpose::sampling), chunk.first, count);
+  rows = draw_from(autoencoder.prior, Key(options.seed, Purpose::sampling), chunk.first, rows.rows());
   for (std::size_t step = 0; step < options.steps; ++step) {
     const double strength = static_cast<double>(options.steps - 1 - step) /
                             static_cast<double>(std::max<std::size_t>(options.steps - 1, 1));

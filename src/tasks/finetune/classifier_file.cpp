@@ -4,8 +4,10 @@
 
 #include "cda/features.h"
 #include "cda/files.h"
+#include "cda/regressor.h"
 #include "model/model_file.h"
 #include "tasks/finetune/encoder.h"
+#include "tasks/finetune/ensemble.h"
 
 namespace cda {
 
@@ -43,6 +45,7 @@ std::string serialize(const Classifier& classifier) {
   std::ranges::copy(classifier.head.bias, bias.data());
   if (!classifier.encoder.empty())
     put_parameters(file, "classifier.", finetuning::encoder_network(classifier.model), classifier.encoder);
+  if (classifier.ensemble) finetuning::put_ensemble(file, *classifier.ensemble);
   file.put("classifier.head", classifier.head.weights);
   file.put("classifier.head_bias", bias);
   file.description["classifier"] = {{"classes", classifier.head.classes},
@@ -64,6 +67,12 @@ Classifier deserialize_classifier(std::string_view bytes, std::string_view name)
                   .label_type = json.at("label_type")};
     const std::size_t classes = classifier.head.classes.size();
     if (classes == 0) throw Damage("it has no classes");
+    if (file.description.contains("ensemble")) {
+      classifier.ensemble = finetuning::take_ensemble(file, classifier.model, classifier.run);
+      if (classifier.ensemble->label.shares.size() != classes)
+        throw Damage("its members do not fit its classes");
+      return;
+    }
     if (file.tensors.contains("classifier.encoder") && finetuning::has_encoder_network(classifier.model))
       classifier.encoder =
           take_parameters(file, "classifier.", finetuning::encoder_network(classifier.model));
@@ -84,6 +93,36 @@ Classifier load_classifier(const std::filesystem::path& path) {
 
 bool holds_classifier(const std::filesystem::path& path) {
   return has_kind(read_file(path), "classifier");
+}
+
+std::string serialize(const Regressor& regressor) {
+  TensorFile file{.kind = "regressor"};
+  put_model(file, regressor.model);
+  finetuning::put_ensemble(file, *regressor.ensemble);
+  file.description["run"] = regressor.run;
+  return to_bytes(file);
+}
+
+Regressor deserialize_regressor(std::string_view bytes, std::string_view name) {
+  Regressor regressor;
+  read_tensor_file(bytes, name, "regressor", [&](TensorFile& file) {
+    regressor = {.model = take_model(file), .run = file.description.at("run")};
+    regressor.ensemble = finetuning::take_ensemble(file, regressor.model, regressor.run);
+    if (!regressor.ensemble->label.is_number()) throw Damage("its label is no quantity");
+  });
+  return regressor;
+}
+
+void save(const Regressor& regressor, const std::filesystem::path& path) {
+  write_file(path, serialize(regressor));
+}
+
+Regressor load_regressor(const std::filesystem::path& path) {
+  return deserialize_regressor(read_file(path), fmt::format("'{}'", path.string()));
+}
+
+bool holds_regressor(const std::filesystem::path& path) {
+  return has_kind(read_file(path), "regressor");
 }
 
 }  // namespace cda

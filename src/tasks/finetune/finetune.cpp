@@ -9,8 +9,10 @@
 #include "cda/features.h"
 #include "core/threads.h"
 #include "data/sampling.h"
+#include "modality/table/fit.h"
 #include "tasks/finetune/descent.h"
 #include "tasks/finetune/encoder.h"
+#include "tasks/finetune/ensemble.h"
 #include "tasks/finetune/plan.h"
 
 namespace cda {
@@ -86,6 +88,20 @@ Classifier probe_classifier(const Model& model, const Dataset& data, std::uint64
   return {.model = model,
           .head = std::move(probe.classifier),
           .run = {.validation_error = probe.validation_error}};
+}
+
+Classifier ensemble_classifier(const Model& model, const Dataset& data, const FinetuneOptions& options,
+                               const Context& context) {
+  const auto& [codes, classes] = *data.labels;
+  Matrix labels(codes.size(), 1);
+  std::ranges::copy(codes, labels.data());
+  Ensemble ensemble{fit_categories(labels.values(), classes.size())};
+  FinetuneRun run = ensemble_run(options, model, codes.size());
+  fit_ensemble(ensemble, run, model, data.rows, labels, options, context);
+  return {.model = model,
+          .head = {.classes = classes},
+          .run = run,
+          .ensemble = std::make_shared<Ensemble>(std::move(ensemble))};
 }
 
 /// One call of `finetune`, by a method other than the probe.
@@ -215,7 +231,11 @@ Classifier finetune(const Model& model, const Dataset& data, const FinetuneOptio
   const ThreadLimit limit(context.threads);
   validate(options);
   const Dataset labelled = finetuning::with_labels_only(data);
-  labelled.labels->require_classes();
+  if (!options.are_classes) labelled.labels->require_classes();
+  const bool is_modern =
+      options.method == FinetuneMethod::automatic || options.method == FinetuneMethod::modern;
+  if (is_modern && model.layers.size() == 1 && model.layers[0].config.loss == Loss::conditional)
+    return finetuning::ensemble_classifier(model, labelled, options, context);
   if (!finetuning::has_encoder_network(model))
     context.note("a stack with a deep layer keeps its features, so only the head is fitted");
   if (options.method == FinetuneMethod::probe || !finetuning::has_encoder_network(model))

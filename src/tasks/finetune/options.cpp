@@ -37,8 +37,8 @@ FinetuneMethod finetune_method(std::string_view name) {
 }
 
 void validate(const FinetuneOptions& options) {
-  const auto& [method, epochs, batch_size, rate, encoder_rate, dropout, noise, validation, retrain, seed] =
-      options;
+  const auto& [method, epochs, batch_size, rate, encoder_rate, dropout, noise, validation, retrain, seed,
+               are_classes] = options;
   require_option("number of epochs", epochs, epochs >= 1U && epochs <= most_finetuning_epochs,
                  "1 to 1,000,000");
   require_option("batch size", batch_size, batch_size >= 1U, "1 or more");

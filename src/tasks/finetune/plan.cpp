@@ -58,6 +58,22 @@ FinetuneRun modern_run(const FinetuneOptions& options, const Model& model, std::
 
 }  // namespace
 
+FinetuneRun finetuning::ensemble_run(const FinetuneOptions& options, const Model& model, std::size_t rows) {
+  FinetuneRun run = modern_run(options, model, rows);
+  if (model.layers.front().config.loss == Loss::conditional) {
+    run.batch_size = std::min<std::size_t>(options.batch_size.value_or(rows < 3000 ? 32 : 128), rows);
+    run.epochs = options.epochs.value_or(epochs_for(3000, rows, run.batch_size, 2, 500));
+    run.learning_rate = options.learning_rate.value_or(4e-3);
+    run.encoder_rate = options.encoder_rate.value_or(4e-3);
+    run.dropout = options.dropout.value_or(0.1);
+    run.noise = options.noise.value_or(0);
+  }
+  if (options.method != FinetuneMethod::probe) return run;
+  run.method = FinetuneMethod::probe;
+  run.encoder_rate = 0;
+  return run;
+}
+
 finetuning::Plan finetuning::make_plan(const FinetuneOptions& options, const Model& model, std::size_t rows) {
   const bool is_paper = options.method == FinetuneMethod::automatic
                             ? model.layers.front().config.preset == Preset::paper

@@ -16,4 +16,7 @@ struct Plan {
 /// For valid options, a method other than the probe, and `rows` labelled rows.
 Plan make_plan(const FinetuneOptions& options, const Model& model, std::size_t rows);
 
+/// The run of a regressor, or of a table's classifier.
+FinetuneRun ensemble_run(const FinetuneOptions& options, const Model& model, std::size_t rows);
+
 }  // namespace cda::finetuning

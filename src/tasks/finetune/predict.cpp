@@ -4,12 +4,21 @@
 #include "cda/features.h"
 #include "core/threads.h"
 #include "tasks/finetune/encoder.h"
+#include "tasks/finetune/ensemble.h"
 #include "tasks/probe/link.h"
 
 namespace cda {
 
 Matrix class_probabilities(const Classifier& classifier, const Rows& rows, const Context& context) {
   const ThreadLimit limit(context.threads);
+  if (classifier.ensemble) {
+    Matrix probabilities(rows.count(), classifier.head.classes.size());
+    finetuning::for_each_prediction(*classifier.ensemble, classifier.model, rows, context,
+                                    [&](std::size_t i, const Distribution& label) {
+                                      std::ranges::copy(label.probabilities(), probabilities.row(i).begin());
+                                    });
+    return probabilities;
+  }
   if (classifier.encoder.empty())
     return class_probabilities(classifier.head, encode(classifier.model, rows, context), context);
   const Rows inputs = finetuning::encoder_inputs(classifier.model, rows, context);

@@ -11,8 +11,10 @@
 #include "cda/probe.h"
 #include "core/memory.h"
 #include "data/sampling.h"
+#include "model/folds.h"
 #include "tasks/stack.h"
 #include "train/schedule.h"
+#include "train/validation.h"
 
 namespace cda {
 namespace {
@@ -70,9 +72,12 @@ void run_stages(const LayerJob& job, const TrainingSet& set, const std::optional
   if (validation && job.validate)
     options.validate = [&](Epoch& epoch) { return job.validate(checkpoint.model, epoch); };
   const Examples examples = set.examples_for(layer, context);
+  if (!validation && job.config.cross_validate && !state.position.retraining)
+    options.validate = fold_validator(layer.network, layer.members, noise_of(layer),
+                                      validation_objective(layer.config), examples, context);
   Trainer trainer(options, examples, layer.members, layer.history, checkpoint.trainer, context);
-  const bool start_competes =
-      validation && job.config.early_stopping && job.start != nullptr && (job.start_score || !job.validate);
+  const bool start_competes = options.validate && job.config.early_stopping && job.start != nullptr &&
+                              (job.start_score || !job.validate);
   if (Epoch unrecorded; start_competes && state.position.stage == 0 && state.best.members.empty())
     trainer.keep_if_best(job.start_score ? *job.start_score : options.validate(unrecorded));
   trainer.run();
@@ -85,7 +90,9 @@ Examples TrainingSet::examples_for(const Autoencoder& layer, const Context& cont
   modality.require_suitable(data.rows);
   if (targets) modality.require_suitable(*targets);
   const Rows inputs = transformed(layer.transforms, data.rows, context);
-  return {inputs, modality.targets(layer, clean_rows(), data.rows, inputs, context)};
+  Examples examples{inputs, modality.targets(layer, clean_rows(), data.rows, inputs, context)};
+  if (layer.config.cross_validate) examples.folds = folds_of(data.rows, fold_count(layer.config.members));
+  return examples;
 }
 
 Split validation_split(Dataset data, const Config& config) {

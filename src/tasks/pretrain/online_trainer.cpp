@@ -35,7 +35,8 @@ OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, con
     : state_(std::make_unique<State>()) {
   const ThreadLimit limit(context.threads);
   Options in_parts = options;
-  in_parts.epochs = options.epochs.value_or(std::vector<std::size_t>{0});  // No preset then holds rows out.
+  in_parts.epochs = options.epochs.value_or(std::vector<std::size_t>{0});
+  in_parts.held_out = options.held_out.value_or(0);
   auto [job, configs, model] = plan_training({{first_rows}, {in_parts}}, context);
   require_one_layer(configs.size());
   Config config = configs.front();

@@ -50,10 +50,14 @@ void require_enough_pictures(const Rows& rows) {
 std::string summary(const Config& config, const Options& options, const DataSummary& data) {
   const bool was_chosen = options.preset != config.preset && data.start == nullptr && data.below == nullptr;
   return fmt::format(
-      "preset {}{} for {} rows of {}: units {}, {} noise {}, {} epochs {}{}{}", name_of(config.preset),
+      "preset {}{} for {} rows of {}: units {}, {} noise {}{}, {} epochs {}{}{}{}", name_of(config.preset),
       was_chosen ? ", chosen" : "", data.rows, data.width, fmt::join(config.units, ","),
-      name_of(config.corruption), fmt::join(config.noise, ","), name_of(config.schedule),
+      name_of(config.corruption), fmt::join(config.noise, ","),
+      config.max_noise > 0 ? fmt::format(" to {}", config.max_noise) : "", name_of(config.schedule),
       fmt::join(config.epochs, ","),
+      config.cross_validate
+          ? fmt::format(" at most; {} of depth {}", counted(config.members, "member"), config.depth)
+          : "",
       config.held_out > 0 ? fmt::format("; holds out {} rows for p-values", config.held_out) : "",
       config.examples > 0 ? fmt::format("; keeps {} rows for the report", config.examples) : "");
 }
@@ -90,6 +94,13 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
   return configs;
 }
 
+/// A run goes on with what its defaults chose from the data, whatever they would choose now.
+void keep_choices(const Config& resumed, Options& options) {
+  if (options.preset.value_or(Preset::automatic) == Preset::automatic) options.preset = resumed.preset;
+  if (is_for_tables(resumed.loss)) options.loss = options.loss.value_or(resumed.loss);
+  options.held_out = options.held_out.value_or(resumed.held_out);
+}
+
 /// The job with these `clean` rows, which are its targets or else its data, with all other rows conformed,
 /// and with no labels but classes.
 TrainingJob conformed(TrainingJob job, const Rows& clean, const Schema& schema, const Context& context) {
@@ -119,8 +130,7 @@ TrainingPlan plan_training(const TrainingJob& job, const Context& context, const
   if (!job.start) unscaled.white = 0;
   const Rows own = conform(unscaled, clean, earlier != nullptr ? context : context.silent()).rows;
   TrainingJob chosen = conformed(job, own, unscaled, context);
-  if (resumed != nullptr && job.layers[0].preset.value_or(Preset::automatic) == Preset::automatic)
-    chosen.layers[0].preset = resumed->layers[0].config.preset;
+  if (resumed != nullptr) keep_choices(resumed->layers[0].config, chosen.layers[0]);
   const std::vector<Config> configs = choose_configs(chosen, context);
   if (earlier == nullptr) {
     infer_scale(schema, own, configs[0]);

@@ -57,8 +57,8 @@ Trained train(const TrainingJob& given, const Context& context, const Checkpoint
     train_layers(job, configs, checkpoint, checkpointer, context);
     // The detector is quick, and so is made afresh when a run that stopped in it resumes.
     if (const Autoencoder& first = checkpoint.model.layers.front(); job.fits_detector) {
-      checkpoint.model.detector = first.config.detector ? train_detector(first, job.data.rows, context)
-                                                        : calibrate_detector(first, job, context);
+      if (first.config.detector) checkpoint.model.detector = train_detector(first, job.data.rows, context);
+      calibrate(checkpoint.model, job, context);
     }
   } catch (const Cancelled&) {
     if (checkpointer.enabled() && checkpoint.trainer.steps_taken > 0) checkpointer.save(checkpoint);

@@ -7,8 +7,11 @@
 
 #include "data/sampling.h"
 #include "modality/presets.h"
+#include "model/folds.h"
 #include "tasks/pretrain/layer.h"
 #include "tasks/score/level_errors.h"
+#include "tasks/score/table_scores.h"
+#include "tasks/table/column_fits.h"
 
 namespace cda {
 namespace {
@@ -20,6 +23,15 @@ constexpr std::size_t units_in_a_level = 256;
 constexpr std::size_t steps_in_a_level = 1500;
 constexpr std::size_t inputs_in_a_level = 20'000'000;  // Rows seen × inputs. Wide tables take fewer steps.
 constexpr std::size_t products_for_calibration = 5'000'000'000;
+
+constexpr std::size_t most_table_rows = 5000;
+constexpr std::size_t outputs_for_calibration = 10'000'000;
+
+std::optional<Rows> unseen_by_some_member(const Rows& rows, std::size_t members) {
+  if (members > 1) return rows;
+  const std::vector<std::size_t> unseen = rows_by_fold(folds_of(rows, fold_count(members)), 0, true);
+  return unseen.empty() ? std::nullopt : std::optional(rows.select(unseen));
+}
 
 /// `count` rows, or as many as there are, from `first` on in a seeded order.
 Rows shuffled_part(const Rows& rows, std::uint64_t seed, std::size_t first, std::size_t count) {
@@ -89,7 +101,8 @@ Detector train_detector(const Autoencoder& first, const Rows& all, const Context
   return detector;
 }
 
-Detector calibrate_detector(const Autoencoder& first, const TrainingJob& job, const Context& context) {
+void calibrate(Model& model, const TrainingJob& job, const Context& context) {
+  const Autoencoder& first = model.layers.front();
   const Config& config = first.config;
   Rows training = job.data.rows;
   std::optional<Rows> unseen;
@@ -105,14 +118,26 @@ Detector calibrate_detector(const Autoencoder& first, const TrainingJob& job, co
     training = training.select(split.training);
   }
   const Context silent = context.silent();
-  const LevelErrors errors(first, silent);
-  const std::size_t count =
-      std::clamp(products_for_calibration / errors.cost_of_a_row(), least_compared, most_held_out);
   const auto some = [&](const Rows& rows, std::size_t most) {
     return shuffled_part(rows, config.seed, 0, most);
   };
-  return calibrated(errors, some(training, count / 4), some(unseen.value_or(training), count),
-                    unseen.has_value());
+  if (config.loss == Loss::conditional) {
+    const std::size_t most = std::clamp<std::size_t>(outputs_for_calibration / first.network.output_width(),
+                                                     least_compared, most_table_rows);
+    training = some(training, most);
+    if (config.cross_validate) unseen = unseen_by_some_member(training, config.members);
+    if (config.cross_validate && unseen) fit_columns(model, training, *unseen, job.data.rows.count(), silent);
+    if (model.detector) return;
+    model.detector = table_detector(model, training,
+                                    some(unseen.value_or(training), std::min(most, most_held_out)), silent);
+    model.detector->held_out = unseen.has_value();
+  } else if (!model.detector) {
+    const LevelErrors errors(first, silent);
+    const std::size_t count =
+        std::clamp(products_for_calibration / errors.cost_of_a_row(), least_compared, most_held_out);
+    model.detector = calibrated(errors, some(training, count / 4), some(unseen.value_or(training), count),
+                                unseen.has_value());
+  }
 }
 
 }  // namespace cda

@@ -1,9 +1,9 @@
-#include "cda/tasks.h"
+#include <fmt/format.h>
 
 #include <algorithm>
-
-#include <fmt/format.h>
 #include <cmath>
+
+#include "cda/tasks.h"
 #include "cda/text.h"
 #include "tasks/score/scorer.h"
 
@@ -12,7 +12,7 @@ namespace cda {
 Scores score(const Model& model, const Rows& rows, const Context& context) {
   const Scorer scorer(model, context);
   Scores result{std::vector<float>(rows.count()), std::vector<double>(rows.count())};
-  scorer.for_each_chunk(input_of(model, rows, context).rows, [&](std::size_t first, const Matrix& parts) {
+  scorer.for_each_chunk(scored_input(model, rows, context).rows, [&](std::size_t first, const Matrix& parts) {
     for (std::size_t i = 0; i < parts.rows(); ++i) {
       result.scores[first + i] = score_of(parts.row(i));
       result.p_values[first + i] = scorer.p_value(result.scores[first + i]);
@@ -23,7 +23,7 @@ Scores score(const Model& model, const Rows& rows, const Context& context) {
 }
 
 Matrix score_contributions(const Model& model, const Rows& rows, const Context& context) {
-  const Conformed input = input_of(model, rows, context);
+  const Conformed input = scored_input(model, rows, context);
   Matrix contributions(rows.count(), model.input_width());
   Scorer(model, context).for_each_chunk(input.rows, [&](std::size_t first, const Matrix& parts) {
     std::ranges::copy(parts.values(), contributions.row(first).data());
@@ -44,7 +44,7 @@ std::size_t write_scores(const std::filesystem::path& destination, const Model& 
   const Scorer scorer(model, context);
   std::size_t unusual = 0;
   scorer.for_each_chunk(
-      input_of(model, data.rows, context).rows, [&](std::size_t /*first*/, const Matrix& parts) {
+      scored_input(model, data.rows, context).rows, [&](std::size_t /*first*/, const Matrix& parts) {
         for (std::size_t i = 0; i < parts.rows(); ++i) {
           const float score = score_of(parts.row(i));
           const double p_value = scorer.p_value(score);
@@ -57,12 +57,6 @@ std::size_t write_scores(const std::filesystem::path& destination, const Model& 
       });
   writer.commit();
   scorer.note_p_values();
-  const double expected = usual_significance * static_cast<double>(data.rows.count());
-  if (model.detector && expected >= 20 && static_cast<double>(unusual) < expected / 2) {
-    context.note(
-        "fewer rows stand out than chance would give. If the model was trained on them, it has learnt "
-        "their oddities too: train on one half and score the other.");
-  }
   return unusual;
 }
 

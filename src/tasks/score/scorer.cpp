@@ -7,7 +7,10 @@
 #include <limits>
 
 #include "core/threads.h"
+#include "data/table/sentinels.h"
 #include "model/likelihood.h"
+#include "tasks/predictor.h"
+#include "tasks/score/table_scores.h"
 
 namespace cda {
 namespace {
@@ -17,30 +20,27 @@ const auto unknown_category_error = static_cast<float>(std::log(1e4) / value_wei
 
 }  // namespace
 
-Scorer::Scorer(const Model& model, const Context& context)
-    : model_(model),
-      context_(context),
-      errors_(model.detector && model.detector->layer ? *model.detector->layer : model.layers.front(),
-              context) {}
-
 void Scorer::for_each_chunk(const Rows& given, const LevelErrors::Visit& visit) const {
   const ThreadLimit limit(context_.threads);
   const Autoencoder& first = model_.layers.front();
+  const Autoencoder& judge = model_.detector && model_.detector->layer ? *model_.detector->layer : first;
+  if (judge.config.loss == Loss::conditional) return for_each_table_score(model_, given, context_, visit);
   const Matrix scales = model_.detector ? model_.detector->scales : Matrix(1, first.config.noise.size(), 1);
   const std::vector<Column>& columns = model_.schema.columns;
   float unknown_part = 0;
   for (const float scale : scales.values())
     unknown_part += unknown_category_error / scale / static_cast<float>(scales.cols());
   std::vector<float> values(given.width());
-  errors_.for_each_chunk(given, scales.values(), [&](std::size_t first_row, Matrix parts) {
-    for (std::size_t i = 0; !columns.empty() && i < parts.rows(); ++i) {
-      given.read(first_row + i, values);
-      for (std::size_t j = 0; j < columns.size(); ++j) {
-        if (columns[j].is_unknown(values[j])) parts(i, j) = unknown_part;
-      }
-    }
-    visit(first_row, parts);
-  });
+  LevelErrors(judge, context_)
+      .for_each_chunk(given, scales.values(), [&](std::size_t first_row, Matrix parts) {
+        for (std::size_t i = 0; !columns.empty() && i < parts.rows(); ++i) {
+          given.read(first_row + i, values);
+          for (std::size_t j = 0; j < columns.size(); ++j) {
+            if (columns[j].is_unknown(values[j])) parts(i, j) = unknown_part;
+          }
+        }
+        visit(first_row, parts);
+      });
 }
 
 // p = (1 + the compared rows that are at least as odd) / (1 + n). If a new row is exchangeable with them,
@@ -68,6 +68,17 @@ void Scorer::note_p_values() const {
   }
 }
 
+Conformed scored_input(const Model& model, const Rows& rows, const Context& context) {
+  if (model.column_fits.empty()) return input_of(model, rows, context);
+  Schema schema = model.schema;
+  const std::size_t all = std::ranges::max(model.column_fits, {}, &ColumnFit::known).known;
+  for (std::size_t j = 0; Column & column : schema.columns) {
+    if (50 * model.column_fits[j++].known >= 49 * all)
+      std::erase_if(column.gaps, [&](const std::string& gap) { return is_merely_round(column, gap); });
+  }
+  return conform(schema, rows, context);
+}
+
 std::vector<std::size_t> top_columns(std::span<const float> parts, std::size_t count) {
   std::vector<std::size_t> columns;
   for (std::size_t j = 0; j < parts.size(); ++j) {
@@ -78,13 +89,6 @@ std::vector<std::size_t> top_columns(std::span<const float> parts, std::size_t c
                             [&](std::size_t j) { return std::pair(-parts[j], j); });
   columns.resize(count);
   return columns;
-}
-
-std::string column_name(const Model& model, std::size_t column) {
-  const std::vector<Column>& columns = model.schema.columns;
-  if (!columns.empty()) return columns[column].name;
-  return model.schema.names.names.empty() ? fmt::format("column_{}", column + 1)
-                                          : model.schema.names.names[column];
 }
 
 }  // namespace cda

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cda/model.h"
+#include "data_flags.h"
+
+namespace cda::cli {
+
+/// `[MODEL] DATA`, for a command that trains on DATA itself where it is given no model.
+class ModelAndData {
+ public:
+  /// The help is the start of a sentence, such as "The rows with gaps".
+  ModelAndData(Arguments& arguments, const std::string& data_help);
+
+  /// Reads the data, and loads or trains the model, which then is saved if that was asked for.
+  /// If `gives_back`, pictures must not change their size unasked.
+  void load(bool gives_back, const Context& context);
+
+  bool trains() const { return first_.empty() || !source_.given(); }
+  const Model& model() const { return model_; }
+  const Dataset& data() const { return data_.value(); }
+
+ private:
+  const Arguments& arguments_;
+  std::string first_;
+  DataArgument source_;
+  std::string saved_model_;
+  Model model_;
+  std::optional<Dataset> data_;
+};
+
+}  // namespace cda::cli
