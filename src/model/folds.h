@@ -20,15 +20,11 @@ inline std::size_t fold_of(std::span<const float> row, std::size_t folds) {
   return hash_of(row) % folds;
 }
 
-inline std::vector<std::uint8_t> folds_of(const Rows& rows, std::size_t folds) {
-  std::vector<std::uint8_t> all(rows.count());
-  std::vector<float> row(rows.width());
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    rows.read(i, row);
-    all[i] = static_cast<std::uint8_t>(fold_of(row, folds));
-  }
-  return all;
-}
+/// Each row's `fold_of`. But the copies of a common row take all folds in turn.
+std::vector<std::uint8_t> folds_of(const Rows& rows, std::size_t folds);
+
+/// Leaves out the later copies of each row that is not common, which would count its evidence again.
+Rows without_twins(const Rows& rows);
 
 /// The rows that are in `fold`, or else those that are not.
 inline std::vector<std::size_t> rows_by_fold(std::span<const std::uint8_t> folds, std::size_t fold,

@@ -103,8 +103,7 @@ void validate(const Config& config, const DataSummary& data) {
   validate(config, data.width);
   require(!data.have_categories || is_for_tables(config.loss),
           "the table has categories, which only the conditional and by-column losses take. Use the table "
-          "preset, or leave "
-          "those columns out.");
+          "preset, or leave those columns out.");
   require(!config.detector || data.below != nullptr || data.width <= max_detector_columns,
           "the detector takes at most {} columns, and there are {}. Switch it off: scores work without it.",
           max_detector_columns, data.width);
@@ -160,8 +159,8 @@ void validate(const Config& config, std::size_t width) {
           "relay needs the squared loss, and the loss is {}.", name_of(config.loss));
   require(config.dropout >= 0 && config.dropout < 1, "dropout is {}. Give at least 0 and less than 1.",
           config.dropout);
-  require(config.weight_decay >= 0 && config.weight_decay * config.learning_rate < 1,
-          "weight_decay is {}. Give 0 or more, and less than 1 over the learning rate.", config.weight_decay);
+  require(config.weight_decay >= 0 && config.weight_decay <= 100, "weight_decay is {}. Give 0 to 100.",
+          config.weight_decay);
   require(config.batch_size >= 1, "batch_size is 0. Give 1 or more.");
   require(config.learning_rate > 0, "learning_rate is {}. Give more than 0.", config.learning_rate);
   require(config.momentum >= 0 && config.momentum < 1, "momentum is {}. Give at least 0 and less than 1.",

@@ -66,11 +66,14 @@ class TrialRun {
 
   TrialOutcome run() {
     Model model = trained();
-    TrialResult result{.status = TrialResult::Status::finished,
-                       .kept_epochs = model.layers[0].history.kept_epochs};
-    const std::vector<Epoch>& history = model.layers[0].history.epochs;
-    for (std::size_t i = 0; i < history.size(); ++i) {
-      if (const auto score = score_of(history[i])) result.curve.push_back({i + 1, history[i].stage, *score});
+    TrialResult result{.status = TrialResult::Status::finished};
+    if (is_validated_by_search()) {
+      const History& history = model.layers[0].history;
+      result.kept_epochs = history.kept_epochs;
+      for (std::size_t i = 0; i < history.epochs.size(); ++i) {
+        if (const auto score = score_of(history.epochs[i]))
+          result.curve.push_back({i + 1, history.epochs[i].stage, *score});
+      }
     }
     if (result.curve.empty() || !curve_gives_score(setup_, trial_)) {
       result.score = score(model, trial_.effort);
@@ -82,6 +85,9 @@ class TrialRun {
   }
 
  private:
+  /// Members that stop early on their own folds do so in a search too, as they will when they are retrained.
+  bool is_validated_by_search() const { return trial_.has_curve && !trial_.config.early_stopping; }
+
   Model trained() {
     const std::vector<Config> configs = lineage(trial_.config);
     const std::vector<std::string> keys = store_keys(trial_);
@@ -132,7 +138,7 @@ class TrialRun {
                     .start = std::move(start),
                     .fits_detector = false};
     std::fill_n(job.layers[0].epochs->begin(), first_stage, 0);
-    if (trial_.has_curve) add_validation(job, longest);
+    if (is_validated_by_search()) add_validation(job, longest);
     if (first_stage > 0) job.start_score = least_score(job.start->layers[0].history.epochs);
 
     const auto began = Clock::now();
@@ -142,7 +148,8 @@ class TrialRun {
                                                 std::min(config.batch_size, job.data.rows.count()));
     Autoencoder& layer = trained.model.layers[0];
     if (layer.config.early_stopping)
-      std::ranges::copy(job.start->layers[0].history.kept_epochs, layer.history.kept_epochs.begin());
+      std::copy_n(job.start->layers[0].history.kept_epochs.begin(), first_stage,
+                  layer.history.kept_epochs.begin());
     layer.config = config;
     return std::move(trained.model);
   }

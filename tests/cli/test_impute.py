@@ -46,7 +46,7 @@ def test_only_gaps_change_and_they_follow_the_tables_spelling(cda, animals):
 
 def test_draws_vary_agree_within_a_row_and_are_seeded(cda, animals):
     Path("new.csv").write_text(HEADER + "x;;;;\r\n" * 300, newline="")
-    assert cda.json("impute model new.csv --draws 2 -o out.csv.gz")["files"] == [
+    assert cda.json("impute model new.csv --draws 2 --seed 0 -o out.csv.gz")["files"] == [
         "out_1.csv.gz",
         "out_2.csv.gz",
     ]
@@ -58,10 +58,10 @@ def test_draws_vary_agree_within_a_row_and_are_seeded(cda, animals):
     assert hens + cows > 260  # Independent columns would give 300 / 8.
     assert len({row[4] for row in first}) > 100
 
-    long = cda("impute model new.csv --draws 2 -o -").stdout
+    long = cda("impute model new.csv --draws 2 --seed 0 -o -").stdout
     assert long.startswith("draw,id,kind,sound,legs,weight\n")
     assert rows_of(long, ",") == [[str(n), *row] for n, rows in [(1, first), (2, second)] for row in rows]
-    assert cda("impute model new.csv --draws 2 --seed 1 -o -").stdout != long
+    assert cda("impute model new.csv --draws 2 -o -").stdout != long
 
 
 def test_an_array_with_gaps_beats_the_mean(cda):
@@ -79,12 +79,14 @@ def test_an_array_with_gaps_beats_the_mean(cda):
 
     cda("impute model gappy.npy -o out.csv")
     assert np.array_equal(np.loadtxt("out.csv", "f4", delimiter=","), filled)
-    cda("impute model gappy.npy --draws 3 -o draws.npy")
+    cda("impute model gappy.npy --draws 3 --seed 0 -o draws.npy")
     draws = np.load("draws.npy")
     assert draws.shape == (3, *truth.shape)
     assert (draws >= truth.min(0)).all()
     assert (draws <= truth.max(0)).all()
-    long = np.loadtxt(cda("impute model gappy.npy --draws 3 -o -").stdout.splitlines(), "f4", delimiter=",")
+    long = np.loadtxt(
+        cda("impute model gappy.npy --draws 3 --seed 0 -o -").stdout.splitlines(), "f4", delimiter=","
+    )
     assert np.array_equal(long, np.c_[np.repeat([1, 2, 3], 5000), draws.reshape(-1, 4)])
 
 

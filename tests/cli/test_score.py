@@ -28,7 +28,7 @@ def test_the_csv_has_identifiers_scores_and_the_columns_at_fault(cda, people):
     assert header == ["id", "score", "p_value", "top_1", "top_2", "top_3"]
     usual, tall, mislabelled, with_gap, empty, unknown = rows
     assert float(usual[2]) > 0.05
-    assert float(tall[2]) == pytest.approx(1 / 61, rel=1e-5)
+    assert float(tall[2]) == pytest.approx(1 / 301, rel=1e-5)
     assert tall[3] == "'=height"
     assert float(mislabelled[2]) < 0.05
     assert set(with_gap[3:]) == {"weight", "size", ""}
@@ -61,7 +61,12 @@ def test_a_npy_file_holds_the_same_scores_as_one_vector(cda, people):
     cda("score model people.csv -o scores.csv --top 0")
     table = np.loadtxt("scores.csv", delimiter=",", skiprows=1, usecols=[1, 2], dtype=np.float32)
     np.testing.assert_array_equal(np.load("scores.npy"), table[:, 0], strict=True)
-    assert summary == {"output": "scores.npy", "rows": 300, "unusual_rows": np.sum(table[:, 1] < 0.05)}
+    assert summary == {
+        "output": "scores.npy",
+        "rows": 300,
+        "unusual_rows": np.sum(table[:, 1] < 0.05),
+        "suspect_cells": None,
+    }
 
 
 def test_images_are_scored_with_a_note_on_their_p_values(cda, model):

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 # Few options are left free, so halving runs out of trials long before it runs out of time.
-HALVING = "search images.npy -o found --preset table --noise 0.4,0.2 --units 6,6 --epochs 3 --batch-size 32"
+OPTIONS = "--preset table --noise 0.4,0.2 --units 6,6 --epochs 3 --batch-size 32"
+HALVING = f"search images.npy -o found --loss by-column {OPTIONS}"
 PAPER = "search images.npy --labels labels.npy --strategy paper --units 12 --levels 0.3,0.1 --rates 0.05"
 
 
@@ -85,3 +86,11 @@ def test_a_folder_from_something_else_is_refused(cda, images):
 )
 def test_bad_flags_are_refused_before_any_work(cda, images, flags, part):
     cda.refuses(f"search images.npy -o found {flags}", part)
+
+
+def test_members_that_stop_on_their_own_folds_are_searched_as_they_are_trained(cda, images):
+    found = cda.json(f"search images.npy -o found --members 2 {OPTIONS}")
+    assert found["best_score"] <= found["default_score"]
+    Path("options.json").write_text(json.dumps(found["options"]))
+    cda("train images.npy -o direct --config options.json")
+    assert Path("direct").read_bytes() == Path("found/best.safetensors").read_bytes()

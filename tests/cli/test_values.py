@@ -130,10 +130,11 @@ def test_an_array_keeps_its_type_and_digits(cda, dtype, start):
     assert np.abs(filled - truth)[HIDDEN, 0].mean() < 3
 
 
-def test_a_quantity_is_refused_as_a_label(cda, weather):
+def test_a_quantity_never_becomes_classes(cda, weather):
     weather.to_csv("t.csv", index=False)
     cda("train t.csv --label dew -o model --epochs 1")
-    cda.refuses("finetune model t.csv --label dew -o classifier", "quantity")
+    cda("finetune model t.csv --label dew -o tuned --epochs 1")
+    assert cda.json("info tuned")["kind"] == "regressor"
 
 
 def test_a_fill_is_a_formula_only_where_the_column_has_that_text(cda):

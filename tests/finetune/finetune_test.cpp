@@ -29,6 +29,12 @@ Options small_layer(Preset preset, std::size_t units = 12) {
   return {.preset = preset, .units = {{units}}, .epochs = {{2}}};
 }
 
+Options one_layer_table(std::size_t units = 12) {
+  Options options = small_layer(Preset::table, units);
+  options.loss = Loss::by_column;
+  return options;
+}
+
 Model pretrained(const Dataset& data, const std::vector<Options>& layers) {
   return train(TrainingJob{.data = {data.rows}, .layers = layers, .fits_detector = false}, one_thread).model;
 }
@@ -39,12 +45,12 @@ std::vector<float> values_of(const Matrix& matrix) {
 
 /// One layer, independent blocks, and stacks whose layers differ in their activation.
 std::vector<std::vector<Options>> model_kinds() {
-  Options independent = small_layer(Preset::table);
+  Options independent = one_layer_table();
   independent.schedule = Schedule::independent;
-  return {{small_layer(Preset::table)},
+  return {{one_layer_table()},
           {independent},
           {small_layer(Preset::fast), small_layer(Preset::fast, 9)},
-          {small_layer(Preset::paper, 5), small_layer(Preset::table)}};
+          {small_layer(Preset::paper, 5), one_layer_table()}};
 }
 
 TEST(Finetune, LearnsWhatTheProbeCannotFromEveryKindOfModel) {
@@ -123,7 +129,7 @@ TEST(Finetune, KeepsTheBestEpochOfThePapersGrid) {
 
 TEST(Finetune, RetrainsOnAllRowsAndSkipsThoseWithoutALabel) {
   Dataset data = quadrants(300);
-  const Model model = pretrained(data, {small_layer(Preset::table)});
+  const Model model = pretrained(data, {one_layer_table()});
   std::vector<std::size_t> labelled;
   for (std::size_t row = 0; row < 300; ++row) {
     if (row % 5 == 0) data.labels->codes[row] = Labels::missing;
@@ -143,7 +149,7 @@ TEST(Finetune, KeepsTheProbeWhereThatDoesBetter) {
   Dataset data = quadrants(100);
   const Matrix values = data.rows.to_matrix();
   for (std::size_t i = 0; i < 100; ++i) data.labels->codes[i] = values(i, 0) > 0.5;
-  const Model model = pretrained(data, {small_layer(Preset::table, 24)});
+  const Model model = pretrained(data, {one_layer_table(24)});
   const Classifier classifier = finetune(model, data, {.epochs = 1, .noise = 100}, one_thread);
   EXPECT_EQ(classifier.run.method, FinetuneMethod::probe);
   EXPECT_EQ(classifier.head.weights,
@@ -152,16 +158,25 @@ TEST(Finetune, KeepsTheProbeWhereThatDoesBetter) {
 
 TEST(Finetune, LearnsClassesOfOneRow) {
   const Dataset data{Rows(uniform_matrix(3, 6)), Labels{{0, 1, 3}, {"a", "b", "unused", "z"}}};
-  const Model model = pretrained(data, {small_layer(Preset::table)});
+  const Model model = pretrained(data, {one_layer_table()});
   const Classifier classifier = finetune(model, data, {}, one_thread);
   EXPECT_FALSE(classifier.run.validation_error);
   EXPECT_EQ(predict(classifier, data.rows, one_thread).codes, data.labels->codes);
   EXPECT_THAT([&] { finetune(model, data, {.validation = 0.3}); }, ThrowsWith("too few rows"));
 }
 
+TEST(Finetune, AnEnsembleTakesClassesOfOneRow) {
+  const Dataset data{Rows(uniform_matrix(3, 6)), Labels{{0, 1, 3}, {"a", "b", "unused", "z"}}};
+  const Classifier classifier =
+      finetune(pretrained(data, {small_layer(Preset::table)}), data, {}, one_thread);
+  // No row says anything of another, so each gets the classes' shares.
+  const Matrix p = class_probabilities(classifier, data.rows, one_thread);
+  for (const std::size_t k : {0, 1, 3}) EXPECT_NEAR(p(0, k), 1.0 / 3, 0.1);
+}
+
 TEST(Finetune, RefusesBadInput) {
   const Dataset data = quadrants(4);
-  const Model model = pretrained(data, {small_layer(Preset::table)});
+  const Model model = pretrained(data, {one_layer_table()});
   const auto with_codes = [&](const std::vector<int>& codes) {
     return [=] { finetune(model, {data.rows, Labels{codes, {"a", "b"}}}); };
   };

@@ -110,9 +110,9 @@ def test_validation_partial_fit_and_the_classifier_take_frames(frame):
 
 def test_draws_are_seeded_frames_or_a_first_axis(frame, fitted):
     gappy = frame.iloc[:40].assign(**{name: frame[name].iloc[:40].mask(np.ones(40, bool)) for name in frame})
-    first, second = fitted.impute(gappy, draws=2)
+    first, second = fitted.impute(gappy, draws=2, random_state=0)
     assert not first.equals(second)
-    assert first.equals(fitted.impute(gappy, draws=1)[0])
+    assert first.equals(fitted.impute(gappy, draws=1, random_state=0)[0])
     assert not first.equals(fitted.impute(gappy, draws=1, random_state=1)[0])
     with pytest.raises(cda.InputError, match="draws"):
         fitted.impute(gappy, draws=0)

@@ -39,10 +39,10 @@ def test_about_one_new_normal_row_in_twenty_falls_under_005(detector):
     assert 0.025 < np.mean(detector.p_values(related_rows(5000, 2)) < 0.05) < 0.075
 
 
-def test_scores_follow_the_manuals_equation(tmp_path):
+def test_a_detector_networks_scores_follow_the_manuals_equation(tmp_path):
     training, rows = related_rows(4, 0), related_rows(20, 1)  # Too few to hold any out.
-    detector = cda.CDAOutlierDetector(random_state=0, n_jobs=1).fit(training)
-    detector.autoencoder_.save(tmp_path / "model")
+    detector = cda.CompositeDenoisingAutoencoder(loss="by-column", random_state=0, n_jobs=1).fit(training)
+    detector.save(tmp_path / "model")
     weights = {name.removeprefix("detector."): value for name, value in load_file(tmp_path / "model").items()}
     mean, spread = training.mean(axis=0, dtype=float), training.std(axis=0, dtype=float)
 
@@ -60,7 +60,7 @@ def test_scores_follow_the_manuals_equation(tmp_path):
 
 def test_the_autoencoder_gives_the_detectors_scores():
     rows = related_rows(60, 0)
-    autoencoder = cda.CompositeDenoisingAutoencoder(epochs=1, random_state=3, n_jobs=1).fit(rows)
+    autoencoder = cda.CompositeDenoisingAutoencoder(random_state=3, n_jobs=1).fit(rows)
     detector = cda.CDAOutlierDetector(random_state=3, n_jobs=1).fit(rows)
     np.testing.assert_array_equal(autoencoder.score_samples(rows), detector.score_samples(rows))
 

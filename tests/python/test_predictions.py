@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import Ridge
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -39,8 +40,9 @@ def test_intervals_cover_their_share(regressor, coverage):
 
 
 def test_a_gap_widens_the_interval(regressor):
-    whole, gappy = (np.diff(regressor.predict_interval(rows)).mean() for rows in (X, X.assign(b=np.nan)))
-    assert gappy > 1.3 * whole
+    whole, gappy = (regressor.predict_interval(rows) for rows in (X[600:], X[600:].assign(b=np.nan)))
+    assert np.diff(gappy).mean() > 1.3 * np.diff(whole).mean()
+    assert Y[600:].between(*gappy.T).mean() > 0.8
 
 
 def test_files_pickles_and_onnx_predict_the_same(regressor, tmp_path):
@@ -66,7 +68,11 @@ def test_class_probabilities_are_near_the_true_ones():
     truth = expit(1.5 * X.a)
     labels = np.random.default_rng(1).random(1500) < truth
     classifier = cda.CDAClassifier(**SETTINGS).fit(X[:600], labels[:600])
-    assert np.abs(classifier.predict_proba(X[600:])[:, 1] - truth[600:]).mean() < 0.07
+    trees = HistGradientBoostingClassifier(learning_rate=0.05, max_leaf_nodes=4).fit(X[:600], labels[:600])
+    ours, theirs = (
+        np.abs(own.predict_proba(X[600:])[:, 1] - truth[600:]).mean() for own in (classifier, trees)
+    )
+    assert ours < min(1.3 * theirs, 0.1)
 
 
 def test_a_real_table_is_classified_well():

@@ -53,7 +53,9 @@ def test_going_on_never_ends_worse_than_it_began(digits):
 
 def test_every_block_must_get_a_turn(digits):
     with pytest.raises(cda.InputError, match="never reach the last of 2 blocks"):
-        cda.CompositeDenoisingAutoencoder(schedule="alternating", switch_every=5, epochs=5).fit(digits)
+        cda.CompositeDenoisingAutoencoder(
+            preset="fast", schedule="alternating", switch_every=5, epochs=5
+        ).fit(digits)
 
 
 def test_a_regression_target_is_not_taken_for_classes(digits):

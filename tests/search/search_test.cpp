@@ -125,7 +125,7 @@ TEST(SearchPlan, HalvingClimbsToTheBestAndGivesFewTrialsFullEffort) {
 TEST(SearchPlan, HalvingLeavesTimeToRetrainAndComparesWithTheDefaults) {
   constexpr double retraining = 18 / 0.8;
   for (const double budget : {50, 70, 100, 150, 400}) {
-    const SearchSetup setup = setup_for({.epochs = Counts{9}}, {.budget = budget});
+    const SearchSetup setup = setup_for({.epochs = Counts{9}, .loss = Loss::by_column}, {.budget = budget});
     const auto trials = pretend(setup, distance_from_an_ideal);
     double seconds = 0;
     for (const Trial& trial : trials) seconds += trial.result.seconds;
@@ -139,7 +139,8 @@ TEST(SearchPlan, HalvingLeavesTimeToRetrainAndComparesWithTheDefaults) {
 
 TEST(SearchPlan, HalvingKeepsTheDefaultsInATieAndEveryFixedOption) {
   const SearchSetup setup =
-      setup_for({.units = Counts{40}, .epochs = Counts{9}, .learning_rate = 0.01}, {.budget = 1e6});
+      setup_for({.units = Counts{40}, .epochs = Counts{9}, .learning_rate = 0.01, .loss = Loss::by_column},
+                {.budget = 1e6});
   const auto trials = pretend(setup, [](const Config&) { return 1.0; });
   EXPECT_EQ(ranked(trials).front()->config, setup.defaults);
   std::set<Counts> splits;
@@ -245,7 +246,9 @@ TEST_F(Searching, StopsAtTheBudgetWithTheBestSoFarAndGoesOnWithALargerOne) {
 }
 
 TEST_F(Searching, KeepsARetrainingThatWasCutShortIfTheTrialsWereShorterStill) {
-  SearchJob job{.data = classes_of_rows(90, false), .folder = folder_ / "a", .fixed = {.epochs = Counts{18}}};
+  SearchJob job{.data = classes_of_rows(90, false),
+                .folder = folder_ / "a",
+                .fixed = {.epochs = Counts{18}, .loss = Loss::by_column}};
   // The machine stalls in the second trial, recovers, and stalls again in the retraining's last stage.
   const auto started = job.started;
   const auto stall = [&] { job.started = started - std::chrono::hours(1); };
@@ -282,7 +285,7 @@ TEST_F(Searching, RecordsADivergedTrial) {
   EXPECT_THAT([&] { search(job, context_); }, ThrowsWith<DivergedError>("every trial"));
 }
 
-TEST_F(Searching, TheDenoisingYardstickScoresTheMeanAsOneWhateverTheColumnsUnits) {
+TEST_F(Searching, DenoisingScoresTheMeanAsOneWhateverTheColumnsUnits) {
   Matrix values = classes_of_rows(2000, false).rows.to_matrix();
   for (std::size_t i = 0; i < values.rows(); ++i) values(i, 0) *= 1e4F;
   const SearchJob job{Dataset{Rows(values)}};
@@ -292,7 +295,7 @@ TEST_F(Searching, TheDenoisingYardstickScoresTheMeanAsOneWhateverTheColumnsUnits
     options.detector = false;
     return scorer.score(train(rows.training.rows, options, context_).model, 1, context_);
   };
-  EXPECT_NEAR(score({.epochs = Counts{0}, .init_scale = 1e-6}), 1, 0.02);
+  EXPECT_NEAR(score({.epochs = Counts{0}, .loss = Loss::by_column, .init_scale = 1e-6}), 1, 0.02);
   // Passing the rows through as they are scores 2 × 0.2.
   EXPECT_LT(score({.noise = Levels{0.6}, .epochs = Counts{20}, .loss = Loss::squared}), 0.45);
 }

@@ -23,12 +23,18 @@ Options small(Preset preset) {
   return {.preset = preset, .units = {{6, 6}}, .epochs = std::vector<std::size_t>{2}};
 }
 
+/// A table's one hidden layer, beside which a detector is trained.
+Options with_detector() {
+  Options options = small(Preset::table);
+  options.loss = Loss::by_column;
+  return options;
+}
+
 class ScoreOfEachPreset : public testing::TestWithParam<Preset> {};
 
 TEST_P(ScoreOfEachPreset, ScoresSurviveTheFileAndIgnoreOtherRows) {
   const Model model = train(Rows(related_rows(30)), small(GetParam())).model;
   ASSERT_TRUE(model.detector);
-  EXPECT_EQ(model.detector->layer.has_value(), GetParam() == Preset::table);
   const Rows rows(related_rows(140, 1));
   const Scores all = score(model, rows);
   const Scores some = score(deserialize_model(serialize(model)), rows.select({139, 3}));
@@ -51,11 +57,11 @@ INSTANTIATE_TEST_SUITE_P(Score, ScoreOfEachPreset,
 
 TEST(Score, TheDetectorLeavesTheMainNetworkAsItIs) {
   const Rows rows(related_rows(12));
-  Options without = small(Preset::table);
+  Options without = with_detector();
   without.detector = false;
   const Model plain = train(rows, without).model;
   EXPECT_FALSE(plain.detector->layer);
-  EXPECT_EQ(plain.layers[0].members, train(rows, small(Preset::table)).model.layers[0].members);
+  EXPECT_EQ(plain.layers[0].members, train(rows, with_detector()).model.layers[0].members);
 }
 
 TEST(Score, TakesOneTrainingRowGapsAndWildValues) {
@@ -91,10 +97,10 @@ TEST(Score, ARunStoppedInTheDetectorResumesAfterTheMainNetwork) {
   bool reached = false;
   const Context stopping{.on_progress = [&](const Progress& p) { reached = p.task.starts_with("detector"); },
                          .cancelled = [&] { return reached; }};
-  EXPECT_THROW(train(rows, small(Preset::table), stopping, checkpointing), Cancelled);
-  const Trained resumed = train(rows, small(Preset::table), {}, checkpointing);
+  EXPECT_THROW(train(rows, with_detector(), stopping, checkpointing), Cancelled);
+  const Trained resumed = train(rows, with_detector(), {}, checkpointing);
   EXPECT_EQ(resumed.resumed_from_step, resumed.steps);
-  EXPECT_EQ(serialize(resumed.model), serialize(train(rows, small(Preset::table)).model));
+  EXPECT_EQ(serialize(resumed.model), serialize(train(rows, with_detector()).model));
 }
 
 TEST(Score, TrainingInPartsDropsAStaleCalibration) {

@@ -22,7 +22,8 @@ Options small(Preset preset, std::vector<std::size_t> epochs) {
           .units = {{9, 14}},
           .epochs = epochs,
           .batch_size = 20,
-          .init_scale = 2};
+          .init_scale = 2,
+          .cross_validate = false};
 }
 
 Autoencoder trained(Options options, const Context& context = {}, const Rows& data = rows) {
@@ -51,7 +52,8 @@ TEST_P(EachPreset, AFrozenBlockKeepsItsBits) {
     if (tensor.is_by_unit) {
       const std::size_t frozen = tensor.size() / 23 * 9;
       EXPECT_TRUE(is_same(0, frozen)) << tensor.name;
-      EXPECT_EQ(is_same(frozen, tensor.size() - frozen), tensor.is_bias && GetParam() == Preset::fast) << tensor.name;
+      EXPECT_EQ(is_same(frozen, tensor.size() - frozen), tensor.is_bias && GetParam() == Preset::fast)
+          << tensor.name;
     } else {
       EXPECT_EQ(is_same(0, tensor.size()), tensor.is_bias && GetParam() == Preset::fast) << tensor.name;
     }
@@ -106,7 +108,7 @@ TEST(Train, DefaultsDenoiseASmallTable) {
       data.values()[i] = 50 * (data.values()[i] + noise * jitter.values()[i]);
     return data;
   };
-  const Model model = train(Rows(table(2, 0)), {.detector = false}).model;
+  const Model model = train(Rows(table(2, 0)), {.members = 2}).model;
   const Matrix clean = table(3, 0);
   const Matrix noisy = table(3, 0.25);
   EXPECT_LT(relative_difference(reconstruct(model, Rows(noisy)).values(), clean.values()),

@@ -29,6 +29,7 @@ TrainingJob overfitting_job() {
                       .units = {{4, 4, 60}},
                       .epochs = {{150, 30, 30}},
                       .learning_rate = 0.01,
+                      .loss = Loss::by_column,
                       .rate_schedule = RateSchedule::constant,
                       .patience = 0}},
           .validation = Dataset{labelled(50, 2).rows}};
@@ -113,7 +114,8 @@ TEST(Validation, SaysWhatDoesNotFit) {
   EXPECT_THAT([&] { train(job); }, ThrowsWith("one or the other"));
   job.validation->rows = Rows(uniform_matrix(5, 3));
   EXPECT_THAT([&] { train(job); }, ThrowsWith("3 columns"));
-  EXPECT_THAT([&] { train(job.data.rows, {.early_stopping = true}); }, ThrowsWith("needs validation"));
+  EXPECT_THAT([&] { train(job.data.rows, {.preset = Preset::fast, .early_stopping = true}); },
+              ThrowsWith("needs validation"));
   EXPECT_THAT([&] { train(Rows(uniform_matrix(1, 3)), {.validation = 0.5}); }, ThrowsWith("too few rows"));
 }
 

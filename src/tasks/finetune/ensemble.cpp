@@ -46,7 +46,7 @@ TrainerOptions trainer_options_for(const Ensemble& ensemble, const FinetuneRun& 
   const bool hides_cells = !network.fields.empty() && run.noise == 0;
   return {.engine = {.noise = {.kind = hides_cells ? Corruption::mask : Corruption::gaussian,
                                .seed = seed,
-                               .max_level = hides_cells ? 0.2F : 0},
+                               .max_level = hides_cells ? 0.7F : 0},
                      .optimizer = Optimizer::adam,
                      .weight_decay = std::min(0.05, 0.1 / std::max(run.learning_rate, run.encoder_rate)),
                      .average = 100,

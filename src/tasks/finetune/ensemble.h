@@ -18,7 +18,7 @@ struct Ensemble {
   std::vector<float> margins;
 };
 
-constexpr std::array interval_coverages{0.0, 0.5, 0.8, 0.9, 0.95, 0.99, 1.0};
+inline constexpr std::array interval_coverages{0.0, 0.5, 0.8, 0.9, 0.95, 0.99, 1.0};
 
 namespace finetuning {
 

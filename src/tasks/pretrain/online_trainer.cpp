@@ -37,6 +37,7 @@ OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, con
   Options in_parts = options;
   in_parts.epochs = options.epochs.value_or(std::vector<std::size_t>{0});
   in_parts.held_out = options.held_out.value_or(0);
+  in_parts.early_stopping = false;
   auto [job, configs, model] = plan_training({{first_rows}, {in_parts}}, context);
   require_one_layer(configs.size());
   Config config = configs.front();
@@ -55,6 +56,7 @@ OnlineTrainer::OnlineTrainer(Model model) : state_(std::make_unique<State>()) {
   state_->model = std::move(model);
   Autoencoder& layer = state_->layer();
   if (!layer.history.kept_epochs.empty()) layer.config.epochs = std::exchange(layer.history.kept_epochs, {});
+  layer.config.early_stopping = layer.config.retrain = false;
   for (std::size_t stage = 0; stage < layer.config.epochs.size(); ++stage) {
     if (layer.config.epochs[stage] > 0) state_->trainer.position.stage = stage;
   }

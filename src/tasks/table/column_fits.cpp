@@ -1,20 +1,13 @@
 #include "tasks/table/column_fits.h"
 
-#include "core/k_means.h"
 #include "modality/table/conditionals.h"
 #include "modality/table/trust.h"
+#include "model/folds.h"
 #include "tasks/predictor.h"
 #include "tasks/table/structural_gaps.h"
 
 namespace cda {
 namespace {
-
-/// Twins would count one piece of evidence twice. But among a few categories, rows are alike by chance, and
-/// their numbers are the evidence.
-Matrix without_twins(const Rows& rows, std::span<const Marginal> marginals) {
-  return std::ranges::all_of(marginals, &Marginal::has_only_codes) ? rows.to_matrix()
-                                                                   : distinct_points(rows.to_matrix());
-}
 
 void fit_column(const Conditionals& conditionals, const Matrix& rows,
                 const Conditionals::Predictions& predictions, std::size_t j, ColumnFit& fit) {
@@ -57,7 +50,7 @@ void fit_columns(Model& model, const Rows& training, const Rows& unseen, std::si
   const Autoencoder& autoencoder = model.layers.front();
   const std::vector<Marginal>& marginals = find_transform<CellCoding>(autoencoder.transforms)->marginals;
   const Matrix sample = training.to_matrix();
-  const Matrix held_out = without_twins(unseen, marginals);
+  const Matrix held_out = without_twins(unseen).to_matrix();
   model.column_fits.assign(autoencoder.width, {});
   for (std::size_t j = 0; const std::size_t width : GaussianModel::widths_for(marginals, sample.rows()))
     model.column_fits[j++].gaussian_width = width;
