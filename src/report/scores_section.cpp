@@ -54,7 +54,7 @@ std::string blame(const Model& model, const Dataset& data, std::size_t row, std:
 Html oddest_rows(const Model& model, const Dataset& data, const Scores& scores, const Context& context) {
   const std::vector<std::size_t> rows = oddest_of(scores.scores);
   const Matrix parts =
-      score_contributions(model, conform(model.schema, data.rows).rows.select(rows), context);
+      score_contributions(model, scored_input(model, data.rows, context.silent()).rows.select(rows), context);
   const RowPrefix identifiers = RowPrefix::identifiers_of(data, model.schema.columns);
   Html lines = html("<tr><th>row</th><th>score</th><th>p-value</th><th>contributed most</th></tr>");
   for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -134,7 +134,8 @@ def test_a_quantity_never_becomes_classes(cda, weather):
     weather.to_csv("t.csv", index=False)
     cda("train t.csv --label dew -o model --epochs 1")
     cda("finetune model t.csv --label dew -o tuned --epochs 1")
-    assert cda.json("info tuned")["kind"] == "regressor"
+    cda("predict tuned t.csv -o predicted.npy")
+    assert np.load("predicted.npy").dtype.kind == "f"
 
 
 def test_a_fill_is_a_formula_only_where_the_column_has_that_text(cda):

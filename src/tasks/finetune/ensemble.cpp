@@ -173,7 +173,9 @@ void fit_ensemble(Ensemble& ensemble, FinetuneRun& run, const Model& whole, cons
     // The folds are pretraining's, so that a member has never seen even the cells of its own.
     examples.folds =
         folds_of(input_of(model, rows, context.silent()).rows, fold_count(ensemble.members.size()));
-    trainer.validate = fold_validator(ensemble.network, ensemble.members, {Corruption::gaussian},
+    // Cells are hidden in validation too, or training would stop before it has learnt what a gap costs.
+    const Noise noise{.max_level = trainer.engine.noise.max_level};
+    trainer.validate = fold_validator(ensemble.network, ensemble.members, noise,
                                       {{0, ensemble.network.units(), 0}}, examples, context);
   }
   History history{.kept_epochs = {run.epochs}};
