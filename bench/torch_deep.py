@@ -1,5 +1,7 @@
 """One step of a deep network in PyTorch: masking, residual layers with norm and SiLU, squared loss, AdamW."""
 
+from collections.abc import Callable
+
 import torch
 from torch.nn import functional
 
@@ -70,7 +72,7 @@ class ByHand:
         self.optimizer.step()
 
 
-WAYS = {
+WAYS: dict[str, Callable[[], Callable[[torch.Tensor, torch.Tensor], None]]] = {
     "autograd": lambda: Autograd(False),
     "compiled": lambda: Autograd(True),
     "by hand, MKL": lambda: ByHand(False),

@@ -15,7 +15,15 @@ void bind_denoising(nb::module_& m) {
       "denoise",
       [](const Model& model, const Rows& rows, std::optional<double> sigma, bool one_pass,
          const Context& context) {
-        return to_array(without_gil([&] { return denoise(model, rows, {sigma, one_pass}, context); }));
+        return to_array(without_gil([&] {
+          Matrix clean = denoise(model, rows, {sigma, one_pass}, context);
+          if (model.column_fits.empty()) return clean;
+          // A table's sound cells become NaN, so that the caller keeps its own, with all their digits.
+          std::ranges::transform(clean.values(), conform(model.schema, rows).given.to_matrix().values(),
+                                 clean.data(),
+                                 [](float mended, float given) { return mended == given ? NAN : mended; });
+          return clean;
+        }));
       },
       "model"_a, "rows"_a, "sigma"_a, "one_pass"_a, "context"_a);
   m.def(

@@ -159,8 +159,8 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
 
         Images are changed as much as their noise calls for. `sigma` is the standard deviation of
         their Gaussian noise in the units of `X`; by default each image's is estimated. In a table,
-        suspect cells and gaps get their expected values. Other rows, and all under `one_pass`, get the
-        network's plain reconstruction.
+        suspect cells and gaps get their expected values, and a row that is noisy throughout is smoothed.
+        Other rows, and all under `one_pass`, get the network's plain reconstruction.
         """
         model = self._fitted_model()
         data, sigma = matched(X, self, model, any_order=True), None if sigma is None else float(sigma)

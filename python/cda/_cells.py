@@ -38,7 +38,9 @@ def cells_like(own: pa.ChunkedArray, column: _core.Column, values: NDArray[Any],
     if pa.types.is_temporal(own.type):
         return _times_like(own, numbers, is_whole=column.type == _core.ColumnType.whole)
     if _is_number(own.type) and column.type != _core.ColumnType.date:
-        return numbers_like(own.type, numbers)
+        return numbers_like(
+            own.type, numbers if column.type == _core.ColumnType.whole else _short(column, values)
+        )
     return _fitted(pa.array([spell(x) for x in values]), own.type)
 
 
@@ -56,9 +58,13 @@ def natural_cells(column: _core.Column, values: NDArray[Any]) -> pa.Array:
         return _whole(numbers * SECONDS_IN_A_DAY).cast(pa.timestamp("s"))
     if column.type == _core.ColumnType.whole:
         return numbers_like(pa.int64(), numbers)
-    # By way of its shortest digits, 0.1 in float32 becomes 0.1 in float64.
+    return pa.array(_short(column, values))
+
+
+def _short(column: _core.Column, values: NDArray[Any]) -> NDArray[Any]:
+    """By way of its shortest digits, 0.1 in float32 becomes 0.1 in float64."""
     digits = pa.array(values.astype(np.float32)).cast(pa.string()).cast(pa.float64()).to_numpy()
-    return pa.array(column.origin + digits)
+    return np.asarray(column.origin + digits)
 
 
 def numbers_like(kind: pa.DataType, numbers: NDArray[Any]) -> pa.Array:

@@ -51,7 +51,9 @@ class GivenArray:
         self.rows = self.source = rows_of(data, stored, name)
 
     def replaced(self, values: Floats) -> Any:
-        """Return `values` in the form of the data."""
+        """Return `values` in the form of the data. A table's model gives NaN where a cell stays."""
+        if _core.quality(self._model):
+            return self.filled(values)
         numbers = with_origins(values, self._model.columns_in_order_of(self.rows))
         return (
             self.labelled(numbers) if _frames.is_pandas(self._data) else numbers.reshape(self._stored.shape)

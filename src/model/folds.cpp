@@ -40,11 +40,13 @@ std::vector<std::uint8_t> folds_of(const Rows& rows, std::size_t folds) {
 }
 
 Rows without_twins(const Rows& rows) {
-  std::vector<std::size_t> kept;
+  std::vector<std::size_t> firsts;
+  bool are_alike_by_chance = false;
   for_each_hash(rows, [&](std::size_t i, std::uint64_t /*hash*/, std::size_t earlier, bool is_common) {
-    if (earlier == 0 || is_common) kept.push_back(i);
+    if (earlier == 0) firsts.push_back(i);
+    are_alike_by_chance = are_alike_by_chance || is_common;
   });
-  return rows.select(kept);
+  return are_alike_by_chance ? rows : rows.select(firsts);
 }
 
 }  // namespace cda

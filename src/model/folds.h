@@ -23,7 +23,8 @@ inline std::size_t fold_of(std::span<const float> row, std::size_t folds) {
 /// Each row's `fold_of`. But the copies of a common row take all folds in turn.
 std::vector<std::uint8_t> folds_of(const Rows& rows, std::size_t folds);
 
-/// Leaves out the later copies of each row that is not common, which would count its evidence again.
+/// Leaves out the later copies of each row, which would count its evidence again. But where some row is
+/// common, rows are alike by chance, and their numbers are the evidence.
 Rows without_twins(const Rows& rows);
 
 /// The rows that are in `fold`, or else those that are not.

@@ -25,7 +25,8 @@ void Marginal::set_initial_outputs(std::span<float> biases) const {
 }
 
 void to_json(nlohmann::json& json, const Marginal& marginal) {
-  const auto& [shares, lows, highs, means, spikes, spike_shares, knots, mean, spread, warp, step] = marginal;
+  const auto& [shares, lows, highs, means, spikes, spike_shares, knots, mean, spread, warp, step,
+               rare_share] = marginal;
   json = {{"shares", shares}};
   if (marginal.is_number())
     json.update({{"lows", lows},
@@ -37,7 +38,8 @@ void to_json(nlohmann::json& json, const Marginal& marginal) {
                  {"mean", mean},
                  {"spread", spread},
                  {"warp", warp},
-                 {"step", step}});
+                 {"step", step},
+                 {"rare_share", rare_share}});
 }
 
 void from_json(const nlohmann::json& json, Marginal& marginal) {
@@ -46,8 +48,9 @@ void from_json(const nlohmann::json& json, Marginal& marginal) {
     marginal = {json["shares"],   json["lows"],      json.at("highs"),
                 json.at("means"), json.at("spikes"), json.at("spike_shares"),
                 json.at("knots"), json.at("mean"),   json.at("spread"),
-                json.at("warp"),  json.at("step")};
-  const auto& [shares, lows, highs, means, spikes, spike_shares, knots, mean, spread, warp, step] = marginal;
+                json.at("warp"),  json.at("step"),   json.at("rare_share")};
+  const auto& [shares, lows, highs, means, spikes, spike_shares, knots, mean, spread, warp, step,
+               rare_share] = marginal;
   const std::size_t bins = json.contains("lows") ? shares.size() : 0;
   if (shares.empty() || !(std::ranges::min(shares) > 0) || lows.size() != bins || highs.size() != bins ||
       means.size() != bins || spikes.size() != spike_shares.size() || knots.size() == 1 ||

@@ -37,7 +37,8 @@ struct Marginal {
   float mean = 0;
   float spread = 1;
   Warp warp;
-  double step = 0;  ///< A power of 10 that all values are multiples of, or 0.
+  double step = 0;       ///< A power of 10 that all values are multiples of, or 0.
+  float rare_share = 0;  ///< Of the values, in a column of codes, that were too rare to keep.
 
   bool is_number() const { return !lows.empty(); }
   bool varies() const { return is_number() && lows.front() < highs.back(); }

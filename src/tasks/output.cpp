@@ -15,6 +15,7 @@
 #include "cda/error.h"
 #include "cda/files.h"
 #include "cda/tasks.h"
+#include "cda/text.h"
 #include "core/text.h"
 #include "data/table/dates.h"
 #include "io/write_png.h"
@@ -47,6 +48,16 @@ std::string cell_of(const Column& column, const Table::Speller& date_speller, fl
   if (column.type == ColumnType::whole)
     return fmt::format("{:.0f}", static_cast<long double>(column.origin) + value);
   return column.origin == 0 ? fmt::format("{}", value) : fmt::format("{:.15g}", number);
+}
+
+/// A value that is the source's own keeps what float32 lacks: a rare category's name, or a number's digits.
+std::optional<std::string> own_text(const Column& column, std::string text, float value) {
+  if (column.is_categorical()) return is_rare(column, value) ? std::optional(text) : std::nullopt;
+  std::ranges::replace(text, ',', '.');
+  const std::optional<double> number = parse_number<double>(trimmed(text));
+  if (column.type == ColumnType::date || !number || static_cast<float>(*number - column.origin) != value)
+    return {};
+  return std::string(trimmed(text));
 }
 
 /// filled_2.csv.gz for filled.csv.gz.
@@ -83,12 +94,12 @@ void write_columns(const Path& path, const Matrix& rows, const RowsLayout& layou
   for (std::size_t i = 0; i < rows.rows(); ++i) {
     std::vector<std::string> cells;
     std::vector<long double> numbers;
+    const auto given = source && as_text ? source->cells(i) : std::vector<std::string>();
     for (const std::size_t j : order) {
       numbers.push_back(columns[j].origin + rows(i, j));
-      if (as_text)
-        cells.push_back(source && is_rare(columns[j], rows(i, j))
-                            ? source->cells(i)[positions[j]]
-                            : cell_of(columns[j], spellers[j], rows(i, j)));
+      if (!as_text) continue;
+      const auto own = source ? own_text(columns[j], given[positions[j]], rows(i, j)) : std::nullopt;
+      cells.push_back(own ? *own : cell_of(columns[j], spellers[j], rows(i, j)));
     }
     as_text ? writer.append(cells) : writer.append(numbers);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <string_view>
 
@@ -11,8 +12,10 @@
 #include "cda/features.h"
 #include "core/memory.h"
 #include "core/product.h"
+#include "data/table/words.h"
 #include "io/gather.h"
 #include "modality/image/image.h"
+#include "model/transforms/cell_coding.h"
 #include "tasks/predictor.h"
 #include "tasks/table/cell_text.h"
 #include "tasks/table/gap_choice.h"
@@ -22,6 +25,7 @@ namespace {
 
 constexpr std::size_t most_sampled_values = 1'000'000'000;
 constexpr std::size_t most_chain_steps = 100'000;
+constexpr int most_redraws = 50;
 
 /// Stacks the rows that make(chunk, count) gives on the model's scale, times `factor`.
 template <class Make>
@@ -62,14 +66,51 @@ void require_sampling(const Model& model, std::size_t count, const SampleOptions
                  fmt::format("drawing {} samples", count), "Ask for fewer at a time, with different seeds.");
 }
 
-/// Samples have no value where the training rows never had one, unless it is `given`.
-Matrix with_structural_gaps(const Model& model, Matrix rows, std::span<const float> given) {
+/// Cells that are gaps in `given`, which has one row for all or one for each, stay so where the training rows
+/// never had a value.
+Matrix with_structural_gaps(const Model& model, Matrix rows, const Matrix& given) {
   for (std::size_t i = 0; i < rows.rows(); ++i) {
     for (std::size_t j = 0; j < model.column_fits.size(); ++j) {
-      if (std::isnan(given[j]) && is_structural_gap(model, rows.row(i), j)) rows(i, j) = NAN;
+      if (std::isnan(given(i % given.rows(), j)) && is_structural_gap(model, rows.row(i), j))
+        rows(i, j) = NAN;
     }
   }
   return rows;
+}
+
+/// A row that rules one of its given cells out, as "no garage" does a garage's year, is drawn again.
+Matrix samples_given(const Chunk& chunk, std::size_t count, const Matrix& given, SampleOptions options,
+                     const Context& context) {
+  Matrix rows = Matrix::unset(count, given.cols());
+  const auto is_consistent = [&](std::size_t i) {
+    for (std::size_t j = 0; j < given.cols(); ++j) {
+      if (!std::isnan(given(0, j)) && is_structural_gap(chunk.model, rows.row(i), j)) return false;
+    }
+    return true;
+  };
+  std::vector<std::size_t> open(count);
+  std::iota(open.begin(), open.end(), std::size_t{0});
+  for (int round = 0; round < most_redraws && !open.empty(); ++round) {
+    Matrix drawn = Matrix::unset(open.size(), given.cols());
+    for (std::size_t n = 0; n < open.size(); ++n) std::ranges::copy(given.values(), drawn.row(n).begin());
+    drawn = modality_of(chunk.model).sample(chunk, std::move(drawn), options, context);
+    for (std::size_t n = 0; n < open.size(); ++n) std::ranges::copy(drawn.row(n), rows.row(open[n]).begin());
+    std::erase_if(open, is_consistent);
+    options.seed = Key(options.seed, Purpose::sampling).high();
+  }
+  return with_structural_gaps(chunk.model, std::move(rows), given);
+}
+
+void warn_of_pooled_categories(const Model& model, const Context& context) {
+  const auto* coding = find_transform<CellCoding>(model.layers.front().transforms);
+  for (std::size_t j = 0; coding != nullptr && j < model.schema.columns.size(); ++j) {
+    const Column& column = model.schema.columns[j];
+    if (const float share = coding->marginals[j].shares.back(); column.folded && share > 0.02)
+      context.warn(
+          fmt::format("{:.0f}% of the training rows have a category of {} that is too rare to be kept, so "
+                      "samples have more of the others.",
+                      100 * share, excerpt(column.name)));
+  }
 }
 
 void require_sigma(const Model& model, const Conformed& input, const DenoiseOptions& options) {
@@ -122,23 +163,22 @@ Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& optio
       options.sigma ? std::optional(static_cast<float>(*options.sigma) / input.factor) : std::nullopt;
   const Modality& modality = modality_of(model);
   const PixelRange range = pixel_range(model);
-  return changed(model, input, "denoising", context, [&](const Chunk& chunk, Matrix part) {
-    Matrix clean = options.one_pass ? modality.reconstruct(chunk, std::move(part))
-                                    : modality.denoise(chunk, std::move(part), sigma);
+  return changed(model, input, "denoising", context, [&](const Chunk& chunk, const Matrix& part) {
+    Matrix clean =
+        options.one_pass ? modality.reconstruct(chunk, part) : modality.denoise(chunk, part, sigma);
     for (float& x : clean.values()) x = range.is_firm ? std::clamp(x, range.black, range.white) : x;
-    return clean;
+    return with_structural_gaps(model, std::move(clean), part);
   });
 }
 
 Matrix sample(const Model& model, std::size_t count, const SampleOptions& options, const Context& context) {
   require_sampling(model, count, options);
-  const std::vector<float> given = given_row(model, options.given);
+  Matrix given(1, model.input_width());
+  std::ranges::copy(given_row(model, options.given), given.data());
+  warn_of_pooled_categories(model, context);
   return by_chunks(model, count, model.schema.divisor(), "sampling", context,
                    [&](const Chunk& chunk, std::size_t size) {
-                     Matrix rows = Matrix::unset(size, given.size());
-                     for (std::size_t i = 0; i < size; ++i) std::ranges::copy(given, rows.row(i).begin());
-                     return with_structural_gaps(
-                         model, modality_of(model).sample(chunk, std::move(rows), options, context), given);
+                     return samples_given(chunk, size, given, options, context);
                    });
 }
 

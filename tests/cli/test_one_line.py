@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cda import load
+
 
 @pytest.fixture
 def people(cda):
@@ -109,3 +111,42 @@ def test_a_one_line_job_is_refused_before_it_trains(cda, people):
     cda.refuses("impute model.safetensors -o out.csv", "DATA is required")
     cda.refuses("score people.csv -o out.csv --cells out.csv", "a file of its own")
     cda.refuses("score people.csv -o out.csv --save-model people.csv", "people.csv")
+
+
+@pytest.fixture
+def houses():
+    """Long numbers, a flag that four rows have, and a year that needs a garage."""
+    random = np.random.default_rng(0)
+    garage = random.choice(["none", "brick"], 400)
+    table = pd.DataFrame(
+        {
+            "latitude": random.normal(51, 1, 400).round(8),
+            "price": random.lognormal(10, 0.8, 400).round(2),
+            "flooded": (np.arange(400) < 4).astype(int),
+            "garage": garage,
+            "year": np.where(garage == "none", np.nan, random.integers(1950, 2000, 400)),
+        }
+    )
+    table.to_csv("houses.csv", index=False)
+    return table
+
+
+def test_denoising_and_sampling_respect_digits_rare_codes_and_structural_gaps(cda, houses):
+    cda("denoise houses.csv -o mended.csv --save-model model")
+    for mended in (pd.read_csv("mended.csv"), load("model").denoise(houses)):
+        assert (mended.latitude == houses.latitude).mean() > 0.98
+        assert mended.flooded.equals(houses.flooded)
+        assert mended.year.isna().equals(houses.year.isna())
+    cda("sample model -n 300 --given year=1990 -o samples.csv")
+    samples = pd.read_csv("samples.csv")
+    assert set(samples.garage) == {"brick"}
+    assert samples.price.equals(samples.price.round(2))
+
+
+def test_twins_among_the_real_rows_do_not_change_a_check_of_samples(cda, houses):
+    pd.concat([houses, houses]).to_csv("twice.csv", index=False)
+    cda("train houses.csv -o model --epochs 2")
+    once, twice = (
+        cda.json(f"sample model -n 99 --check {name}.csv -o x.csv") for name in ("houses", "twice")
+    )
+    assert once == twice

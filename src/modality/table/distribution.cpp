@@ -116,7 +116,12 @@ double Distribution::p_value(float x) const {
   const double above = std::accumulate(&p_[own] + 1, p_.data() + p_.size(), (1 - along) * p_[own]);
   const double beyond = std::abs(warp(x) - warp(marginal_->range().clip(x)));
   const double tail = std::min(2 * std::min(below, above), 1.0) * std::exp(-3 * beyond);
-  return marginal_->has_only_codes() && x != marginal_->lows[own] ? std::min(tail, unseen_p_value) : tail;
+  if (!marginal_->has_only_codes() || x == marginal_->lows[own]) return tail;
+  // No code. Beside one, it is as likely as training's rare values were, and half so with each further step.
+  const double apart =
+      std::abs(std::ranges::min(marginal_->lows, {}, [&](float code) { return std::abs(code - x); }) - x);
+  const double steps = marginal_->step > 0 ? std::max(apart / marginal_->step, 1.0) : HUGE_VAL;
+  return std::max(std::min(tail, unseen_p_value), marginal_->rare_share * std::exp2(1 - steps));
 }
 
 }  // namespace cda

@@ -43,15 +43,18 @@ std::pair<double, double> mean_and_spread(std::span<const float> values) {
   return {mean, std::isnormal(static_cast<float>(spread)) ? spread : 1};
 }
 
-/// It must lie well above float32's rounding of the values, or all would pass for multiples.
+/// It must lie well above float32's rounding of enough values, or all would pass for multiples.
 double step_of(std::span<const Tie> ties) {
   const double size = std::max(std::abs(ties.front().value), std::abs(ties.back().value));
   for (int power = ties.size() >= 10 ? 4 : 0; power >= -6; --power) {
     const double step = std::pow(10.0, power);
     const auto is_multiple = [&](const Tie& tie) {
-      return std::abs(std::remainder(tie.value, step)) <= (power >= 0 ? 0 : 1.2e-7 * size);
+      const double scale = std::max<double>(std::abs(tie.value), std::min(size, 1e6 * step));
+      return std::abs(std::remainder(tie.value, step)) <= (power >= 0 ? 0 : 1.2e-7 * scale);
     };
-    if (power < 0 && step < 1e-6 * size) break;
+    const auto can_tell = [&](const Tie& tie) { return std::abs(tie.value) <= 2e6 * step; };
+    if (power < 0 && std::ranges::count_if(ties, can_tell) < std::min<std::ptrdiff_t>(std::ssize(ties), 20))
+      break;
     if (std::ranges::all_of(ties, is_multiple)) return step;
   }
   return 0;
@@ -59,7 +62,8 @@ double step_of(std::span<const Tie> ties) {
 
 /// The few outermost values give way to their mean. In a column of codes, a rare value joins the nearest
 /// common one instead, so that no bin holds a value that is no code.
-void hide_rare_values(std::vector<float>& sorted, std::size_t few, std::size_t bins, double step) {
+void hide_rare_values(std::vector<float>& sorted, std::size_t few, std::size_t bins, Marginal& marginal) {
+  const double step = marginal.step;
   std::vector<Tie> common = ties_of(sorted);
   const bool has_few_values = common.size() <= bins;
   std::erase_if(common, [&](const Tie& tie) { return tie.count < std::max<std::size_t>(few, 2); });
@@ -68,6 +72,7 @@ void hide_rare_values(std::vector<float>& sorted, std::size_t few, std::size_t b
   if (has_few_values && 20 * covered >= 19 * sorted.size()) {
     for (float& x : sorted)
       x = std::ranges::min(common, {}, [&](const Tie& tie) { return std::abs(tie.value - x); }).value;
+    marginal.rare_share = static_cast<float>(sorted.size() - covered) / static_cast<float>(sorted.size());
     return;
   }
   Bounds bounds = top_coded(std::span(sorted).first(few), std::span(sorted).last(few));
@@ -197,7 +202,7 @@ Marginal fit_marginal(std::vector<float> values, std::size_t bins) {
   std::ranges::sort(values);
   const std::size_t few = std::min(least, (values.size() + 1) / 2);
   Marginal marginal{.step = step_of(ties_of(values))};
-  hide_rare_values(values, few, bins, marginal.step);
+  hide_rare_values(values, few, bins, marginal);
   std::tie(marginal.mean, marginal.spread) = mean_and_spread(values);
   const std::vector<Tie> ties = ties_of(values);
   fit_bins(ties, values.size(), bins, few, marginal);

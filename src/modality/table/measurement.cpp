@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::array noise_levels{0.03F, 0.15F, 0.3F, 0.6F,
                                   1.0F};  // In standard deviations. The first is none.
-constexpr double odds_against_noise = 3;  // In nats.
+constexpr double odds_against_noise = 5;  // In nats.
 constexpr float wild_density = 0.02F;     // So that one wrong cell doesn't pass for noise in all.
 
 /// p_k ← p_k · N(x; mean_k, σ² + width_k² / 12). Returns the density of x.

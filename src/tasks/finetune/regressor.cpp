@@ -98,6 +98,8 @@ BasicMatrix<double> predict(const Regressor& regressor, const Rows& rows, double
   const Ensemble& ensemble = *regressor.ensemble;
   const Warp& warp = ensemble.label.warp;
   const double margin = margin_at(ensemble, coverage);
+  const double least =
+      ensemble.origin + ensemble.label.range().low >= 0 ? 0 : -HUGE_VAL;  // An amount stays one.
   BasicMatrix<double> results(rows.count(), 3);
   finetuning::for_each_prediction(
       ensemble, regressor.model, rows, context, [&](std::size_t i, const Distribution& label) {
@@ -106,7 +108,7 @@ BasicMatrix<double> predict(const Regressor& regressor, const Rows& rows, double
           return margin == 0 ? quantile : warp.inverse(warp(static_cast<float>(quantile)) + sign * margin);
         };
         results(i, 0) = ensemble.origin + label.mean();
-        results(i, 1) = std::min(ensemble.origin + end(-1), results(i, 0));
+        results(i, 1) = std::min(std::max(ensemble.origin + end(-1), least), results(i, 0));
         results(i, 2) = std::max(ensemble.origin + end(1), results(i, 0));
       });
   return results;

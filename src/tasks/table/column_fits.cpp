@@ -29,7 +29,7 @@ void fit_column(const Conditionals& conditionals, const Matrix& rows,
     double sum = 0;
     for (const std::size_t i : known) {
       const double miss = static_cast<double>(guess(i)) -
-                          (marginal.is_number() ? marginal.range().fence().clip(rows(i, j)) : rows(i, j));
+                          (marginal.varies() ? marginal.range().fence().clip(rows(i, j)) : rows(i, j));
       sum += marginal.is_number() ? miss * miss : miss != 0;
     }
     sum /= static_cast<double>(known.size());

@@ -6,6 +6,7 @@
 #include "cda/tasks.h"
 #include "core/product.h"
 #include "data/sampling.h"
+#include "model/folds.h"
 #include "tasks/predictor.h"
 #include "tasks/table/forest.h"
 
@@ -78,11 +79,11 @@ std::size_t copies_among(const Matrix& samples, const Rows& real) {
 SampleCheck check_samples(const Model& model, const Matrix& samples, const Rows& real,
                           const Context& context) {
   const ThreadLimit limit(context.threads);
-  const Rows truth = input_of(model, real, context).rows;
+  const Rows truth = without_twins(input_of(model, real, context).rows);
   const Matrix drawn = Rows(samples.values(), samples.cols()).divided_by(model.schema.divisor()).to_matrix();
   if (std::min(drawn.rows(), truth.count()) < least_checked_rows)
-    throw InputError(
-        fmt::format("a check needs at least {} samples, and as many real rows.", least_checked_rows));
+    throw InputError(fmt::format("a check needs at least {} samples, and as many distinct real rows.",
+                                 least_checked_rows));
   const std::size_t most =
       std::clamp(most_checked_cells / truth.width(), 10 * least_checked_rows, most_checked_rows);
   const Matrix some = sample_of(truth, most, 0).to_matrix();
