@@ -25,13 +25,8 @@ struct Sizes {
   std::size_t classes = 0;  ///< Above 0, the network classifies.
 };
 
-Scenario scenario(Corruption noise, Activation activation, Loss loss, bool tied, Optimizer optimizer,
-                  const Sizes& sizes, Config config = {}) {
-  config.units = {sizes.units};
-  config.activation = activation;
-  config.tied = tied;
-  config.biases = activation != Activation::thresholded;
-  config.depth = std::max<std::size_t>(config.depth, 1);
+/// A network's fields and outputs, without its layers.
+Network ends_for(Loss loss, const Sizes& sizes) {
   Network network{.inputs = sizes.inputs,
                   .outputs = {{loss, 0, sizes.classes > 0 ? sizes.classes : sizes.inputs}}};
   if (loss == Loss::by_column) {
@@ -46,6 +41,17 @@ Scenario scenario(Corruption noise, Activation activation, Loss loss, bool tied,
       network.revealed_by.push_back(j < 3 ? 0 : j < 5 ? 1 : j < 24 ? 4 : 24);
     }
   }
+  return network;
+}
+
+Scenario scenario(Corruption noise, Activation activation, Loss loss, bool tied, Optimizer optimizer,
+                  const Sizes& sizes, Config config = {}) {
+  config.units = {sizes.units};
+  config.activation = activation;
+  config.tied = tied;
+  config.biases = activation != Activation::thresholded;
+  config.depth = std::max<std::size_t>(config.depth, 1);
+  Network network = ends_for(loss, sizes);
   const bool are_counts = loss == Loss::multinomial && sizes.classes == 0;
   for (std::uint32_t j = 0; are_counts && j < sizes.inputs; ++j) network.revealed_by.push_back(j);
   add_layers(network, config);

@@ -92,16 +92,19 @@ void write_columns(const Path& path, const Matrix& rows, const RowsLayout& layou
     spellers.push_back(iso_speller(rows, j, columns[j].origin));
   MatrixWriter writer(path, rows.rows(), standard_output, matrix);
   for (std::size_t i = 0; i < rows.rows(); ++i) {
-    std::vector<std::string> cells;
-    std::vector<long double> numbers;
-    const auto given = source && as_text ? source->cells(i) : std::vector<std::string>();
-    for (const std::size_t j : order) {
-      numbers.push_back(columns[j].origin + rows(i, j));
-      if (!as_text) continue;
-      const auto own = source ? own_text(columns[j], given[positions[j]], rows(i, j)) : std::nullopt;
-      cells.push_back(own ? *own : cell_of(columns[j], spellers[j], rows(i, j)));
+    if (!as_text) {
+      std::vector<long double> numbers;
+      for (const std::size_t j : order) numbers.push_back(columns[j].origin + rows(i, j));
+      writer.append(numbers);
+      continue;
     }
-    as_text ? writer.append(cells) : writer.append(numbers);
+    std::vector<std::string> cells;
+    const auto given = source ? source->cells(i) : std::vector<std::string>();
+    for (const std::size_t j : order) {
+      const auto own = source ? own_text(columns[j], given[positions[j]], rows(i, j)) : std::nullopt;
+      cells.push_back(own.value_or(cell_of(columns[j], spellers[j], rows(i, j))));
+    }
+    writer.append(cells);
   }
   writer.commit();
 }

@@ -119,6 +119,15 @@ void Backprop::descend(Lane& lane, const Step& step, const Slice& slice) {
     changed_.tensors[slice.tensor].apply(slice.row + i, slice.col, lane.gradient.row(i), slice.cols, update);
 }
 
+void Backprop::corrupt(Lane& lane, const Share& rows) {
+  for (std::size_t i = rows.first; i < rows.end; ++i) {
+    examples_->inputs.read(rows.step.rows[i], {lane.row.row(0), network_.inputs});
+    for (std::size_t g = 0; g < noisy_.size(); ++g)
+      corrupt_row(setup_, examples_->inputs, rows.step, objective_[g], rows.step.rows[i], lane.row.row(0),
+                  noisy_[g].row(i));
+  }
+}
+
 void Backprop::take_steps(std::span<const Step> steps, std::span<double> losses) {
   const std::size_t lanes = lanes_.size();
   for (std::size_t n = 0; n < steps.size(); ++n) {
@@ -129,12 +138,7 @@ void Backprop::take_steps(std::span<const Step> steps, std::span<double> losses)
                        part_start(step.rows.size(), lanes, index + 1)};
       lane.loss = 0;
       if (rows.first == rows.end) return;
-      for (std::size_t i = rows.first; i < rows.end; ++i) {
-        examples_->inputs.read(step.rows[i], {lane.row.row(0), network_.inputs});
-        for (std::size_t g = 0; g < noisy_.size(); ++g)
-          corrupt_row(setup_, examples_->inputs, step, objective_[g], step.rows[i], lane.row.row(0),
-                      noisy_[g].row(i));
-      }
+      corrupt(lane, rows);
       for (std::size_t k = 0; k < network_.layers.size(); ++k) forward(lane, rows, k);
       find_errors(lane, rows);
       for (std::size_t k = network_.layers.size(); setup_.is_training && --k > 0;) backward(lane, rows, k);

@@ -37,6 +37,7 @@ class Backprop final : public Stepper {
   std::size_t lane_count() const override { return lanes_.size(); }
   void take_steps(std::span<const Step> steps, std::span<double> losses) override;
 
+  void corrupt(Lane& lane, const Share& rows);
   void forward(Lane& lane, const Share& rows, std::size_t k);
   void find_errors(Lane& lane, const Share& rows);
   void backward(Lane& lane, const Share& rows, std::size_t k);

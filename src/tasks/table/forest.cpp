@@ -58,8 +58,8 @@ struct Tree {
       return;
     }
     const auto part = [&](std::span<std::size_t> some) {
-      return some.size() -
-             std::ranges::partition(some, [&](std::size_t i) { return is_above(i, cut); }).size();
+      return std::partition(some.begin(), some.end(), [&](std::size_t i) { return is_above(i, cut); }) -
+             some.begin();
     };
     const std::size_t in_bag = part(bag);
     const std::size_t in_others = part(others);

@@ -22,8 +22,8 @@ double share_above(std::span<const double> high, std::vector<double> low) {
   std::ranges::sort(low);
   double sum = 0;
   for (const double x : high) {
-    const auto ties = std::ranges::equal_range(low, x);
-    sum += static_cast<double>(ties.begin() - low.begin()) + static_cast<double>(ties.size()) / 2;
+    const auto [first, end] = std::equal_range(low.begin(), low.end(), x);
+    sum += static_cast<double>(first - low.begin()) + static_cast<double>(end - first) / 2;
   }
   return sum / static_cast<double>(high.size() * low.size());
 }
