@@ -9,9 +9,13 @@ namespace cda {
 namespace {
 
 TEST(Threads, OneModelServesSeveralAtOnce) {
-  const Rows rows(test::uniform_matrix(400, 36));
+  const Rows rows(test::uniform_matrix(300, 9));
   for (const Preset preset : {Preset::paper, Preset::best, Preset::table, Preset::counts}) {
-    const Model model = train(rows, {.preset = preset, .units = {{300}}, .epochs = {{0}}}).model;
+    const Model model =
+        train(
+            rows,
+            {.preset = preset, .units = {{200}}, .epochs = {{0}}, .members = preset == Preset::table ? 2 : 1})
+            .model;
     const auto use = [&] {
       const Context two{.threads = 2};
       return std::tuple(encode(model, rows, two), denoise(model, rows, {}, two),

@@ -77,8 +77,7 @@ TEST(TablePreset, LearnsOneColumnFromAnotherThroughGaps) {
     data(i, 1) = i % 5 == 0 ? NAN : 1000 * data(i, 0);
     data(i, 2) = NAN;
   }
-  const Model model =
-      deserialize_model(serialize(train(Rows(data), {.epochs = {{30}}, .detector = false}).model));
+  const Model model = deserialize_model(serialize(train(Rows(data), {.epochs = {{30}}, .members = 2}).model));
   EXPECT_NEAR(reconstruct(model, rows_of({0.8F, NAN, NAN}, 3))(0, 1), 800, 100);
   EXPECT_THAT([&] { train(Rows(data), {.preset = Preset::fast}); },
               ThrowsWith("gap", "row 1, column 2", "table preset"));
