@@ -56,6 +56,9 @@ Outcome run_info(Arguments& arguments) {
   const Model model = classifier ? classifier->model : regressor ? regressor->model : load_model(model_path);
   std::vector<Json> layers;
   for (const Autoencoder& layer : model.layers) layers.push_back(as_json(layer));
+  const Json tuned = regressor    ? Json::parse(to_json(regressor->run))
+                     : classifier ? classifier_json(*classifier)
+                                  : Json();
   return {(head.empty() ? "" : head + "\nPretrained model\n") + describe(model),
           Json::object({{"inputs", model.input_width()},
                         {"features", feature_count(model)},
@@ -63,8 +66,7 @@ Outcome run_info(Arguments& arguments) {
                         {"image", model.schema.image ? as_json(*model.schema.image) : Json()},
                         {"column_names", model.schema.names.names},
                         {"layers", layers},
-                        {"classifier", classifier ? classifier_json(*classifier) : Json()},
-                        {"regressor", regressor ? Json::parse(to_json(regressor->run)) : Json()}})};
+                        {regressor ? "regressor" : "classifier", tuned}})};
 }
 
 }  // namespace
