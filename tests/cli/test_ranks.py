@@ -58,6 +58,7 @@ def test_a_hundred_paper_steps_match_one_process(cda, ranks):
         "images.npy --preset fast --units 60 --components 16 --batch-size 100 --layers 2",
         "images.npy --preset paper --units 8 --batch-size 5 --optimizer momentum --no-tied --validation 0.2",
         "table.csv --units 10 --corruption swap --no-detector",
+        "table.csv --units 10 --members 2",
         "counts.npz --units 10",
     ],
 )
