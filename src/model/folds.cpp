@@ -34,7 +34,7 @@ void for_each_hash(const Rows& rows, const Visit& visit) {
 std::vector<std::uint8_t> folds_of(const Rows& rows, std::size_t folds) {
   std::vector<std::uint8_t> all(rows.count());
   for_each_hash(rows, [&](std::size_t i, std::uint64_t hash, std::size_t earlier, bool is_common) {
-    all[i] = static_cast<std::uint8_t>((hash % folds + (is_common ? earlier : 0)) % folds);
+    all[i] = static_cast<std::uint8_t>((fold_of(hash, folds) + (is_common ? earlier : 0)) % folds);
   });
   return all;
 }

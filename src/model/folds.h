@@ -14,10 +14,10 @@ inline std::size_t fold_count(std::size_t members) {
   return members > 1 ? members : 5;
 }
 
-/// A hash of a conformed row's values. So twins share a fold, and a model knows which member never saw a row
-/// without keeping any.
-inline std::size_t fold_of(std::span<const float> row, std::size_t folds) {
-  return hash_of(row) % folds;
+/// From the `hash_of` a conformed row's values. So twins share a fold, and a model knows which member never
+/// saw a row without keeping any.
+inline std::size_t fold_of(std::uint64_t hash, std::size_t folds) {
+  return hash % folds;
 }
 
 /// Each row's `fold_of`. But the copies of a common row take all folds in turn.

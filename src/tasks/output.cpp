@@ -102,7 +102,7 @@ void write_columns(const Path& path, const Matrix& rows, const RowsLayout& layou
     const auto given = source ? source->cells(i) : std::vector<std::string>();
     for (const std::size_t j : order) {
       const auto own = source ? own_text(columns[j], given[positions[j]], rows(i, j)) : std::nullopt;
-      cells.push_back(own.value_or(cell_of(columns[j], spellers[j], rows(i, j))));
+      cells.push_back(own ? *own : cell_of(columns[j], spellers[j], rows(i, j)));
     }
     writer.append(cells);
   }

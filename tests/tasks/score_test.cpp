@@ -35,6 +35,7 @@ class ScoreOfEachPreset : public testing::TestWithParam<Preset> {};
 TEST_P(ScoreOfEachPreset, ScoresSurviveTheFileAndIgnoreOtherRows) {
   const Model model = train(Rows(related_rows(30)), small(GetParam())).model;
   ASSERT_TRUE(model.detector);
+  EXPECT_FALSE(model.detector->layer);
   const Rows rows(related_rows(140, 1));
   const Scores all = score(model, rows);
   const Scores some = score(deserialize_model(serialize(model)), rows.select({139, 3}));
@@ -60,8 +61,10 @@ TEST(Score, TheDetectorLeavesTheMainNetworkAsItIs) {
   Options without = with_detector();
   without.detector = false;
   const Model plain = train(rows, without).model;
+  const Model full = train(rows, with_detector()).model;
   EXPECT_FALSE(plain.detector->layer);
-  EXPECT_EQ(plain.layers[0].members, train(rows, with_detector()).model.layers[0].members);
+  EXPECT_TRUE(full.detector->layer);
+  EXPECT_EQ(plain.layers[0].members, full.layers[0].members);
 }
 
 TEST(Score, TakesOneTrainingRowGapsAndWildValues) {

@@ -17,7 +17,7 @@ Conditionals::Conditionals(const Chunk& chunk)
 
 std::vector<std::size_t> Conditionals::blind_members(const Matrix& rows) const {
   std::vector<std::size_t> blind(rows.rows());
-  for (std::size_t i = 0; i < rows.rows(); ++i) blind[i] = fold_of(rows.row(i), members());
+  for (std::size_t i = 0; i < rows.rows(); ++i) blind[i] = fold_of(hash_of(rows.row(i)), members());
   return blind;
 }
 
