@@ -21,8 +21,9 @@ std::size_t lanes_for(const Network& network, std::size_t batch_size) {
 
 /// Small batches want a tile's weights to stay in cache; large ones want few passes over the batch.
 std::size_t tile_units(std::size_t units, std::size_t inputs, std::size_t batch_size, std::size_t lanes) {
-  const std::size_t wanted = std::clamp<std::size_t>(std::max(weights_in_a_tile / inputs, batch_size), 32,
-                                                     batch_size <= thin ? thin : 256);
+  const std::size_t wanted =
+      batch_size <= thin ? thin
+                         : std::min<std::size_t>(std::max(weights_in_a_tile / inputs, batch_size), 256);
   const std::size_t tiles = lanes * divide_up(units, lanes * wanted);
   return 16 * divide_up(units, 16 * tiles);
 }
@@ -67,10 +68,10 @@ Pipeline::Pipeline(const EngineSetup& setup, const Weights& weights, Weights& ch
   for (Batch& batch : batches_) batch.errors = Panel(rows, decoder_.width, bf16);
   for (Lane& lane : lanes_) {
     lane.decoded = Panel(rows, decoder_.width);
-    if (setup.optimizer != Optimizer::sgd) lane.gradient = Panel(largest_tile, widest);
+    lane.gradient = Panel(largest_tile, widest);
     lane.row = Panel(2, std::max(widest, largest_tile));
     lane.by_unit = SparseRows(largest_tile, rows, sparse_capacity(rows, largest_tile, bf16));
-    lane.deltas.resize(rows);
+    lane.deltas.resize(lane.by_unit.capacity());
     if (weights.is_by_input) lane.inputs.assign(objective.size(), {rows, network_.inputs});
   }
 }
@@ -190,32 +191,35 @@ void Pipeline::backward(Lane& lane, Tile& tile, const Step& step, const Batch& b
   descend_bias(lane, encoder_.bias, tile.first, tile.hidden, 0, units, step);
 }
 
-// The same, a unit at a time, over the rows where it is active. There h′ is 1.
+// The same, a unit at a time, over the rows where it is active. There h′ is 1. E and X̃ take turns, since a
+// core's cache has room for one of them.
 void Pipeline::backward_sparsely(Lane& lane, const Tile& tile, const Step& step, const Batch& batch) {
   const SparseKernels& sparse = sparse_kernels();
   const View errors = batch.errors.operand(0, setup_.batch_size);
   const View noisy = batch.noisy[tile.group].operand(0, setup_.batch_size);
   const Update update = update_of(step, decoder_.weights);
+  lane.by_unit.assign_transposed(tile.active, tile.hidden.cols());
+  float* deltas = lane.deltas.data();
+  for (std::size_t j = 0; j < tile.hidden.cols(); deltas += lane.by_unit[j++].size) {
+    float* gradient = lane.gradient.row(j);
+    std::fill_n(gradient, lane.gradient.stride(), 0.0F);
+    sparse.dot_and_add_rows(tensor(decoder_.weights).row(tile.first + j), lane.by_unit[j], errors, deltas,
+                            gradient);
+    if (is_tied_) continue;
+    changed_.tensors[decoder_.weights].apply(tile.first + j, 0, gradient, errors.cols, update);
+    std::fill_n(gradient, lane.gradient.stride(), 0.0F);
+  }
   const Update encoder_update = update_of(step, encoder_.weights);
   const Update bias_update = update_of(step, encoder_.bias);
-  float* gradient = lane.row.row(0);
-  lane.by_unit.assign_transposed(tile.active, tile.hidden.cols());
-  for (std::size_t j = 0; j < tile.hidden.cols(); ++j) {
-    const std::size_t unit = tile.first + j;
-    const SparseVector y = lane.by_unit[j];
-    const SparseVector delta{y.indices, lane.deltas.data(), y.size};
-    sparse.dot_rows(tensor(decoder_.weights).row(unit), {y.indices, y.size}, errors, lane.deltas.data());
-    std::fill_n(gradient, lane.row.stride(), 0.0F);
-    sparse.add_rows(y, errors, gradient);
-    if (!is_tied_) {
-      changed_.tensors[decoder_.weights].apply(unit, 0, gradient, errors.cols, update);
-      std::fill_n(gradient, lane.row.stride(), 0.0F);
-    }
-    sparse.add_rows(delta, noisy, gradient);
-    changed_.tensors[encoder_.weights].apply(unit, 0, gradient, noisy.cols, encoder_update);
+  deltas = lane.deltas.data();
+  for (std::size_t j = 0; j < tile.hidden.cols(); deltas += lane.by_unit[j++].size) {
+    const SparseVector delta{lane.by_unit[j].indices, deltas, lane.by_unit[j].size};
+    sparse.add_rows(delta, noisy, lane.gradient.row(j));
+    changed_.tensors[encoder_.weights].apply(tile.first + j, 0, lane.gradient.row(j), noisy.cols,
+                                             encoder_update);
     if (network_.tensors[encoder_.bias].rate == 0) continue;
-    const float sum = std::accumulate(delta.values, delta.values + delta.size, 0.0F);
-    changed_.tensors[encoder_.bias].apply(0, unit, &sum, 1, bias_update);
+    const float sum = std::accumulate(deltas, deltas + delta.size, 0.0F);
+    changed_.tensors[encoder_.bias].apply(0, tile.first + j, &sum, 1, bias_update);
   }
 }
 

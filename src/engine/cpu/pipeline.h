@@ -40,7 +40,7 @@ class Pipeline final : public Stepper {
     Panel gradient;                    ///< Of one tile's weights.
     Panel row;                         ///< Room for any two rows.
     SparseRows by_unit;                ///< One tile's Yᵀ.
-    std::vector<float> deltas;         ///< One unit's δ, where it is active.
+    std::vector<float> deltas;         ///< Its δ at the same places.
     std::vector<SparseInputs> inputs;  ///< Each group's X̃ again, if the encoder lies by input.
     double loss = 0;
   };

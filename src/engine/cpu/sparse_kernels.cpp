@@ -91,21 +91,33 @@ HWY_INLINE void add_strips(SparseVector weights, const T* rows, std::size_t stri
   if constexpr (width > 1) add_strips<width / 2>(weights, rows, stride, pairs, out);
 }
 
-/// Takes `width` rows at a time, which share each load of the vector and hide each other's latency.
+/// Takes `width` rows at a time, which share each load of the vector and of the sum.
 template <std::size_t width, class T>
-HWY_INLINE void dot_together(const float* vector, std::span<const std::uint32_t> indices, const T* rows,
-                             std::size_t stride, std::size_t n, float* out) {
-  for (; indices.size() >= width; indices = indices.subspan(width), out += width) {
-    Pair sums[width];
+HWY_INLINE void dot_and_add(const float* vector, SparseVector weights, const T* rows, std::size_t stride,
+                            std::size_t n, float* dots, float* sum) {
+  for (; weights.size >= width;
+       weights = {weights.indices + width, weights.values + width, weights.size - width}, dots += width) {
+    Vector partials[width];
+    Vector factors[width];
+    const T* starts[width];
+    for (std::size_t k = 0; k < width; ++k) {
+      partials[k] = Zero(d);
+      factors[k] = Set(d, weights.values[k]);
+      starts[k] = rows + weights.indices[k] * stride;
+    }
     for (std::size_t i = 0; i < n; i += pair) {
       const Pair values = load_like<T>(vector + i);
-      for (std::size_t k = 0; k < width; ++k)
-        accumulate(values, load_pair(rows + indices[k] * stride + i), sums[k]);
+      Pair total = load_like<T>(sum + i);
+      for (std::size_t k = 0; k < width; ++k) {
+        const Pair row = load_pair(starts[k] + i);
+        partials[k] = MulAdd(values.second, row.second, MulAdd(values.first, row.first, partials[k]));
+        accumulate({factors[k], factors[k]}, row, total);
+      }
+      store_like<T>(total, sum + i);
     }
-    for (std::size_t k = 0; k < width; ++k)
-      out[k] = GetLane(SumOfLanes(d, Add(sums[k].first, sums[k].second)));
+    for (std::size_t k = 0; k < width; ++k) dots[k] = GetLane(SumOfLanes(d, partials[k]));
   }
-  if constexpr (width > 1) dot_together<width / 2>(vector, indices, rows, stride, n, out);
+  if constexpr (width > 1) dot_and_add<width / 2>(vector, weights, rows, stride, n, dots, sum);
 }
 
 void add_rows(SparseVector weights, const View& rows, float* out) {
@@ -117,18 +129,19 @@ void add_rows(SparseVector weights, const View& rows, float* out) {
   }
 }
 
-void dot_rows(const float* vector, std::span<const std::uint32_t> indices, const View& rows, float* out) {
+void dot_and_add_rows(const float* vector, SparseVector weights, const View& rows, float* dots, float* sum) {
   if (rows.is_bf16) {
-    dot_together<4>(vector, indices, static_cast<const Bf16*>(rows.data), rows.row_step, rows.cols, out);
+    dot_and_add<4>(vector, weights, static_cast<const Bf16*>(rows.data), rows.row_step, rows.cols, dots, sum);
   } else {
-    dot_together<4>(vector, indices, static_cast<const float*>(rows.data), rows.row_step, rows.cols, out);
+    dot_and_add<4>(vector, weights, static_cast<const float*>(rows.data), rows.row_step, rows.cols, dots,
+                   sum);
   }
 }
 
 }  // namespace
 
 SparseKernels make_sparse_kernels() {
-  return {list_non_zeros, add_rows, dot_rows};
+  return {list_non_zeros, add_rows, dot_and_add_rows};
 }
 
 }  // namespace cda::cpu::HWY_NAMESPACE

@@ -20,8 +20,9 @@ struct SparseKernels {
   std::size_t (*list_non_zeros)(const float* values, std::size_t n, std::uint32_t* indices, float* non_zeros);
   /// out += Σ_k values[k] · rows[indices[k]].
   void (*add_rows)(SparseVector weights, const View& rows, float* out);
-  /// out[k] = vector · rows[indices[k]].
-  void (*dot_rows)(const float* vector, std::span<const std::uint32_t> indices, const View& rows, float* out);
+  /// The same into `sum`, and in the same pass  dots[k] = vector · rows[indices[k]].
+  void (*dot_and_add_rows)(const float* vector, SparseVector weights, const View& rows, float* dots,
+                           float* sum);
 };
 
 const SparseKernels& sparse_kernels();
