@@ -118,6 +118,8 @@ class Rows {
   std::optional<float> white() const { return white_; }
   /// What the source's values are divided by.
   float divisor() const { return divisor_; }
+  /// Which of the source's rows this one is.
+  std::size_t source_row(std::size_t row) const { return selection_ ? (*selection_)[row] : row; }
   /// Of all stored values: a selection keeps the range of its source.
   ValueRange range() const;
 

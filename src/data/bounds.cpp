@@ -5,6 +5,8 @@
 
 #include "data/privacy.h"
 
+#include "data/computed.h"
+
 namespace cda {
 
 Bounds top_coded(std::span<const float> lowest, std::span<const float> highest) {
@@ -49,6 +51,16 @@ std::vector<Bounds> column_bounds(const Rows& rows) {
     bounds.push_back(top_coded(low, high));
   }
   return bounds;
+}
+
+FencedSource::FencedSource(Rows unfenced, std::vector<Bounds> bounds)
+    : rows(std::move(unfenced)), fences(std::move(bounds)) {
+  facts_ = facts_like(rows, rows.width());
+}
+
+void FencedSource::read(std::size_t row, std::span<float> out) const {
+  rows.read(row, out);
+  for (std::size_t j = 0; j < out.size(); ++j) out[j] = fences[j].clip(out[j]);
 }
 
 }  // namespace cda

@@ -25,4 +25,14 @@ Bounds top_coded(std::span<const float> lowest, std::span<const float> highest);
 /// For each column of rows that have no gaps.
 std::vector<Bounds> column_bounds(const Rows& rows);
 
+/// Other rows, with each column clipped to its fence.
+class FencedSource final : public RowSource {
+ public:
+  FencedSource(Rows unfenced, std::vector<Bounds> bounds);
+  void read(std::size_t row, std::span<float> out) const override;
+
+  Rows rows;
+  std::vector<Bounds> fences;
+};
+
 }  // namespace cda

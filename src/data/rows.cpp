@@ -120,14 +120,14 @@ ValueRange Rows::range() const {
 void Rows::read(std::size_t first, std::span<float> out) const {
   for (std::size_t i = 0; i < out.size() / width(); ++i) {
     const auto row = out.subspan(i * width(), width());
-    source_->read(selection_ ? (*selection_)[first + i] : first + i, row);
+    source_->read(source_row(first + i), row);
     if (divisor_ != 1)
       std::ranges::transform(row, row.begin(), [divisor = divisor_](float x) { return x / divisor; });
   }
 }
 
 void Rows::read_exactly(std::size_t row, std::span<long double> out) const {
-  source_->read_exactly(selection_ ? (*selection_)[row] : row, out);
+  source_->read_exactly(source_row(row), out);
   for (std::size_t j = 0; divisor_ != 1 && j < out.size(); ++j) out[j] /= divisor_;
 }
 
@@ -142,7 +142,7 @@ Rows Rows::select(std::vector<std::size_t> indices) const {
     if (index >= count()) {
       throw InputError(message(name_, " has ", count(), " rows, so index ", index, " is past its end."));
     }
-    if (selection_) index = (*selection_)[index];
+    index = source_row(index);
   }
   Rows selected = *this;
   selected.selection_ = std::make_shared<const std::vector<std::size_t>>(std::move(indices));

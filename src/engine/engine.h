@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cda/context.h"
+#include "cda/model.h"
 #include "cda/network.h"
 #include "cda/rows.h"
 #include "model/noise.h"
@@ -52,6 +53,8 @@ struct Examples {
   Rows inputs;
   Rows targets;
   std::vector<std::uint8_t> folds;  ///< Of each row, if member k is not to learn from fold k.
+  /// What the inputs, which are the targets too, have yet to pass. Only a team takes such rows.
+  Transforms pending;
 };
 
 struct Step {

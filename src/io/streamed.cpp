@@ -66,24 +66,20 @@ Element element_of(const ElementType& type) {
 /// An array in its own type, which is converted as it is read.
 class TypedSource final : public RowSource {
  public:
-  TypedSource(ReadBytes bytes, bool is_streamed, const ArrayHeader& header,
-              std::optional<std::size_t> skipped_column, const std::string& name)
-      : bytes_(std::move(bytes)),
-        type_(header.type),
-        stored_width_(
-            std::reduce(header.shape.begin() + 1, header.shape.end(), std::size_t{1}, std::multiplies())),
-        skipped_column_(skipped_column.value_or(stored_width_)) {
-    facts_ = {.count = header.shape[0],
-              .width = stored_width_ - (skipped_column ? 1 : 0),
-              .holds_bytes = type_.is_byte(),
+  TypedSource(ReadBytes bytes, bool is_streamed, ArrayInFile layout, std::size_t count,
+              const std::string& name)
+      : array(std::move(layout)), bytes_(std::move(bytes)) {
+    facts_ = {.count = count,
+              .width = array.stored_width - (array.skipped_column < array.stored_width ? 1 : 0),
+              .holds_bytes = array.type.is_byte(),
               .is_streamed = is_streamed,
-              .element = element_of(type_)};
+              .element = element_of(array.type)};
     RangeScanner scanner(facts_.width, name);
     std::vector<float> row(facts_.width);
     for (std::size_t i = 0; i < facts_.count; ++i) {
       read_as(i, std::span(row));
       scanner.add(row);
-      Interruptible::advance(stored_width_ * type_.size);
+      Interruptible::advance(array.stored_width * array.type.size);
     }
     facts_.range = scanner.range();
   }
@@ -91,24 +87,33 @@ class TypedSource final : public RowSource {
   void read(std::size_t row, std::span<float> out) const override { read_as(row, out); }
   void read_exactly(std::size_t row, std::span<long double> out) const override { read_as(row, out); }
 
+  ArrayInFile array;  ///< Without a path, unless the bytes are a named file's.
+
  private:
   template <class T>
   void read_as(std::size_t row, std::span<T> out) const {
-    const std::uint64_t first = row * stored_width_;
-    read_numbers(bytes_, type_, first, out.first(skipped_column_));
-    read_numbers(bytes_, type_, first + skipped_column_ + 1, out.subspan(skipped_column_));
+    const std::uint64_t first = row * array.stored_width;
+    read_numbers(bytes_, array.type, first, out.first(array.skipped_column));
+    read_numbers(bytes_, array.type, first + array.skipped_column + 1, out.subspan(array.skipped_column));
   }
 
   ReadBytes bytes_;
-  ElementType type_;
-  std::size_t stored_width_;
-  std::size_t skipped_column_;
 };
 
-Rows rows_of(ReadBytes bytes, bool is_streamed, const ArrayHeader& header,
-             std::optional<std::size_t> skipped_column, const std::string& name) {
-  return Rows(std::make_shared<TypedSource>(std::move(bytes), is_streamed, header, skipped_column, name),
+Rows rows_of(ReadBytes bytes, bool is_streamed, const ArrayHeader& header, const std::string& name,
+             std::optional<std::size_t> skipped_column = {}, ArrayInFile array = {}) {
+  array.type = header.type;
+  array.stored_width =
+      std::reduce(header.shape.begin() + 1, header.shape.end(), std::size_t{1}, std::multiplies());
+  array.skipped_column = skipped_column.value_or(array.stored_width);
+  return Rows(std::make_shared<TypedSource>(std::move(bytes), is_streamed, array, header.shape[0], name),
               name, ImageShape::of(std::span(header.shape).subspan(1)));
+}
+
+std::string stamp_of(const std::filesystem::path& path) {
+  std::error_code absent;
+  return fmt::format("{} {}", std::filesystem::file_size(path, absent),
+                     std::filesystem::last_write_time(path, absent).time_since_epoch().count());
 }
 
 ArrayHeader header_of(std::string_view type, const std::vector<std::size_t>& shape, const std::string& name) {
@@ -126,7 +131,7 @@ ReadBytes bytes_of(const std::shared_ptr<const OpenFile>& file, std::uint64_t st
 
 Rows streamed_rows(ReadBytes read, std::string_view type, const std::vector<std::size_t>& shape,
                    const std::string& name) {
-  return rows_of(std::move(read), true, header_of(type, shape, name), std::nullopt, name);
+  return rows_of(std::move(read), true, header_of(type, shape, name), name);
 }
 
 Rows array_rows(std::span<const char> bytes, std::shared_ptr<const void> owner, std::string_view type,
@@ -148,13 +153,36 @@ Rows view_array(std::span<const char> bytes, std::shared_ptr<const void> owner, 
   const auto read = [bytes, kept = std::move(owner)](std::uint64_t offset, std::span<char> out) {
     std::ranges::copy(bytes.subspan(offset, out.size()), out.begin());
   };
-  return rows_of(read, false, header, std::nullopt, name);
+  return rows_of(read, false, header, name);
 }
 
 Rows stream_array(const std::filesystem::path& path, std::uint64_t offset, const ArrayHeader& header,
                   std::optional<std::size_t> skipped_column, const std::string& name) {
   const auto file = std::make_shared<OpenFile>(open(path.c_str(), O_RDONLY | O_CLOEXEC), name);
-  return rows_of(bytes_of(file, offset), true, header, skipped_column, name);
+  return rows_of(bytes_of(file, offset), true, header, name, skipped_column,
+                 {std::filesystem::absolute(path), stamp_of(path), offset});
+}
+
+bool ArrayInFile::is_here() const {
+  return stamp_of(path) == stamp && access(path.c_str(), R_OK) == 0;
+}
+
+Rows ArrayInFile::stream(std::vector<std::size_t> places) const {
+  const std::size_t count = places.size();
+  const auto read =
+      [all = bytes_of(std::make_shared<OpenFile>(open(path.c_str(), O_RDONLY | O_CLOEXEC), path), offset),
+       row_bytes = stored_width * type.size,
+       rows = std::move(places)](std::uint64_t at, std::span<char> out) {
+        all(rows[at / row_bytes] * row_bytes + at % row_bytes, out);
+      };
+  return Rows(std::make_shared<TypedSource>(
+                  read, true, ArrayInFile{{}, {}, 0, type, stored_width, skipped_column}, count, path),
+              path);
+}
+
+const ArrayInFile* file_behind(const RowSource& source) {
+  const auto* typed = dynamic_cast<const TypedSource*>(&source);
+  return typed == nullptr || typed->array.path.empty() ? nullptr : &typed->array;
 }
 
 TemporaryRows::TemporaryRows(std::size_t width) : width_(width) {

@@ -80,9 +80,7 @@ Json put_layer(TensorFile& file, const std::string& prefix, const Autoencoder& l
     put_parameters(file, member_prefix(prefix, k), layer.network, layer.members[k]);
   file.put(prefix + "response_spread", layer.response_spread);
   Json fields{{"width", layer.width}, {"pepper", layer.pepper}, {"salt", layer.salt}, {"contrast_gain", 0}};
-  std::vector<std::string_view> transforms;
-  for (const auto& transform : layer.transforms)
-    transforms.push_back(transform->save({file, prefix, fields}));
+  const std::vector<std::string> transforms = save_transforms(layer.transforms, {file, prefix, fields});
   const History& history = layer.history;
   return {{"config", Json::parse(to_json(layer.config))},
           {"transforms", transforms},
@@ -118,11 +116,8 @@ Autoencoder take_layer(TensorFile& file, const std::string& prefix, const Json& 
                                 json.at("steps"), json.at("passes")},
                     .is_paired = json.at("is_paired")};
   const Config& config = layer.config;
-  for (const std::string name : json.at("transforms")) {
-    const std::size_t inputs = layer.transforms.empty() ? width : layer.transforms.back()->output_width();
-    layer.transforms.push_back(load_transform(name, {file, prefix, fields}, inputs));
-  }
-  const Json& names = json["transforms"];
+  const Json& names = json.at("transforms");
+  layer.transforms = load_transforms(names, {file, prefix, fields}, width);
   if ((names == Json{"columns"}) != (config.loss == Loss::by_column) ||
       (names == Json{"cells"}) != (config.loss == Loss::conditional) ||
       (names == Json{"log-counts"}) != (config.loss == Loss::multinomial))

@@ -13,6 +13,7 @@
 #include "model/transforms/scaling.h"
 
 namespace cda {
+namespace {
 
 std::shared_ptr<const Transform> load_transform(const std::string& name, const TransformStore& store,
                                                 std::size_t width) {
@@ -23,6 +24,22 @@ std::shared_ptr<const Transform> load_transform(const std::string& name, const T
   if (name == "columns") return std::make_shared<ColumnCoding>(store, width);
   if (name == "cells") return std::make_shared<CellCoding>(store, width);
   throw Damage("it has an unknown transform");
+}
+
+}  // namespace
+
+std::vector<std::string> save_transforms(const Transforms& transforms, const TransformStore& store) {
+  std::vector<std::string> names;
+  for (const auto& transform : transforms) names.emplace_back(transform->save(store));
+  return names;
+}
+
+Transforms load_transforms(const std::vector<std::string>& names, const TransformStore& store,
+                           std::size_t width) {
+  Transforms transforms;
+  for (const std::string& name : names)
+    width = transforms.emplace_back(load_transform(name, store, width))->output_width();
+  return transforms;
 }
 
 Batch transformed(const Transforms& transforms, const Rows& rows, std::size_t first, std::size_t count,

@@ -57,9 +57,11 @@ class Transform {
   virtual std::string_view save(const TransformStore& store) const = 0;
 };
 
+/// Returns their names, in order.
+std::vector<std::string> save_transforms(const Transforms& transforms, const TransformStore& store);
 /// For inputs of `width` columns. Throws Damage if the store doesn't fit them.
-std::shared_ptr<const Transform> load_transform(const std::string& name, const TransformStore& store,
-                                                std::size_t width);
+Transforms load_transforms(const std::vector<std::string>& names, const TransformStore& store,
+                           std::size_t width);
 
 /// Null if there is none of that class.
 template <class T>

@@ -14,6 +14,7 @@
 #include "core/clock.h"
 #include "core/threads.h"
 #include "data/sampling.h"
+#include "engine/team/shares.h"
 #include "model/autoencoder.h"
 #include "model/folds.h"
 #include "model/network.h"
@@ -52,7 +53,7 @@ std::vector<std::vector<std::size_t>> rows_of_members(const Examples& examples, 
 Trainer::Trainer(const TrainerOptions& options, const Examples& examples, std::vector<Parameters>& members,
                  History& history, TrainerState& state, const Context& context)
     : options_(options),
-      examples_(examples),
+      examples_(context.team == nullptr ? examples : deal(examples, options.engine.noise.kind, context)),
       members_(members),
       history_(history),
       state_(state),

@@ -99,7 +99,7 @@ class Trainer {
   [[noreturn]] void diverge() const;
 
   const TrainerOptions& options_;
-  const Examples& examples_;
+  Examples examples_;  // In a team, the leader's share.
   std::vector<Parameters>& members_;
   History& history_;
   TrainerState& state_;

@@ -83,6 +83,29 @@ def test_deep_members_match_too(cda, recipe):
     assert_close("together", "alone")
 
 
+def bytes_read_by_ranks(line, *, shared):
+    """Each rank runs in a shell that then says what it read. Unless `shared`, rank 1 cannot open the rows."""
+    hide = "" if shared else "test $OMPI_COMM_WORLD_RANK = 0 || exec 3<&-; "
+    tell = "grep rchar /proc/$$/io > read-$OMPI_COMM_WORLD_RANK"
+    script = f"exec 3<rows.npy; {hide}{BUILD / 'cda'} {line} -q >&2 && {tell}"
+    subprocess.run([*MPIRUN.split(), "-n", "2", "sh", "-c", script], check=True, timeout=120)
+    return [int(Path(f"read-{rank}").read_text().split()[1]) for rank in range(2)]
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_rank_reads_its_own_rows_or_is_sent_them(cda, shared):
+    rows = np.random.default_rng(0).normal(size=(16_500, 256)) * np.geomspace(1, 100, 256)
+    rows[7, 3] = 1e6
+    np.save("rows.npy", rows)
+    Path("own.npy").symlink_to("/proc/self/fd/3")
+    options = "--preset fast --components 8 --units 8 --epochs 1 --batch-size 2000"
+    read = bytes_read_by_ranks(f"train own.npy {options} -o together", shared=shared)[1]
+    # Its half is read twice: to be checked, and to be whitened.
+    assert read / rows.nbytes == pytest.approx(1 if shared else 0, abs=0.15)
+    cda(f"train rows.npy {options} -o alone")
+    assert_close("together", "alone", 1e-3)
+
+
 def test_finetuning_matches(cda, model):
     line = "finetune model images.npy --labels labels.npy --method modern --epochs 2"
     cda(f"{line} -o alone")

@@ -10,7 +10,6 @@
 #include "core/chunks.h"
 #include "core/moments.h"
 #include "data/bounds.h"
-#include "data/computed.h"
 #include "data/sampling.h"
 #include "modality/dense/principal_components.h"
 #include "modality/modality.h"
@@ -108,11 +107,7 @@ Transforms fit_scaling(const Rows& rows, const Config& config, const Context& co
 Rows fenced(const Rows& rows, std::uint64_t seed) {
   std::vector<Bounds> fences = column_bounds(sample_of(rows, rows_for_magnitudes, seed));
   for (Bounds& bounds : fences) bounds = bounds.fence();
-  return rows.derived(
-      computed_source(facts_like(rows, rows.width()), [rows, fences](std::size_t row, std::span<float> out) {
-        rows.read(row, out);
-        for (std::size_t j = 0; j < out.size(); ++j) out[j] = fences[j].clip(out[j]);
-      }));
+  return rows.derived(std::make_shared<FencedSource>(rows, std::move(fences)));
 }
 
 void Modality::fit(Autoencoder& autoencoder, const Rows& rows, const Context& context) const {

@@ -24,7 +24,8 @@ namespace {
 std::function<double(Epoch&)> validator(const Autoencoder& layer, const TrainingSet& training,
                                         const TrainingSet& validation, const Context& context) {
   return [&layer, fitted = labelled(training.data), tested = labelled(validation.data),
-          examples = validation.examples_for(layer, context), silent = context.silent()](Epoch& epoch) {
+          examples = validation.examples_for(layer, context.within("preparing")),
+          silent = context.silent()](Epoch& epoch) {
     const double loss = Predictor(layer, silent).loss(examples, validation_objective(layer.config));
     if (!std::isfinite(loss))
       throw DivergedError(
@@ -50,6 +51,9 @@ Autoencoder first_state(const LayerJob& job, const TrainingSet& set, const Conte
   if (job.start != nullptr) {
     layer.config = job.config;
     lay_out(layer);
+    // Each independent block has a visible bias. They lie last, and their number changes only while all are
+    // 0.
+    for (Parameters& parameters : layer.members) parameters.resize(layer.network.size());
     layer.history.earlier_epochs = layer.history.epochs.size();
     if (job.index == 0) layer.prior = modality_of(job.config.loss).fit_prior(layer, set.clean_rows());
   }
@@ -89,6 +93,9 @@ Examples TrainingSet::examples_for(const Autoencoder& layer, const Context& cont
   const Modality& modality = modality_of(layer.config.loss);
   modality.require_suitable(data.rows);
   if (targets) modality.require_suitable(*targets);
+  // Whitening is the costly step, so in a team each rank takes its own rows through it.
+  if (context.team != nullptr && layer.config.components > 0 && !targets && !layer.config.cross_validate)
+    return {data.rows, data.rows, {}, layer.transforms};
   const Rows inputs = transformed(layer.transforms, data.rows, context);
   Examples examples{inputs, modality.targets(layer, clean_rows(), data.rows, inputs, context)};
   if (layer.config.cross_validate) examples.folds = folds_of(data.rows, fold_count(layer.config.members));
