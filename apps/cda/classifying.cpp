@@ -16,7 +16,7 @@ namespace {
 
 std::string describe_run(const FinetuneRun& run) {
   const std::string text = fmt::format("Method            {}", to_string(run.method));
-  if (run.method == FinetuneMethod::probe) return text;
+  if (run.method == FinetuneMethod::probe || run.method == FinetuneMethod::spread) return text;
   return text + fmt::format(" ({}, batch {}, rate {:.3g}, encoder rate {:.3g}, dropout {:.3g}, noise {:.3g})",
                             counted(run.epochs, "epoch"), run.batch_size, run.learning_rate, run.encoder_rate,
                             run.dropout, run.noise);

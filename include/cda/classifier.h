@@ -17,10 +17,11 @@
 namespace cda {
 
 /// `automatic` is `paper` for a model of that preset, and else `modern`. `probe` leaves the encoder as it is.
-enum class FinetuneMethod { automatic, modern, paper, probe };
+/// So does `spread`, whose head also learns from rows without a label. Only `automatic` leads to it.
+enum class FinetuneMethod { automatic, modern, paper, probe, spread };
 
 std::string_view to_string(FinetuneMethod method);
-/// Throws InputError unless `name` is auto, modern, paper or probe.
+/// Throws InputError unless `name` is auto, modern, paper, probe or spread.
 FinetuneMethod finetune_method(std::string_view name);
 
 /// The method and the sizes of the data fill in what is left out. docs/classify.md gives the defaults.
@@ -68,7 +69,8 @@ struct Classifier {
   std::shared_ptr<const Ensemble> ensemble;  ///< If there is one, the head has only the classes.
 };
 
-/// Trains the model's encoder and a softmax head on the labelled rows; the others are skipped.
+/// Trains the model's encoder and a softmax head on the labelled rows. Where those are few, labels may
+/// spread to the others instead.
 /// The same input and thread count give the same classifier bit for bit.
 Classifier finetune(const Model& model, const Dataset& data, const FinetuneOptions& options = {},
                     const Context& context = {});

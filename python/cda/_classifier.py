@@ -24,6 +24,9 @@ from cda._settings import context_of, seed_of
 class CDAClassifier(ClassifierMixin, Finetuned):
     """Pretrain an autoencoder on all rows, then fine-tune it under a softmax head on those with labels.
 
+    Where labels are few, they also spread to the other rows over the features' nearest neighbours, and a
+    linear head learns from all. Held-out labels decide which classifier is kept.
+
     For a table, each member is fine-tuned without one fold of the rows, on which it stops early and is
     calibrated. There `validation` only tells 0 from any other share, and `retrain` has no effect.
 
@@ -74,7 +77,7 @@ class CDAClassifier(ClassifierMixin, Finetuned):
         The autoencoder as pretrained. Fine-tuning changes a copy of its encoder.
     run_ : dict
         What was kept: its `method`, `epochs`, `batch_size`, `learning_rate`, `encoder_rate`, `dropout`,
-        `noise` and `validation_error`. The method is "probe" where validation preferred that.
+        `noise` and `validation_error`. The method is "probe" or "spread" where validation preferred that.
     n_features_in_ : int
         The number of values in a row or image.
     feature_names_in_ : ndarray of str

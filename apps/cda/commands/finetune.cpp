@@ -13,7 +13,8 @@ void add_finetuning_flags(Arguments& arguments, FinetuneOptions& options) {
   arguments.value(
       {"--method", "auto|modern|paper|probe",
        "modern: dropout, input noise and Adam. paper: plain SGD on the paper's grid of rates. probe: "
-       "only the linear head. auto is paper for a model of that preset, and else modern."},
+       "only the linear head. auto is paper for a model of that preset, and else modern, and also tries "
+       "spreading a few labels to the rows that have none."},
       [&options](const std::string& name) { options.method = finetune_method(name); });
   arguments.number(
       {"--epochs", "N", "Passes over the rows; under paper, the most for each rate (2000 in the paper)."},
@@ -87,7 +88,7 @@ Outcome run_finetune(Arguments& arguments) {
   FinetuneOptions options;
   arguments.input({"MODEL", "", "A model from 'cda train'."}, model_path);
   arguments.output("FILE", "The file to write, for 'cda predict'.", output);
-  DataArgument source(arguments, {"TRAIN", "", "The labelled rows to train on"});
+  DataArgument source(arguments, {"TRAIN", "", "The rows to train on, of which some have labels"});
   arguments.input({"--test", "TEST", "Labelled rows to measure the error on. They choose nothing."},
                   test_source);
   arguments.input({"--test-labels", "FILE", "As --labels, for TEST. --label serves both sets."}, test_labels);

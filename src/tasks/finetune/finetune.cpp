@@ -14,10 +14,13 @@
 #include "tasks/finetune/encoder.h"
 #include "tasks/finetune/ensemble.h"
 #include "tasks/finetune/plan.h"
+#include "tasks/finetune/spreading.h"
 
 namespace cda {
 namespace finetuning {
 namespace {
+
+constexpr std::size_t most_rows_to_doubt_an_ensemble = 500;
 
 /// Labelled rows, as given and as the encoder sees them.
 struct LabelledRows {
@@ -53,16 +56,17 @@ Candidate judged(Classifier classifier, const Matrix& probabilities, const Label
   return {std::move(classifier), std::move(costs)};
 }
 
-/// The paper goes by the error, so there the cost only breaks ties. The modern run stands unless its rival,
-/// the probe, leads by a standard error: the probe's strength was chosen on these very rows.
-bool beats(const Candidate& run, const Candidate& rival) {
-  if (run.classifier.run.method == FinetuneMethod::paper)
+/// The paper goes by the error, so there the cost only breaks ties. Otherwise the run must lead by `margin`
+/// standard errors.
+bool beats(const Candidate& run, const Candidate& rival, double margin) {
+  if (run.classifier.run.method == FinetuneMethod::paper &&
+      rival.classifier.run.method != FinetuneMethod::spread)
     return std::pair(run.error(), run.total_cost()) < std::pair(rival.error(), rival.total_cost());
-  const double lead = run.total_cost() - rival.total_cost();
+  const double lead = rival.total_cost() - run.total_cost();
   double variance = 0;
   for (std::size_t i = 0; i < run.costs.size(); ++i)
-    variance += std::pow(run.costs[i] - rival.costs[i] - lead / static_cast<double>(run.costs.size()), 2);
-  return lead <= std::sqrt(variance);
+    variance += std::pow(rival.costs[i] - run.costs[i] - lead / static_cast<double>(run.costs.size()), 2);
+  return lead >= margin * std::sqrt(variance);
 }
 
 /// Throws InputError unless at least two classes have rows.
@@ -104,6 +108,18 @@ Classifier ensemble_classifier(const Model& model, const Dataset& data, const Fi
           .ensemble = std::make_shared<Ensemble>(std::move(ensemble))};
 }
 
+/// The ensemble, unless a linear head errs less by a standard error. Both errors are from all rows' folds.
+Classifier ensemble_or_head(Classifier ensemble, Classifier head, std::size_t rows, const Context& context) {
+  const double error = ensemble.run.validation_error.value_or(0);
+  const bool head_wins = head.run.validation_error.value_or(1) <
+                         error - std::sqrt(error * (1 - error) / static_cast<double>(rows));
+  if (head_wins) context.note("a linear head did best on the held-out rows, so it is kept");
+  const std::vector candidates{head.run, ensemble.run};
+  Classifier kept = std::move(head_wins ? head : ensemble);
+  kept.candidates = candidates;
+  return kept;
+}
+
 /// One call of `finetune`, by a method other than the probe.
 class Finetuner {
  public:
@@ -114,7 +130,7 @@ class Finetuner {
         plan_(make_plan(options, model, data.rows.count())),
         all_{data, encoder_inputs(model, data.rows, context)} {}
 
-  Classifier run() {
+  Classifier run(const std::optional<Spread>& spread) {
     const std::optional<Split> split = held_out();
     if (!split) return trained_on_all(plan_.runs.front(), "fine-tuning");
     const LabelledRows training = all_.select(split->training);
@@ -122,16 +138,27 @@ class Finetuner {
     const Candidate probe = validated_probe(training, validation);
     Candidate best = probe;
     std::vector<FinetuneRun> candidates{probe.classifier.run};
+    // The probe's strength was chosen on these very rows, so a run may trail it a little. But with few
+    // labels fine-tuning seldom gains, and a few rows cannot show that it has lost.
+    double margin = options_.method == FinetuneMethod::automatic && split->validation.size() < 100 ? 2 : -1;
+    if (spread) {
+      const Rows held_out =
+          Rows(spread->held_out.values(), spread->held_out.cols()).select(split->validation);
+      best = judged(spread->classifier, held_out.to_matrix(), validation.labels());
+      candidates.push_back(best.classifier.run);
+      margin = std::max(margin, 0.0);
+    }
     for (const FinetuneRun& run : plan_.runs) {
       std::optional<Candidate> candidate = validated(run, probe.classifier.head, training, validation);
       if (!candidate) continue;
       candidates.push_back(candidate->classifier.run);
-      if (beats(*candidate, best)) best = std::move(*candidate);
+      if (beats(*candidate, best, margin)) best = std::move(*candidate);
     }
-    const FinetuneRun chosen = best.classifier.run;
+    const bool is_spread = spread && best.classifier.run.method == FinetuneMethod::spread;
+    const FinetuneRun chosen = is_spread ? spread->classifier.run : best.classifier.run;
     note_choice(chosen);
     Classifier classifier =
-        options_.retrain ? trained_on_all(chosen, "retraining") : std::move(best.classifier);
+        options_.retrain && !is_spread ? trained_on_all(chosen, "retraining") : std::move(best.classifier);
     classifier.run = chosen;
     classifier.candidates = std::move(candidates);
     return classifier;
@@ -200,7 +227,7 @@ class Finetuner {
 
   void note_choice(const FinetuneRun& chosen) const {
     if (chosen.method == FinetuneMethod::probe) {
-      context_.note("the probe did best on the held-out rows, so it is kept");
+      context_.note("fine-tuning did not beat the probe on the held-out rows, so the probe is kept");
     } else if (chosen.method == FinetuneMethod::paper && chosen.epochs == plan_.runs.front().epochs) {
       context_.note("the last epoch was the best, so more epochs may do better still");
     }
@@ -228,19 +255,28 @@ class Finetuner {
 
 Classifier finetune(const Model& model, const Dataset& data, const FinetuneOptions& options,
                     const Context& context) {
+  using namespace finetuning;
   const ThreadLimit limit(context.threads);
   validate(options);
-  const Dataset labelled = finetuning::with_labels_only(data);
+  const Dataset labelled = with_labels_only(data);
   if (!options.are_classes) labelled.labels->require_classes();
+  const bool is_free = options.method == FinetuneMethod::automatic && options.validation != 0;
+  const std::optional<Spread> spread =
+      is_free ? spread_labels(model, data, options.seed, context) : std::nullopt;
+  const auto linear_head = [&] {
+    return spread ? spread->classifier : probe_classifier(model, labelled, options.seed, context);
+  };
   const bool is_modern =
       options.method == FinetuneMethod::automatic || options.method == FinetuneMethod::modern;
-  if (is_modern && model.layers.size() == 1 && model.layers[0].config.loss == Loss::conditional)
-    return finetuning::ensemble_classifier(model, labelled, options, context);
-  if (!finetuning::has_encoder_network(model))
+  if (is_modern && model.layers.size() == 1 && model.layers[0].config.loss == Loss::conditional) {
+    Classifier ensemble = ensemble_classifier(model, labelled, options, context);
+    if (!is_free || (!spread && labelled.rows.count() > most_rows_to_doubt_an_ensemble)) return ensemble;
+    return ensemble_or_head(std::move(ensemble), linear_head(), labelled.rows.count(), context);
+  }
+  if (!has_encoder_network(model))
     context.note("a stack with a deep layer keeps its features, so only the head is fitted");
-  if (options.method == FinetuneMethod::probe || !finetuning::has_encoder_network(model))
-    return finetuning::probe_classifier(model, labelled, options.seed, context);
-  return finetuning::Finetuner(model, labelled, options, context).run();
+  if (options.method == FinetuneMethod::probe || !has_encoder_network(model)) return linear_head();
+  return Finetuner(model, labelled, options, context).run(spread);
 }
 
 }  // namespace cda

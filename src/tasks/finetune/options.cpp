@@ -11,7 +11,7 @@
 namespace cda {
 namespace {
 
-constexpr std::array<std::string_view, 4> method_names{"auto", "modern", "paper", "probe"};
+constexpr std::array<std::string_view, 5> method_names{"auto", "modern", "paper", "probe", "spread"};
 constexpr std::size_t most_finetuning_epochs = 1'000'000;
 
 template <class T>
@@ -31,7 +31,7 @@ FinetuneMethod finetune_method(std::string_view name) {
   const auto found = std::ranges::find(method_names, name);
   if (found == method_names.end()) {
     throw InputError(fmt::format("fine-tuning has no method '{}'. Choose one of: {}.", name,
-                                 fmt::join(method_names, ", ")));
+                                 fmt::join(method_names.begin(), method_names.end() - 1, ", ")));
   }
   return static_cast<FinetuneMethod>(found - method_names.begin());
 }
@@ -48,6 +48,8 @@ void validate(const FinetuneOptions& options) {
   require_option("dropout", dropout, dropout >= 0 && dropout < 1, "a share from 0 to below 1");
   require_option("noise", noise, noise >= 0 && noise < HUGE_VAL, "a finite number, 0 or more");
   require_option("validation", validation, validation >= 0 && validation < 1, "a share from 0 to below 1");
+  if (method == FinetuneMethod::spread)
+    throw InputError("labels are spread only where held-out ones show that it helps. Use the method auto.");
   if (method == FinetuneMethod::probe &&
       (epochs || batch_size || rate || encoder_rate || dropout || noise || validation)) {
     throw InputError(

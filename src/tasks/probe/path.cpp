@@ -12,7 +12,6 @@ namespace cda::probe {
 namespace {
 
 constexpr std::size_t most_folds = 5;
-constexpr std::size_t enough_held_out = 2000;
 constexpr double ranking_tolerance = 1e-4;  // Enough to rank the strengths.
 
 double strength(std::size_t step) {
@@ -62,7 +61,7 @@ std::size_t best_step(std::span<const Validation> path) {
 
 }  // namespace
 
-std::vector<Fold> stratified_folds(const Examples& examples, std::uint64_t seed) {
+std::vector<Fold> stratified_folds(const Examples& examples, std::uint64_t seed, std::size_t enough) {
   std::vector<std::vector<std::size_t>> members(*std::ranges::max_element(examples.codes) + 1);
   for (const std::size_t i : Key(seed, Purpose::split).permutation(examples.size())) {
     members[examples.codes[i]].push_back(i);
@@ -74,7 +73,7 @@ std::vector<Fold> stratified_folds(const Examples& examples, std::uint64_t seed)
     for (const std::size_t i : of_class) fold_of[i] = dealt++ % most_folds;
   }
   std::vector<Fold> folds;
-  for (std::size_t held_out = 0; held_out < std::min(dealt, enough_held_out);) {
+  for (std::size_t held_out = 0; held_out < std::min(dealt, enough);) {
     Fold fold{{examples.features}, {examples.features}};
     for (std::size_t i = 0; i < examples.size(); ++i) {
       (fold_of[i] == folds.size() ? fold.held_out : fold.fitted).add(examples.rows[i], examples.codes[i]);

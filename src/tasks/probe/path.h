@@ -16,9 +16,9 @@ struct Fold {
   Examples held_out;
 };
 
-/// Holds out a fifth of each class in turn, until enough rows have been held out for a steady estimate.
+/// Holds out a fifth of each class in turn, until `enough` rows have been held out for a steady estimate.
 /// A class's only row is never held out, so there may be no folds.
-std::vector<Fold> stratified_folds(const Examples& examples, std::uint64_t seed);
+std::vector<Fold> stratified_folds(const Examples& examples, std::uint64_t seed, std::size_t enough = 2000);
 
 struct Choice {
   double l2;
