@@ -12,6 +12,7 @@
 #include "command.h"
 #include "signals.h"
 #include "terminal.h"
+#include "waiting.h"
 
 // Every command, in the order of the help.
 // clang-format off
@@ -116,6 +117,7 @@ int complain(const char* message, int status) {
 
 int main(int count, char** words) {
   using namespace cda::cli;
+  restart_with_short_spins(words);
   handle_signals();
   const cda::Interruptible reading(interrupted);
   const TerminalFilter filter;

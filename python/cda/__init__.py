@@ -1,5 +1,8 @@
 """Composite denoising autoencoders, as scikit-learn estimators."""
 
+from cda import _openmp  # noqa: F401 - before all that imports _core
+
+# isort: split
 from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._classifier import CDAClassifier
