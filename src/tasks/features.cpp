@@ -51,7 +51,7 @@ void encode_in_chunks(const Model& model, const Rows& rows, const std::function<
   const FeatureRange range = feature_range(model, choice);
   const Rows input = input_of(model, rows, context).rows;
   const Stack stack(layers_for(model, choice), context);
-  for_each_chunk(rows.count(), stack.widest(), "encoding", context,
+  for_each_chunk(rows.count(), stack.chunk_width(), "encoding", context,
                  [&](std::size_t first, std::size_t count) {
                    Matrix features = Matrix::unset(count, range.count);
                    stack.encode(input, first, count, range.first, features.values());

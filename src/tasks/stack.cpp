@@ -50,11 +50,12 @@ Stack::Stack(std::span<const Autoencoder> layers, const Context& context) : laye
         layer.members[0], context);
 }
 
-std::size_t Stack::widest() const {
+// A product packs wide weights anew for each chunk, which only some 2000 rows repay.
+std::size_t Stack::chunk_width() const {
   std::size_t width = 0;
   for (const Autoencoder& layer : layers_)
     width = std::max({width, layer.width, layer.network.inputs, layer.network.units()});
-  return width;
+  return std::max(std::min<std::size_t>(width, 1000), width / 4);
 }
 
 std::vector<Stack::Values> Stack::pass(const Rows& rows, std::size_t first, std::size_t count) const {
@@ -91,7 +92,7 @@ Matrix Stack::encode(const Rows& rows, FeatureRange range, const Context& contex
   require_memory(sizeof(float) * static_cast<double>(rows.count()) * static_cast<double>(range.count),
                  "holding the features of " + rows.name(), "Use fewer rows at a time, or fewer units.");
   Matrix features = Matrix::unset(rows.count(), range.count);
-  for_each_chunk(rows.count(), widest(), "encoding", context, [&](std::size_t first, std::size_t count) {
+  for_each_chunk(rows.count(), chunk_width(), "encoding", context, [&](std::size_t first, std::size_t count) {
     encode(rows, first, count, range.first,
            features.values().subspan(first * range.count, count * range.count));
   });

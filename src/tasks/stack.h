@@ -22,8 +22,8 @@ class Stack {
   /// The layers must outlive it.
   Stack(std::span<const Autoencoder> layers, const Context& context);
 
-  /// The most values that a row has anywhere.
-  std::size_t widest() const;
+  /// What `for_each_chunk` is to take for the width of a row.
+  std::size_t chunk_width() const;
 
   std::vector<Values> pass(const Rows& rows, std::size_t first, std::size_t count) const;
 
