@@ -13,12 +13,10 @@ from harness import COMMAND, Bench, command, mean_and_deviation, print_heading, 
 SETS = {"cifar10": "CIFAR-10", "fashion-mnist": "Fashion-MNIST"}
 CHART = COMMAND.parent / "error-against-time.svg"
 
-# Each layer's epochs in both stages together, so that a single level gets as many steps.
-ALL_EPOCHS = [{"epochs": 24}, {"epochs": 12}]
 ABLATIONS: dict[str, dict[str, Any]] = {
     "none": {},
-    **{f"one noise level, {level}": {"noise": level, "layers": ALL_EPOCHS} for level in (0.7, 0.5, 0.3)},
-    "no noise": {"noise": 0, "layers": ALL_EPOCHS},
+    "the cascade in layer 1": {"layers": [{"schedule": "cascade"}, {}]},
+    "two levels in layer 2": {"layers": [{}, {"noise": (0.7, 0.3)}]},
     "random weights in both layers": {"epochs": 0},
     "random weights in layer 2": {"layers": [{}, {"epochs": 0}]},
     "no layer 2": {"preset": "fast", "components": 512},
@@ -59,6 +57,13 @@ def test_errors(bench: Bench) -> None:
                     charted[f"{preset}, {classifier}"] = runs
     error_chart.draw(charted, CHART)
     print(f"\nThe chart is {CHART}.")
+
+
+def few_labels(bench: Bench) -> None:
+    print_heading("Fashion-MNIST with 100 labels, and the rest unlabelled", "Classifier", "Test error, %")
+    turns = [bench.ours("few_label_errors", seed) for seed in range(bench.repeats)]
+    for name, errors in zip(("the probe", "`finetune`"), zip(*turns, strict=True), strict=True):
+        print_row(name, mean_and_deviation([100 * error for error in errors]))
 
 
 def ablation(bench: Bench) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.frozen import FrozenEstimator
 
 import cda
 import workloads
@@ -56,6 +57,18 @@ def validation_error(options: dict[str, Any], seed: int) -> float:
     autoencoder = cda.CompositeDenoisingAutoencoder(preset="best", held_out=0, random_state=seed)
     autoencoder.set_params(**options).fit(rows)
     return cda.probe(autoencoder, rows, labels[: len(rows)], validation, labels[len(rows) :]).test_error
+
+
+def few_label_errors(seed: int) -> list[float]:
+    """Of the probe and of the default classifier, where ten random images of each class have a label."""
+    images, labels = cda.load_data("fashion-mnist:train")
+    random = np.random.default_rng(seed)
+    few = np.full(len(labels), -1)
+    for label in np.unique(labels):
+        few[random.choice(np.flatnonzero(labels == label), 10, replace=False)] = label
+    frozen = FrozenEstimator(cda.CompositeDenoisingAutoencoder(random_state=seed).fit(images))
+    classifiers = (cda.CDAClassifier(frozen, finetune=tunes, missing_label=-1) for tunes in (False, True))
+    return [1 - each.fit(images, few).score(*cda.load_data("fashion-mnist:test")) for each in classifiers]
 
 
 def encode_seconds() -> float:

@@ -26,6 +26,7 @@ SPEED: dict[str, Callable[[Bench], None]] = {
     "step": speed.step,
     "deep": speed.deep,
     "threads": speed.threads,
+    "together": speed.together,
     "encode": speed.encode,
     "fast": speed.fast,
     "probe": speed.probe,
@@ -35,6 +36,7 @@ SECTIONS = SPEED | {
     "scaling": scaling.tables,
     "denoise": quality,
     "error": errors.test_errors,
+    "few-labels": errors.few_labels,
     "ablation": errors.ablation,
 }
 AVX2 = {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}

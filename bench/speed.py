@@ -1,9 +1,13 @@
 """The sections on speed."""
 
+import os
 import statistics
 import subprocess
 import tempfile
+import time
 from pathlib import Path
+
+import numpy as np
 
 import probe_peers
 import workloads
@@ -71,6 +75,23 @@ def threads(bench: Bench) -> None:
     ]
     one, two = zip(*turns, strict=True)
     print_row(spread(one, ",.0f"), spread(two, ",.0f"), ratios(two, one))
+
+
+def together(bench: Bench) -> None:
+    def seconds(runs: int, flags: str, rows: Path) -> float:
+        start = time.perf_counter()
+        line = [COMMAND, "train", rows, *flags.split(), "--quiet", "--output", os.devnull]
+        for run in [subprocess.Popen(line, stdout=subprocess.DEVNULL) for _ in range(runs)]:
+            run.wait()
+        return time.perf_counter() - start
+
+    print_heading("Two runs at once, each with every thread, in seconds", "Flags", "One", "Two", "Ratio")
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(rows := Path(folder, "rows.npy"), workloads.random_images()[:, :784])
+        for flags in ("--preset paper --units 200 --epochs 2", "--preset fast --epochs 3"):
+            turns = [[seconds(runs, flags, rows) for runs in (1, 2)] for _ in range(bench.repeats)]
+            one, two = zip(*turns, strict=True)
+            print_row(f"`{flags}`", spread(one, ".2f"), spread(two, ".2f"), ratios(two, one))
 
 
 def encode(bench: Bench) -> None:

@@ -1,4 +1,4 @@
-"""The `fast` preset on CIFAR-10 in PyTorch, with the gradient by hand and frozen blocks skipped."""
+"""The `fast` preset on CIFAR-10 in PyTorch, with the gradient by hand."""
 
 import functools
 import math
@@ -10,9 +10,9 @@ import torch
 from torch_paper import by_onednn
 
 COMPONENTS = 448
-NOISE = (0.7, 0.3)
-UNITS = (700, 1300)
-EPOCHS = 10
+NOISE = (1.2, 0.5, 0.2)
+UNITS = (300, 850, 850)
+EPOCHS = 18
 BATCH = 256
 LEARNING_RATE = 3e-3
 WARM_UP_STEPS = 50
@@ -24,7 +24,7 @@ ROWS_FOR_COMPONENTS = 20_000
 @functools.cache
 def quicker_product(dtype: torch.dtype) -> Callable[[torch.Tensor, torch.Tensor], torch.Tensor]:
     """`@` or oneDNN's own, as the processor has it."""
-    left, right = torch.ones(BATCH, COMPONENTS, dtype=dtype), torch.ones(COMPONENTS, sum(UNITS), dtype=dtype)
+    left, right = torch.ones(BATCH, COMPONENTS, dtype=dtype), torch.ones(COMPONENTS, max(UNITS), dtype=dtype)
     return min(
         [torch.matmul, lambda a, b: by_onednn(a, b.T)],
         key=lambda way: min(timeit.repeat(lambda: way(left, right), number=1, repeat=5)),
@@ -80,28 +80,17 @@ def thresholded(response: torch.Tensor) -> torch.Tensor:
     return torch.threshold_(response, THRESHOLD, 0)
 
 
-def train_stage(
-    rows: torch.Tensor,
-    frozen: list[tuple[torch.Tensor, float]],
-    live: torch.Tensor,
-    level: float,
-    dtype: torch.dtype,
-) -> None:
-    """Train `live` at noise `level`, beside `frozen` blocks that each have their own."""
+def train_block(rows: torch.Tensor, units: int, level: float, dtype: torch.dtype) -> torch.Tensor:
+    live = (torch.randn(COMPONENTS, units) * (0.5 / math.sqrt(COMPONENTS))).T  # Laid out as the gradient is.
     optimizer = torch.optim.Adam([live], LEARNING_RATE, betas=(0.9, 0.99), fused=True)
     live.grad = torch.empty_like(live)
     rounded = live.to(dtype)
     steps, step = EPOCHS * math.ceil(len(rows) / BATCH), 0
     for _ in range(EPOCHS):
         for clean in rows[torch.randperm(len(rows))].split(BATCH):
-            noise = torch.randn_like(clean)
-            noisy = clean.add(noise, alpha=level).to(dtype)
+            noisy = clean.add(torch.randn_like(clean), alpha=level).to(dtype)
             hidden = thresholded(times(noisy, rounded.T))
-            error = times(hidden, rounded).float().sub_(clean)
-            for weights, own_level in frozen:
-                own = clean.add(noise, alpha=own_level).to(dtype)
-                error += times(thresholded(times(own, weights.T)), weights)
-            error = error.to(dtype)
+            error = times(hidden, rounded).float().sub_(clean).to(dtype)
             back = torch.ops.aten.threshold_backward(times(error, rounded.T), hidden, 0)
 
             # ∂L/∂Wᵀ = errorᵀ hidden + noisyᵀ back, up to a factor that Adam ignores.
@@ -112,17 +101,9 @@ def train_stage(
             optimizer.step()
             rounded.copy_(live)
             step += 1
+    return live
 
 
 def train(rows: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
     """Return the weights, units × components."""
-    live = torch.randn(sum(UNITS), COMPONENTS) * (0.5 / math.sqrt(COMPONENTS))
-    frozen: list[tuple[torch.Tensor, float]] = []
-    blocks = []
-    for level, units in zip(NOISE, UNITS, strict=True):
-        live = live.T.contiguous().T  # Laid out as the gradient's product is.
-        train_stage(rows, frozen, live, level, dtype)
-        block, live = live[:units], live[units:]
-        blocks.append(block)
-        frozen.append((block.to(dtype), level))
-    return torch.cat(blocks)
+    return torch.cat([train_block(rows, *block, dtype) for block in zip(UNITS, NOISE, strict=True)])

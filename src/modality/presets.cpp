@@ -1,6 +1,7 @@
 #include "modality/presets.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "modality/modality.h"
 #include "model/likelihood.h"
@@ -64,9 +65,32 @@ Recipe fast(const DataSummary& data) {
           .steps_in_a_stage = 2000};
 }
 
+bool asks_for_blocks(const Options& options) {
+  return options.noise || options.schedule || (options.units && options.units->size() > 1) ||
+         (options.epochs && options.epochs->size() > 1);
+}
+
+/// On large pictures, half of the units that share a decoder stay noise, as the others rebuild the rows
+/// without them. Smaller blocks with a decoder each all learn: the noisiest coarse shapes, and the others
+/// fine edges.
+Recipe with_blocks_apart(Recipe recipe, const Options& options, const DataSummary& data) {
+  const bool is_large = data.are_pixels && data.width > 1024 && data.rows >= 10'000 && !data.have_targets;
+  const bool changes_the_network = options.units || options.activation || options.corruption ||
+                                   options.depth || options.members ||
+                                   options.loss.value_or(Loss::squared) != Loss::squared;
+  // They lead only after long training, and no early state has them all.
+  const bool may_be_short = options.epochs || options.validation > 0 || data.have_validation_rows;
+  if (!is_large || changes_the_network || may_be_short || asks_for_blocks(options)) return recipe;
+  recipe.config.schedule = Schedule::independent;
+  recipe.config.noise = {1.2, 0.5, 0.2};
+  recipe.config.units = {6, 17, 17};
+  recipe.steps_in_a_stage = 3600;
+  return recipe;
+}
+
 /// A wider `fast`, under a second layer that learns how the strengths of its responses go together, with each
 /// other and with the leading components.
-Recipe best(const DataSummary& data) {
+Recipe best(const Options& options, const DataSummary& data) {
   Recipe recipe = fast(data);
   Config& config = recipe.config;
   config.components = components_for(data, data.below == nullptr ? 512 : 96);
@@ -75,6 +99,10 @@ Recipe best(const DataSummary& data) {
   } else {
     recipe.total_units = std::clamp<std::size_t>(std::min(42 * config.components, data.rows), 64, 4000);
     recipe.steps_in_a_stage = 1000;
+    if (asks_for_blocks(options)) return recipe;
+    config.noise = {0.3};  // Here a second level earns nothing.
+    config.units = {1};
+    recipe.steps_in_a_stage = 2000;
   }
   return recipe;
 }
@@ -171,8 +199,8 @@ Preset preset_for(const DataSummary& data) {
 
 Recipe recipe_of(Preset preset, const Options& options, const DataSummary& data) {
   if (preset == Preset::paper) return paper(data);
-  if (preset == Preset::fast) return fast(data);
-  if (preset == Preset::best) return best(data);
+  if (preset == Preset::fast) return with_blocks_apart(fast(data), options, data);
+  if (preset == Preset::best) return with_blocks_apart(best(options, data), options, data);
   const bool asks_for_plain = (options.loss && !modality_of(*options.loss).has_named_columns()) ||
                               options.standardize == true || options.components > 0 ||
                               options.even_contrast == true;
@@ -183,16 +211,22 @@ Recipe recipe_of(Preset preset, const Options& options, const DataSummary& data)
   return hides_cells(options, data) ? table(options, data) : by_column(data);
 }
 
+/// An earlier run's options in the place of a preset's.
+Recipe recipe_from(const Config& earlier) {
+  Recipe recipe{earlier, total_units(earlier)};
+  recipe.config.examples = 0;  // Each run that keeps rows must ask for it.
+  if (earlier.schedule == Schedule::scheduled) recipe.config.units.assign(earlier.noise.size(), 1);
+  return recipe;
+}
+
 Recipe preset_recipe(const Options& options, const DataSummary& data) {
+  if (data.resumed != nullptr) return recipe_from(*data.resumed);
   if (data.start != nullptr) {
-    Recipe recipe{*data.start, total_units(*data.start)};
+    Recipe recipe = recipe_from(*data.start);
     Options with_its_loss = options;
     with_its_loss.loss = data.start->loss;
     recipe.steps_in_a_stage = recipe_of(data.start->preset, with_its_loss, data).steps_in_a_stage;
     recipe.config.validation = 0;
-    recipe.config.examples = 0;  // Each run that keeps rows must ask for it.
-    if (recipe.config.schedule == Schedule::scheduled)
-      recipe.config.units.assign(recipe.config.noise.size(), 1);
     return recipe;
   }
   Preset preset = options.preset.value_or(Preset::automatic);
@@ -228,7 +262,7 @@ void follow(const Options& options, Config& preset) {
   }
   if (preset.corruption == Corruption::gaussian &&
       options.corruption.value_or(preset.corruption) != preset.corruption) {
-    preset.noise = {0.4, 0.15};
+    preset.noise = spread_levels({0.4, 0.15}, preset.noise.size());
   }
   if (options.optimizer == Optimizer::adam && preset.optimizer != Optimizer::adam)
     preset.learning_rate = 1e-3;
@@ -240,6 +274,16 @@ void follow(const Options& options, Config& preset) {
 }
 
 }  // namespace
+
+std::vector<double> spread_levels(const std::vector<double>& levels, std::size_t count) {
+  if (count == 1) return {std::round(500 * (levels.front() + levels.back())) / 1000};
+  std::vector<double> spread(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const double along = static_cast<double>(i) / static_cast<double>(count - 1);
+    spread[i] = std::round(1000 * std::lerp(levels.front(), levels.back(), along)) / 1000;
+  }
+  return spread;
+}
 
 Recipe recipe_for(const Options& options, const DataSummary& data) {
   Recipe recipe = preset_recipe(options, data);

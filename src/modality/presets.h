@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "cda/rows.h"
 #include "model/config.h"
@@ -18,6 +19,9 @@ struct Recipe {
 
 /// The preset that `options` name or the data call for, adapted to the options that are given.
 Recipe recipe_for(const Options& options, const DataSummary& data);
+
+/// `count` levels at even steps from the first of `levels` to the last.
+std::vector<double> spread_levels(const std::vector<double>& levels, std::size_t count);
 
 DataSummary summary_of(const Rows& rows);
 

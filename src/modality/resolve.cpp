@@ -10,17 +10,6 @@
 namespace cda {
 namespace {
 
-/// `count` levels at even steps from the first of `levels` to the last.
-std::vector<double> spread_levels(const std::vector<double>& levels, std::size_t count) {
-  if (count == 1) return {std::round(500 * (levels.front() + levels.back())) / 1000};
-  std::vector<double> spread(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const double along = static_cast<double>(i) / static_cast<double>(count - 1);
-    spread[i] = std::round(1000 * std::lerp(levels.front(), levels.back(), along)) / 1000;
-  }
-  return spread;
-}
-
 /// Settles the number of blocks from whichever list the caller gave, and fills in the other lists.
 void fill_blocks(const Options& options, const Recipe& recipe, Config& config) {
   const bool one_block = config.schedule == Schedule::scheduled;
@@ -42,11 +31,11 @@ void fill_blocks(const Options& options, const Recipe& recipe, Config& config) {
 }
 
 /// A schedule of one stage takes the sum of the cascade's epochs, so that it gets as many updates.
-void fill_epochs(const Options& options, const Recipe& recipe, std::size_t rows, Config& config) {
+void fill_epochs(const Options& options, const Recipe& recipe, const DataSummary& data, Config& config) {
   const std::size_t levels = config.noise.size();
-  if (!options.epochs) {
-    const std::size_t batch = std::clamp<std::size_t>(config.batch_size, 1, rows);
-    const std::size_t steps = divide_up(rows, batch);
+  if (!options.epochs && data.resumed == nullptr) {
+    const std::size_t batch = std::clamp<std::size_t>(config.batch_size, 1, data.rows);
+    const std::size_t steps = divide_up(data.rows, batch);
     config.epochs.assign(levels, std::clamp<std::size_t>(recipe.steps_in_a_stage / steps, recipe.least_epochs,
                                                          recipe.most_epochs));
   }
@@ -88,6 +77,7 @@ void fill_cross_validation(const Options& options, const DataSummary& data, Conf
 
 /// P-values need rows that the network never learnt from. The paper trains on all.
 std::size_t rows_to_hold_out(const DataSummary& data, const Config& config) {
+  if (data.resumed != nullptr) return data.resumed->held_out;
   const bool has_unseen_rows = config.detector || config.cross_validate ||
                                ((config.validation > 0 || data.have_validation_rows) && !config.retrain);
   const bool is_fresh_run = config.preset != Preset::paper && data.below == nullptr && data.start == nullptr;
@@ -103,7 +93,7 @@ Config resolve(const Options& options, const DataSummary& data) {
   if (config.preset == Preset::automatic) config.preset = recipe.config.preset;
   config.components = std::min(config.components, data.width);
   fill_blocks(options, recipe, config);
-  fill_epochs(options, recipe, data.rows, config);
+  fill_epochs(options, recipe, data, config);
   const bool validates_on_folds =
       config.cross_validate && config.validation == 0 && !data.have_validation_rows;
   (validates_on_folds ? fill_cross_validation : fill_validation)(options, data, config);

@@ -26,6 +26,8 @@ struct DataSummary {
   bool have_validation_rows = false;
   const Config* below = nullptr;  ///< Of the layer that makes the rows.
   const Config* start = nullptr;  ///< Of the layer that training goes on from.
+  const Config* resumed =
+      nullptr;  ///< Of the same layer in a checkpoint, whose defaults may have been others.
 };
 
 /// Throws InputError unless `config` can train on rows of `width` columns.

@@ -76,7 +76,8 @@ void validate_start(const Config& config, const Config& start) {
   };
   require_same(config.preset == start.preset, "the preset");
   require_same(total_units(config) == total_units(start), "the total of the units");
-  require_same(decoder_count(config) == decoder_count(start), "the number of independent decoders");
+  require_same(decoder_count(config) == decoder_count(start) || !start.biases,
+               "the number of independent decoders");
   require_same(config.activation == start.activation, "activation");
   require_same(config.depth == start.depth, "depth");
   require_same(config.members == start.members, "members");

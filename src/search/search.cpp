@@ -264,8 +264,12 @@ class Search {
       std::ranges::fill(layer.config.epochs, 0);
       for (const Epoch& epoch : layer.history.epochs) ++layer.config.epochs[epoch.stage - 1];
       const std::vector<std::size_t> full = winning_config().epochs;
-      if (static_cast<double>(layer.history.epochs.size()) >
-          1.5 * leader()->effort * std::accumulate(full.begin(), full.end(), 0.0)) {
+      // An independent block learns in its own stage alone, so there the last stage tells.
+      const std::ptrdiff_t from = layer.config.schedule == Schedule::independent ? std::ssize(full) - 1 : 0;
+      const auto sum = [&](const auto& epochs) {
+        return std::accumulate(epochs.begin() + from, epochs.end(), 0.0);
+      };
+      if (sum(layer.config.epochs) > 1.5 * leader()->effort * sum(full)) {
         context_.note(fmt::format("time ran out, so retraining ends after epochs {}",
                                   fmt::join(layer.config.epochs, ",")));
         return adopt(model);

@@ -78,3 +78,27 @@ def test_the_raw_probe_is_liblinears_regression():
     error = 1 - peer.fit(X[:600], y[:600]).score(X[600:], y[600:])
     result = cda.probe(None, X[:600], y[:600], X[600:], y[600:], one_vs_rest=True, c=0.01)
     assert result.test_error == pytest.approx(error, abs=0.002)
+
+
+def test_going_on_from_blocks_without_biases_may_join_them(digits):
+    start = cda.CompositeDenoisingAutoencoder(
+        preset="fast",
+        schedule="independent",
+        noise=(0.9, 0.5, 0.2),
+        units=(8, 8, 8),
+        epochs=2,
+        random_state=0,
+    ).fit(digits)
+    joined = cda.CompositeDenoisingAutoencoder(schedule="cascade", epochs=(0, 1)).fit(digits, init_from=start)
+    same = (joined.components_ == start.components_).all(axis=1)
+    assert same.tolist() == [True] * 12 + [False] * 12
+
+
+@pytest.mark.parametrize(("options", "schedule"), [({}, "independent"), ({"noise": (0.5, 0.2)}, "cascade")])
+def test_large_pictures_get_blocks_apart_unless_blocks_are_asked_for(options, schedule, capsys):
+    pictures = np.random.default_rng(0).integers(256, size=(10_000, 33, 33), dtype=np.uint8)
+    estimator = cda.CompositeDenoisingAutoencoder(
+        components=2, batch_size=5000, verbose=True, n_jobs=1, **options
+    )
+    estimator.fit(pictures)
+    assert f", {schedule} epochs" in capsys.readouterr().err

@@ -38,6 +38,8 @@ OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, con
   in_parts.epochs = options.epochs.value_or(std::vector<std::size_t>{0});
   in_parts.held_out = options.held_out.value_or(0);
   in_parts.early_stopping = false;
+  in_parts.schedule =
+      options.schedule.value_or(Schedule::cascade);  // All units learn from the first call on.
   auto [job, configs, model] = plan_training({{first_rows}, {in_parts}}, context);
   require_one_layer(configs.size());
   Config config = configs.front();

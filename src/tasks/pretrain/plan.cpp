@@ -62,10 +62,12 @@ std::string summary(const Config& config, const Options& options, const DataSumm
       config.examples > 0 ? fmt::format("; keeps {} rows for the report", config.examples) : "");
 }
 
-std::vector<Config> choose_configs(const TrainingJob& job, const Context& context) {
+std::vector<Config> choose_configs(const TrainingJob& job, const Model* resumed, const Context& context) {
   const std::size_t trained = job.start ? job.start->layers.size() : 0;
   std::vector<Options> layers = job.layers;
-  const std::size_t least = trained == 0 && layers[0].preset == Preset::best ? layers_of_best : trained;
+  const std::optional<Preset> preset =
+      resumed != nullptr ? resumed->layers[0].config.preset : layers[0].preset;
+  const std::size_t least = trained == 0 && preset == Preset::best ? layers_of_best : trained;
   layers.resize(std::max(layers.size(), least), layers.size() == 1 ? job.layers[0] : Options{});
 
   DataSummary data = summary_of(job.targets.value_or(job.data.rows));
@@ -77,6 +79,7 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
   for (std::size_t k = 0; k < layers.size(); ++k) {
     const std::string prefix = layers.size() > 1 ? fmt::format("layer {}: ", k + 1) : "";
     data.start = k < trained ? &job.start->layers[k].config : nullptr;
+    data.resumed = resumed != nullptr && k < resumed->layers.size() ? &resumed->layers[k].config : nullptr;
     try {
       configs[k] = resolve(layers[k], data);
     } catch (const InputError& error) {
@@ -92,13 +95,6 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Context& contex
     data.below = &configs[k];
   }
   return configs;
-}
-
-/// A run goes on with what its defaults chose from the data, whatever they would choose now.
-void keep_choices(const Config& resumed, Options& options) {
-  if (options.preset.value_or(Preset::automatic) == Preset::automatic) options.preset = resumed.preset;
-  if (is_for_tables(resumed.loss)) options.loss = options.loss.value_or(resumed.loss);
-  options.held_out = options.held_out.value_or(resumed.held_out);
 }
 
 /// The job with these `clean` rows, which are its targets or else its data, with all other rows conformed,
@@ -130,8 +126,7 @@ TrainingPlan plan_training(const TrainingJob& job, const Context& context, const
   if (!job.start) unscaled.white = 0;
   const Rows own = conform(unscaled, clean, earlier != nullptr ? context : context.silent()).rows;
   TrainingJob chosen = conformed(job, own, unscaled, context);
-  if (resumed != nullptr) keep_choices(resumed->layers[0].config, chosen.layers[0]);
-  const std::vector<Config> configs = choose_configs(chosen, context);
+  const std::vector<Config> configs = choose_configs(chosen, resumed, context);
   if (earlier == nullptr) {
     infer_scale(schema, own, configs[0]);
     schema.is_stretched = job.data.is_stretched;
