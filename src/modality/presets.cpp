@@ -99,7 +99,7 @@ Recipe best(const Options& options, const DataSummary& data) {
   } else {
     recipe.total_units = std::clamp<std::size_t>(std::min(42 * config.components, data.rows), 64, 4000);
     recipe.steps_in_a_stage = 1000;
-    if (asks_for_blocks(options)) return recipe;
+    if (asks_for_blocks(options) || options.epochs) return recipe;  // `epochs` counts for each stage.
     config.noise = {0.3};  // Here a second level earns nothing.
     config.units = {1};
     recipe.steps_in_a_stage = 2000;
