@@ -22,7 +22,7 @@ set(engine_sources
   core/pages.cpp data/range_scanner.cpp data/rows.cpp engine/comparison.cpp engine/cuda/arrays.cpp
   engine/cuda/cuda_engine.cpp engine/cuda/device_network.cpp engine/cuda/feed.cpp engine/cuda/stepper.cpp
   engine/reference/equations.cpp engine/reference/reference_engine.cpp engine/scenarios.cpp
-  model/layer.cpp model/likelihood.cpp model/network.cpp model/noise.cpp)
+  model/layer.cpp model/likelihood.cpp model/molecules.cpp model/network.cpp model/noise.cpp)
 list(TRANSFORM engine_sources PREPEND ${root}/src/)
 add_executable(gpu_check gpu_check.cpp)
 target_link_libraries(gpu_check PRIVATE ${CMAKE_DL_LIBS})

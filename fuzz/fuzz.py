@@ -11,7 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
+import tifffile
 from PIL import Image
 from scipy import sparse
 
@@ -30,6 +32,20 @@ def picture(kind: str, mode: str, **options: Any) -> bytes:
     exif = Image.Exif()
     exif[0x0112] = 6  # Turned by a quarter.
     return saved(Image.fromarray(GRID.astype("u1")).convert(mode).save, kind, exif=exif, **options)
+
+
+def anndata(encoding: str) -> bytes:
+    file = io.BytesIO()
+    with h5py.File(file, "w") as root:
+        matrix = root.create_group("X")
+        matrix.attrs.update({"encoding-type": f"{encoding}_matrix", "shape": GRID.shape})
+        for part in ("data", "indices", "indptr"):
+            matrix[part] = getattr(sparse.csr_array(GRID).asformat(encoding), part)
+        for frame, size in zip(("obs", "var"), GRID.shape, strict=True):
+            root[f"{frame}/_index"] = list("abcdef"[:size])
+            root[frame].attrs["_index"] = "_index"
+        root.update({"layers/counts": GRID, "obs/last/codes": [0, 1, -1, 0], "obs/last/categories": [5, 7]})
+    return file.getvalue()
 
 
 # For each parser, the name that leads to it, and its seeds.
@@ -74,6 +90,12 @@ PARSERS: dict[str, tuple[str, list[bytes]]] = {
         [picture("PNG", mode) for mode in ("1", "P", "LA", "RGB", "I;16")]
         + [picture("JPEG", "L"), picture("JPEG", "CMYK"), picture("JPEG", "RGB", progressive=True)],
     ),
+    "tiff": (
+        "picture.tif",
+        [picture("TIFF", mode) for mode in ("1", "P", "LA", "RGB", "I;16", "F", "CMYK")]
+        + [saved(tifffile.imwrite, np.stack([GRID] * 2).astype("f8"), tile=(16, 16), bigtiff=True)],
+    ),
+    "h5ad": ("cells.h5ad", [anndata("csr"), anndata("csc")]),
     "mtx": (
         "rows.mtx",
         [

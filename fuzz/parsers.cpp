@@ -49,7 +49,15 @@ void use_model(const Model& model) {
            [&] { OnlineTrainer(model).pass(rows, {}, {}); });
 }
 
+void use_patch_model(const PatchModel& model) {
+  Raster picture{16, 16, model.channels, model.depth, std::vector<float>(256 * model.channels, 1)};
+  picture.values[0] = NAN;
+  try_each([&] { denoise(model, picture, gaussian_noise(1, model.channels)); },
+           [&] { inpaint(model, picture); }, [&] { inspect(model, picture); });
+}
+
 void read_stored(std::string_view bytes) {
+  if (has_kind(bytes, "patch model")) return use_patch_model(deserialize_patch_model(bytes));
   if (has_kind(bytes, "checkpoint")) return use_model(deserialize_checkpoint(bytes, "it").model);
   if (!has_kind(bytes, "classifier")) return use_model(deserialize_model(bytes));
   const Classifier classifier = deserialize_classifier(bytes);

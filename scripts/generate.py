@@ -78,6 +78,22 @@ LAYERS = Parameter(
     "int or sequence of dict",
     "How many layers to stack, or each layer's own options, which override the parameters above.",
 )
+CELL_PARAMETERS = [
+    Parameter(
+        "batch_key",
+        "str | None",
+        "None",
+        "str",
+        "The column of an AnnData's obs whose batches the features lose.",
+    ),
+    Parameter(
+        "counts_layer",
+        "str | None",
+        "None",
+        "str",
+        "Where an AnnData has its raw counts: 'X', a layer's name or 'raw'. By default they are looked for.",
+    ),
+]
 PYTHON_TYPES = {"boolean": "bool", "integer": "int", "number": "float", "choice": "str"}
 VALUE_NAMES = {"boolean": "true or false", "integer": "whole number", "number": "number"}
 
@@ -97,7 +113,7 @@ def to_parameter(option: Any) -> Parameter:
 
 
 def parameters_module(options: list[Any]) -> str:
-    parameters = [*map(to_parameter, options), LAYERS, *RUN_PARAMETERS]
+    parameters = [*map(to_parameter, options), LAYERS, *CELL_PARAMETERS, *RUN_PARAMETERS]
     docstring = ["Parameters", "----------"]
     for p in parameters:
         docstring.append(f"{p.name} : {p.described_as}, default={p.default}")

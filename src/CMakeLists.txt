@@ -10,9 +10,9 @@ target_include_directories(cda_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(cda_internals SYSTEM INTERFACE ${PROTOZERO_INCLUDE_DIR})
 target_compile_definitions(cda_internals INTERFACE CDA_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
 target_link_libraries(cda_internals INTERFACE
-  ${CMAKE_DL_LIBS} CURL::libcurl dnnl Eigen3::Eigen Exif::Exif fmt::fmt hwy::hwy Iconv::Iconv JPEG::JPEG
-  LibArchive::LibArchive nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG
-  Utf8proc::Utf8proc ZLIB::ZLIB)
+  ${CMAKE_DL_LIBS} CURL::libcurl dnnl Eigen3::Eigen Exif::Exif fmt::fmt Hdf5::Hdf5 hwy::hwy Iconv::Iconv
+  JPEG::JPEG LibArchive::LibArchive nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG
+  TIFF::TIFF Utf8proc::Utf8proc ZLIB::ZLIB)
 target_link_libraries(cda PRIVATE cda_internals)
 
 cda_compile_by_folder(cda)

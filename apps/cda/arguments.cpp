@@ -88,6 +88,15 @@ struct Arguments::State {
     throw InputError(fmt::format("{} See '{} --help'.", problem, app.get_name()));
   }
 
+  std::vector<Argument> flags() const {
+    std::vector<Argument> all;
+    for (const CLI::Option* option : app.get_options()) {
+      for (const std::string& name : option->get_lnames())
+        all.push_back({"--" + name, option->get_option_text()});
+    }
+    return all;
+  }
+
   void refuse_leftovers() const {
     std::vector<std::string> words_left = app.remaining();
     std::erase(words_left, "--");
@@ -99,12 +108,10 @@ struct Arguments::State {
                       "that has spaces.",
                       word));
     }
-    std::vector<std::string> flags;
-    for (const CLI::Option* option : app.get_options()) {
-      for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
-    }
+    std::vector<std::string> known;
+    for (const Argument& flag : flags()) known.push_back(flag.name);
     const std::string flag = word.substr(0, word.find('='));
-    refuse(fmt::format("unknown option '{}'.{}", flag, did_you_mean(flag, flags)));
+    refuse(fmt::format("unknown option '{}'.{}", flag, did_you_mean(flag, known)));
   }
 };
 
@@ -200,14 +207,15 @@ Context Arguments::parse() {
   flag("-q,--quiet", "Show no progress or notes.", state.quiet);
   value({"--threads", "N", "How many threads to use. The default, 0, takes every core that it may use."},
         [&](const std::string& text) { state.context.threads = flag_value<int>("--threads", text); });
-  value({"--device", "NAME", "auto, cpu, cuda, or reference for the slow float64 engine."},
+  value({"--device", "auto|cpu|cuda|reference",
+         "Where the arithmetic runs. reference is the slow float64 engine."},
         [&](const std::string& text) { state.context.device = parse_device(text); });
   state.app.set_help_flag("-h,--help", "Show this help.");
 
   try {
     state.app.parse(std::vector(state.words.rbegin(), state.words.rend()));
   } catch (const CLI::CallForHelp&) {
-    throw HelpRequested{state.app.help()};
+    throw HelpRequested{state.app.help(), state.flags()};
   } catch (const CLI::ParseError& error) {
     state.refuse_leftovers();  // A misspelt flag explains a missing one.
     state.refuse(fmt::format("{}.", error.what()));

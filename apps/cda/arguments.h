@@ -27,6 +27,7 @@ std::string device_name(Device device);
 /// Thrown by `Arguments::parse` in place of returning, when the user asked for help.
 struct HelpRequested {
   std::string text;
+  std::vector<Argument> flags;  ///< One for each spelling.
 };
 
 /// One command's arguments: declare each, then `parse`. All commands get --json, --quiet, --threads and

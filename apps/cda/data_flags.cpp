@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "cda/error.h"
+#include "cda/patches.h"
 #include "cda/text.h"
 #include "table_flags.h"
 
@@ -38,14 +39,32 @@ DataArgument::DataArgument(Arguments& arguments, Argument argument) : arguments_
                      [this](const std::string& text) { options_.label_map.push_back(split_renaming(text)); });
   add_table_flags(arguments, options_.table);
   arguments.value(
-      {"--resize", "HxW", "Stretch PNG and JPEG pictures to this size. HxWx1 is grey, and HxWx3 colour."},
+      {"--resize", "HxW", "Stretch pictures' files to this size. HxWx1 is grey, and HxWx3 colour."},
       [this](const std::string& text) { options_.resize = parse_size(text); });
   arguments.number({"--first-index", "0|1", "What a LIBSVM file counts from, where it doesn't show."},
                    options_.first_index);
+  arguments.value({"--batch-key", "NAME", "The column of an .h5ad file's obs that names each cell's batch."},
+                  [this](const std::string& text) { options_.batch_key = text; });
+  arguments.value({"--counts-layer", "NAME", "Where an .h5ad file has its raw counts: X, a layer, or raw."},
+                  [this](const std::string& text) { options_.counts_layer = text; });
 }
 
 Dataset DataArgument::read() const {
   return read_like(source_, labels_file_);
+}
+
+Pictures DataArgument::read_pictures() const {
+  if (options_.resize) throw InputError("patches take pictures at their own size. Leave --resize out.");
+  Pictures pictures = open_pictures(source_);
+  for (const std::string& warning : pictures.warnings) arguments_.warn(warning);
+  return pictures;
+}
+
+std::optional<Pictures> DataArgument::read_for_patches(std::optional<std::size_t> side) const {
+  if (side) return side > 0 ? std::optional(read_pictures()) : std::nullopt;
+  if (options_.resize || !labels_file_.empty() || !options_.label_column.empty()) return {};
+  const bool may_suit = is_pictures(source_) || is_array_of_pictures(source_);
+  return may_suit && suit_patches(open_pictures(source_)) ? std::optional(read_pictures()) : std::nullopt;
 }
 
 Dataset DataArgument::read_like(const std::string& source, const std::string& labels_file) const {
@@ -84,6 +103,14 @@ Rows DataArgument::read_targets(const std::string& source, const Rows& noisy) co
   options.label_map.clear();
   const Rows rows = read_dataset(source, options).rows;
   return rows.width() > noisy.width() && !options_.label_column.empty() ? read_like(source, "").rows : rows;
+}
+
+void add_patch_flag(Arguments& arguments, std::optional<std::size_t>& side) {
+  arguments.number(
+      {"--patch", "N",
+       "Learn from patches of N x N pixels: the default for a few large pictures, or mixed sizes. 0 "
+       "takes each picture as a row."},
+      side);
 }
 
 const Labels& labels_of(const Dataset& data, std::string_view file_flag) {

@@ -8,6 +8,7 @@
 
 #include "cda/data.h"
 #include "cda/model.h"
+#include "cda/raster.h"
 #include "command.h"
 
 namespace cda::cli {
@@ -21,8 +22,13 @@ class DataArgument {
   DataArgument& operator=(const DataArgument&) = delete;
 
   bool given() const { return !source_.empty(); }
+  const std::string& source() const { return source_; }
   void set_source(std::string source) { source_ = std::move(source); }
   Dataset read() const;
+  Pictures read_pictures() const;
+  /// The pictures, if they are to be cut into patches: by the `side` that --patch gave, or else by their
+  /// sizes.
+  std::optional<Pictures> read_for_patches(std::optional<std::size_t> side) const;
   /// Reads the rows as `model` takes them, and has later sets read so too. The model must outlive those.
   Dataset read_for(const Model& model);
   /// The same for a command that gives pictures back, which must not change their size unasked.
@@ -39,6 +45,9 @@ class DataArgument {
   std::string labels_file_;
   const Model* model_ = nullptr;
 };
+
+/// Declares --patch.
+void add_patch_flag(Arguments& arguments, std::optional<std::size_t>& side);
 
 /// Throws InputError, which names `file_flag`, if the data has none.
 const Labels& labels_of(const Dataset& data, std::string_view file_flag);

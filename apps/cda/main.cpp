@@ -10,6 +10,7 @@
 #include "cda/error.h"
 #include "cda/text.h"
 #include "command.h"
+#include "completion.h"
 #include "signals.h"
 #include "terminal.h"
 #include "waiting.h"
@@ -55,6 +56,7 @@ std::string help() {
   for (const auto& [name, command] : commands) text += fmt::format("  {:<11}{}\n", name, command.summary);
   return text + R"(
 'cda COMMAND --help' describes a command, and 'cda --version' gives the version.
+'cda completion bash' or 'zsh' prints a script that completes commands and flags.
 
 Examples:
   cda demo
@@ -84,6 +86,10 @@ int run(std::vector<std::string> words) {
   if (words.empty()) {
     std::fputs(help().c_str(), stderr);
     return bad_input_status;
+  }
+  if (words[0] == "completion") {
+    print(completion_script(words.size() == 2 ? words[1] : "", commands));
+    return 0;
   }
   if (words[0] == "help") words[0] = "--help";
   // Flags may come before the command, as in `cda --json info MODEL`.

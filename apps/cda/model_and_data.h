@@ -2,6 +2,7 @@
 
 #include "cda/model.h"
 #include "data_flags.h"
+#include "pictures.h"
 
 namespace cda::cli {
 
@@ -11,12 +12,16 @@ class ModelAndData {
   /// The help is the start of a sentence, such as "The rows with gaps".
   ModelAndData(Arguments& arguments, const std::string& data_help);
 
+  /// Nothing unless the model is of patches, or the one to be trained should be. Call it before `load`.
+  std::optional<PictureWork> pictures(const Context& context);
+
   /// Reads the data, and loads or trains the model, which then is saved if that was asked for.
   /// If `gives_back`, pictures must not change their size unasked.
   void load(bool gives_back, const Context& context);
 
   bool trains() const { return first_.empty() || !source_.given(); }
   const Model& model() const { return model_; }
+  const std::string& source() const { return source_.source(); }
   const Dataset& data() const { return data_.value(); }
 
  private:
@@ -24,6 +29,7 @@ class ModelAndData {
   std::string first_;
   DataArgument source_;
   std::string saved_model_;
+  std::optional<std::size_t> patch_;
   Model model_;
   std::optional<Dataset> data_;
 };

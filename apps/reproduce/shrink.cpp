@@ -28,14 +28,13 @@ Rows resized(const Rows& rows, std::size_t height, std::size_t width) {
   const auto bytes = std::make_shared<std::vector<std::uint8_t>>(rows.count() * to.channels * height * width);
   std::span<std::uint8_t> rest = *bytes;
   std::vector<float> row(rows.width());
-  Pixels plane{from.height, from.width, 1, std::vector<std::uint16_t>(from.height * from.width)};
+  Raster plane{from.height, from.width, 1, Depth::uint8, std::vector<float>(from.height * from.width)};
   for (std::size_t i = 0; i < rows.count(); ++i) {
     rows.read(i, row);
     for (std::size_t channel = 0; channel < from.channels; ++channel) {
-      for (std::size_t at = 0; at < plane.samples.size(); ++at)
-        plane.samples[at] =
-            static_cast<std::uint16_t>(row[from.index(at / from.width, at % from.width, channel)]);
-      resize_into(plane, {height, width}, plane.white, rest.first(height * width));
+      for (std::size_t at = 0; at < plane.values.size(); ++at)
+        plane.values[at] = row[from.index(at / from.width, at % from.width, channel)];
+      resize_into(plane, {height, width}, plane.white(), rest.first(height * width));
       rest = rest.subspan(height * width);
     }
   }

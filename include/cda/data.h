@@ -71,6 +71,10 @@ struct ReadOptions {
   /// The names of a model's columns. Features of a 10x matrix that are no genes, such as antibodies, are left
   /// out unless they are among these. A gene has the first claim to a name.
   std::vector<std::string> kept_features;
+  std::string batch_key;  ///< `--batch-key`: the column of an AnnData's obs that names each cell's batch.
+  std::string
+      counts_layer;  ///< `--counts-layer`: "X", a layer's name or "raw". By default, where counts are.
+  std::string trained_batch_key;  ///< A model's, which serves if the data has that column.
 };
 
 /// Reads a path, an array in an archive ("file.npz:name") or a named set ("cifar10:train").
@@ -101,7 +105,7 @@ void write_matrix(const std::filesystem::path& destination, const Matrix& matrix
 void write_labels(const std::filesystem::path& destination, const Labels& labels,
                   std::ostream& standard_output, const RowPrefix& prefix = {});
 
-/// Whether the path is a PNG or JPEG file, or a folder that has some.
+/// Whether the path is a picture's file, or a folder that has some.
 bool is_pictures(const std::filesystem::path& path);
 
 }  // namespace cda

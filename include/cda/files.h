@@ -21,6 +21,10 @@ class AtomicFile {
   /// It lists the whole folder.
   void claim() const;
   void write(std::string_view bytes);
+  /// For a library that writes by itself, and may seek and read back.
+  std::FILE* stream() { return file_; }
+  /// For one that opens it by name. It is empty for a device or a pipe.
+  const std::filesystem::path& partial_path() const { return partial_; }
   void commit();
 
  private:

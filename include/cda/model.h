@@ -117,6 +117,29 @@ struct ColumnFit {
   std::optional<StructuralGap> structural;
 };
 
+/// Moves each batch of cells, within soft clusters of the features, to where all batches lie together.
+struct BatchCorrection {
+  std::vector<std::string> batches;
+  Matrix mean;     ///< 1 × features. The rest is of features less this.
+  Matrix centres;  ///< K × features: each cluster's direction.
+  Matrix anchors;  ///< K × features: where its cells belong.
+  Matrix shares;   ///< 1 × K.
+  Matrix priors;   ///< Batches × K: added to the clusters' logits, so that each takes from all batches.
+  Matrix shifts;   ///< K for each batch × features: how far its cells lie from the anchors.
+};
+
+/// Gives every gene's expected count from a cell's features, and from its own count.
+struct Smoother {
+  Matrix mean;     ///< 1 × features.
+  Matrix axes;     ///< Features × d: from there to points.
+  Matrix centres;  ///< K × d: of soft clusters of points.
+  Matrix weights;  ///< (d + K + 1) × genes: from a point, its memberships and 1 to shares of the total.
+  Matrix shapes;   ///< 1 × genes: of the gamma distribution of true counts around those.
+  float mean_total = 0;
+  float total_pull = 0;   ///< The share of a total's distance from the mean that is put down to chance,
+  float total_reach = 0;  ///< up to this distance.
+};
+
 /// A trained model. It is a plain value: any number of threads can use one at once.
 struct Model {
   std::vector<Autoencoder> layers;  ///< A stack: each learns from the one before.
@@ -126,6 +149,8 @@ struct Model {
   std::vector<ColumnFit> column_fits;  ///< For each column under the conditional loss, or empty.
   std::vector<Matrix>
       gaussians;  ///< With those, each member's precision matrix over its mean. There may be none.
+  std::optional<BatchCorrection> correction;
+  std::optional<Smoother> smoother;
 
   std::size_t input_width() const { return schema.width; }
 };

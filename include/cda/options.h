@@ -10,11 +10,11 @@
 
 namespace cda {
 
-enum class Preset { automatic, paper, fast, table, counts, best };
+enum class Preset { automatic, paper, fast, table, counts, best, cells };
 enum class Schedule { cascade, joint, alternating, scheduled, independent };
-enum class Corruption { mask, gaussian, salt_pepper, swap };
+enum class Corruption { mask, gaussian, salt_pepper, swap, thin };
 enum class Activation { sigmoid, rectifier, thresholded, silu };
-enum class Loss { cross_entropy, squared, by_column, multinomial, conditional };
+enum class Loss { cross_entropy, squared, by_column, multinomial, conditional, negative_binomial };
 enum class Optimizer { sgd, momentum, adam };
 enum class RateSchedule { constant, ramp };
 enum class ValidateBy { error, loss };
@@ -67,6 +67,7 @@ struct Settings {
   Field<std::size_t> average{};
   Field<double> max_noise{};
   Field<bool> cross_validate{};
+  Field<std::size_t> genes{};
 
   bool operator==(const Settings&) const = default;
 };

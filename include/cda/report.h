@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cda/diagnostics.h"
+#include "cda/patches.h"
 
 namespace cda {
 
@@ -38,6 +39,10 @@ Report make_report(std::span<const Model> models, const ReportOptions& options =
 /// The page alone, for one model.
 std::string report_html(const Model& model, const ReportOptions& options = {}, const Context& context = {});
 
+/// For a patch model: the first few pictures before and after, with a heat map for any that is unusual.
+std::string report_html(const PatchModel& model, const Pictures& pictures, std::string_view title,
+                        const Context& context = {});
+
 struct Fact {
   std::string name;
   std::string value;
@@ -50,6 +55,7 @@ std::size_t parameter_count(const Model& model);
 
 /// The model's sizes and how far it was trained.
 std::vector<Fact> overview(const Model& model);
+std::vector<Fact> overview(const PatchModel& model);
 /// Each option with its value as one would type it, and its help.
 std::vector<Fact> option_values(const Config& config);
 

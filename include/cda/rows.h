@@ -10,6 +10,7 @@
 
 #include <variant>
 #include "cda/column.h"
+#include "cda/labels.h"
 #include "cda/matrix.h"
 
 namespace cda {
@@ -93,6 +94,13 @@ struct ColumnNames {
   std::vector<std::string> ids;  ///< Such as genes' IDs, where names need not be distinct.
 };
 
+/// What rows that are single cells bring besides their counts.
+struct CellNotes {
+  std::string batch_key;     ///< Empty where they have no batches.
+  Labels batches;            ///< For each of the source's rows.
+  std::string counts_layer;  ///< If it was named.
+};
+
 /// Read-only rows of numbers, in which NaN is a gap. Copies and selections share the values.
 class Rows {
  public:
@@ -116,6 +124,8 @@ class Rows {
   const ColumnNames& names() const { return *names_; }
   /// The value of white, where the pictures' files declare a depth other than bytes.
   std::optional<float> white() const { return white_; }
+  /// Null unless the rows are known to be cells.
+  const CellNotes* cells() const { return cells_.get(); }
   /// What the source's values are divided by.
   float divisor() const { return divisor_; }
   /// Which of the source's rows this one is.
@@ -140,6 +150,8 @@ class Rows {
   Rows aligned_to(std::size_t width, std::optional<std::size_t> first_index) const;
   Rows named(ColumnNames names) const;
   Rows with_white(float white) const;
+  /// Throws InputError unless any batches are as many as the source's rows.
+  Rows with_cells(CellNotes notes) const;
   /// The rows of a `source` that was made from these, with their name, shape, white and names of columns.
   Rows derived(std::shared_ptr<const RowSource> source) const;
   /// The same rows with every value over `divisor`.
@@ -158,6 +170,7 @@ class Rows {
   std::optional<ImageShape> image_;
   std::shared_ptr<const ColumnNames> names_ = std::make_shared<ColumnNames>();
   std::optional<float> white_;
+  std::shared_ptr<const CellNotes> cells_;
   float divisor_ = 1;
   std::shared_ptr<const std::vector<std::size_t>> selection_;
 };

@@ -29,6 +29,9 @@ struct Schema {
   float white = 0;  ///< In the training rows' units. 0 where they are no pixels of a known depth.
 
   bool has_whole_counts = false;  ///< The model takes counts, and none of training's had a fraction.
+  std::string batch_key;          ///< Of cells, as in `CellNotes`.
+  std::string counts_layer;
+  Matrix gene_shares;  ///< Of training's molecules, for a model of cells. Later cells may lack a small part.
 
   bool is_table() const { return !columns.empty() && !(columns[0].layout && columns[0].layout->is_array); }
   /// What the training rows were divided by.

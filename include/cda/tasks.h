@@ -32,6 +32,10 @@ struct DenoiseOptions {
 Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& options = {},
                const Context& context = {});
 
+/// The same, for more rows than memory holds: `take` gets one chunk after another.
+void denoise_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
+                       const DenoiseOptions& options = {}, const Context& context = {});
+
 constexpr std::size_t max_draws = 1000;
 
 struct ImputeOptions {

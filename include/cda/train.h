@@ -38,8 +38,9 @@ struct TrainingJob {
   /// returns the score that early stopping lowers.
   std::function<double(const Model&, Epoch&)> validate;
   std::optional<double>
-      start_score;            ///< What `validate` made of `start`, which early stopping may then keep.
-  bool fits_detector = true;  ///< False leaves out `Model::detector`, as for a model that is only compared.
+      start_score;  ///< What `validate` made of `start`, which early stopping may then keep.
+  bool fits_detector =
+      true;  ///< False leaves out the detector, smoother and correction, as for a mere trial.
 };
 
 struct Trained {

@@ -247,6 +247,8 @@ void bind_report(nb::module_& m);
 void bind_denoising(nb::module_& m);
 void bind_tables(nb::module_& m);
 void bind_imputing(nb::module_& m);
+void bind_patches(nb::module_& m);
+void bind_cells(nb::module_& m);
 
 }  // namespace cda::python
 
@@ -270,4 +272,6 @@ NB_MODULE(_core, m) {
   bind_search(m);
   bind_report(m);
   bind_classifier(m);
+  bind_patches(m);
+  bind_cells(m);
 }

@@ -11,6 +11,7 @@ from cda._datasets import fetch, load_data
 from cda._imputer import CDAImputer
 from cda._loading import load
 from cda._outliers import CDAOutlierDetector
+from cda._patches import Inspection, PatchAutoencoder, denoise, inpaint
 from cda._plots import plot_filters, plot_history
 from cda._probe import ProbeResult, probe
 from cda._regressor import CDARegressor
@@ -29,11 +30,15 @@ __all__ = [
     "DivergedError",
     "Error",
     "InputError",
+    "Inspection",
     "IoError",
+    "PatchAutoencoder",
     "ProbeResult",
     "SearchResult",
     "block_statistics",
+    "denoise",
     "fetch",
+    "inpaint",
     "load",
     "load_data",
     "plot_filters",

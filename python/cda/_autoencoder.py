@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
+from cda._anndata import is_anndata
 from cda._data import (
     Data,
     Floats,
@@ -25,7 +26,7 @@ from cda._data import (
     with_origins,
 )
 from cda._frames import frame_of, is_frame, library_of
-from cda._matching import GivenArray, GivenTable, matched
+from cda._matching import GivenArray, GivenCells, GivenTable, matched
 from cda._outputs import require_no_model_at
 from cda._parameters import AutoencoderParameters
 from cda._settings import context_of, layers_of, options_of, seed_of
@@ -87,7 +88,7 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         target_val: Data = None,
         init_from: "CompositeDenoisingAutoencoder | None" = None,
     ) -> Self:
-        """Train a model on the rows or images of `X`.
+        """Train a model on the rows or images of `X`, or on the cells of an AnnData.
 
         A call that fails or is interrupted leaves the estimator as it was.
 
@@ -103,6 +104,8 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
         init_from : fitted CompositeDenoisingAutoencoder, optional
             A model to go on from. Its options stand in for the preset's.
         """
+        if self.batch_key and not is_anndata(X):
+            raise _core.InputError("batch_key names a column of an AnnData's obs. Give an AnnData as X.")
         rows = as_rows(X, self)
         if X_val is None and not (y_val is None and target_val is None):
             raise _core.InputError("y_val and target_val need the rows of X_val.")
@@ -313,7 +316,7 @@ class CompositeDenoisingAutoencoder(ClassNamePrefixFeaturesOutMixin, Transformer
 
     def _imputed(
         self,
-        data: GivenArray | GivenTable,
+        data: GivenArray | GivenCells | GivenTable,
         mask: _core.Rows | None = None,
         columns: Sequence[str] = (),
         draw: int | None = None,

@@ -11,6 +11,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
+from cda._anndata import is_anndata
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data, Floats, as_stored
 from cda._finetuned import Finetuned
@@ -136,7 +137,9 @@ class CDAClassifier(ClassifierMixin, Finetuned):
         """
         autoencoder = self._with_own_settings(self._autoencoder_to_fit())
         options = self._options(seed_of(autoencoder.random_state))
-        classes, codes = self._encoded(y, len(X) if is_frame(X) else as_stored(X, self).shape[0])
+        classes, codes = self._encoded(
+            y, len(X) if is_frame(X) or is_anndata(X) else as_stored(X, self).shape[0]
+        )
         if len(classes) < 2:
             raise _core.InputError(f"y holds only one class, {classes[0]}. Give rows of at least two.")
         if not isinstance(self.autoencoder, FrozenEstimator):

@@ -184,6 +184,10 @@ class Model:
     def training_width(self) -> int: ...
     @property
     def training_names(self) -> list[str]: ...
+    @property
+    def batch_key(self) -> str: ...
+    @property
+    def counts_layer(self) -> str: ...
 
 def load_model(path: str | os.PathLike) -> Model: ...
 
@@ -458,3 +462,69 @@ def finetune(
     options: FinetuneOptions,
     context: Context,
 ) -> Classifier: ...
+
+class PatchModel:
+    @property
+    def side(self) -> int: ...
+    def config_json(self) -> str: ...
+    def denoise(
+        self,
+        picture: tuple[Annotated[NDArray[numpy.float32], dict(order="C", device="cpu", writable=False)], str],
+        index: int,
+        sigma: float | None,
+        context: Context,
+    ) -> Annotated[NDArray[numpy.float32], dict(shape=(None,))]: ...
+    def inpaint(
+        self,
+        picture: tuple[Annotated[NDArray[numpy.float32], dict(order="C", device="cpu", writable=False)], str],
+        index: int,
+        context: Context,
+    ) -> Annotated[NDArray[numpy.float32], dict(shape=(None,))]: ...
+    def inspect(
+        self,
+        picture: tuple[Annotated[NDArray[numpy.float32], dict(order="C", device="cpu", writable=False)], str],
+        index: int,
+        context: Context,
+    ) -> tuple[Annotated[NDArray[numpy.float32], dict(shape=(None,))], float, float]: ...
+    def write_report(
+        self,
+        pictures: Sequence[
+            tuple[Annotated[NDArray[numpy.float32], dict(order="C", device="cpu", writable=False)], str]
+        ],
+        path: str | os.PathLike,
+        context: Context,
+    ) -> None: ...
+    def save(self, path: str | os.PathLike) -> None: ...
+    def __getstate__(self) -> bytes: ...
+    def __setstate__(self, arg: bytes, /) -> None: ...
+
+def load_patch_model(path: str | os.PathLike) -> PatchModel: ...
+def holds_patch_model(path: str | os.PathLike) -> bool: ...
+def train_patches(
+    pictures: Sequence[
+        tuple[Annotated[NDArray[numpy.float32], dict(order="C", device="cpu", writable=False)], str]
+    ],
+    targets: Sequence[
+        tuple[Annotated[NDArray[numpy.float32], dict(order="C", device="cpu", writable=False)], str]
+    ]
+    | None,
+    side: int | None,
+    options: Options,
+    sigma: float | None,
+    denoises: bool,
+    inpaints: bool,
+    inspects: bool,
+    context: Context,
+) -> PatchModel: ...
+def obs_column(wanted: str, columns: Sequence[str], name: str) -> str: ...
+def choose_counts(
+    glimpses: Sequence[tuple[str, Sequence[float]]], wanted: str, name: str
+) -> tuple[int, str]: ...
+def as_cells(
+    rows: Rows,
+    genes: Sequence[str],
+    ids: Sequence[str],
+    batch_key: str,
+    batches: Sequence[str],
+    counts_layer: str,
+) -> Rows: ...

@@ -11,6 +11,7 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.validation import validate_data
 
 from cda import _core, _frames
+from cda._anndata import cells_of, is_anndata
 
 # An array, a data frame, a sparse matrix or nested lists.
 Data = Any
@@ -27,8 +28,8 @@ def as_stored(data: Data, estimator: BaseEstimator) -> Any:
         return data
     if not _is_array_like(data):
         raise _core.InputError(
-            f"cannot read an object of type {type(data).__name__}. Give an array, a sparse matrix or a data "
-            "frame, such as an AnnData's matrix of raw counts."
+            f"cannot read an object of type {type(data).__name__}. Give an array, a sparse matrix, a data "
+            "frame or an AnnData."
         )
     # The library looks for NaN and for numbers that are too large, and says where they are.
     array = check_array(
@@ -46,9 +47,20 @@ def as_stored(data: Data, estimator: BaseEstimator) -> Any:
 
 def as_rows(data: Data, estimator: BaseEstimator, name: str = "X") -> _core.Rows:
     """Return the library's rows. Arrays, sparse matrices and memory maps get no copy."""
+    if is_anndata(data):
+        return cell_rows(data, estimator, name)
     if _frames.is_table(data):
         return _core.Table(_frames.as_arrow(data), name).rows()
     return rows_of(data, as_stored(data, estimator), name)
+
+
+def cell_rows(data: Any, estimator: BaseEstimator, name: str, model: _core.Model | None = None) -> _core.Rows:
+    """Return the rows of an AnnData. A fitted `model` knows where training had its batches and counts."""
+    key = getattr(estimator, "batch_key", None) or (model.batch_key if model else "")
+    layer = getattr(estimator, "counts_layer", None) or (model.counts_layer if model else "")
+    cells = cells_of(data, key, layer, name, needs_batches=model is None)
+    batches = spelt(cells.batches) if cells.batch_key else []
+    return _core.as_cells(_view(cells.counts, name), cells.genes, cells.ids, cells.batch_key, batches, layer)
 
 
 def checked(data: Data, estimator: BaseEstimator) -> Any:

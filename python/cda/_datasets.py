@@ -56,7 +56,7 @@ def load_data(
     labels : str or path, optional
         A file of labels, as `--labels`.
     resize : tuple, optional
-        The height and width to stretch PNG and JPEG pictures to, and perhaps 1 or 3 channels.
+        The height and width to stretch pictures' files to, and perhaps 1 or 3 channels.
     first_index : {0, 1}, optional
         What a LIBSVM file counts from. By default 0 if it holds that index, and otherwise 1.
     return_groups : bool

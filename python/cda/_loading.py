@@ -10,6 +10,7 @@ from cda import _core
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._classifier import CDAClassifier
 from cda._labels import unspell
+from cda._patches import patch_autoencoder_of
 from cda._regressor import CDARegressor
 from cda._settings import parameters_of
 
@@ -22,7 +23,10 @@ def load(path: str | os.PathLike[str]) -> Any:
 
     A model comes back as a CompositeDenoisingAutoencoder with the parameters that it was trained with,
     and a classifier or a regressor as a CDAClassifier or a CDARegressor of such an autoencoder.
+    A model of patches is a PatchAutoencoder.
     """
+    if _core.holds_patch_model(path):
+        return patch_autoencoder_of(_core.load_patch_model(path))
     if _core.holds_regressor(path):
         regressor = _core.load_regressor(path)
         autoencoder = _autoencoder_of(regressor.model())

@@ -11,18 +11,21 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from cda import _core, _frames
+from cda._anndata import is_anndata
 from cda._cells import cells_like, numbers_like
-from cda._data import Data, Floats, as_stored, checked, rows_of, with_origins
+from cda._data import Data, Floats, as_stored, cell_rows, checked, rows_of, with_origins
 
 
 def matched(
     data: Data, estimator: BaseEstimator, model: _core.Model, *, any_order: bool = False, name: str = "X"
-) -> "GivenArray | GivenTable":
+) -> "GivenArray | GivenCells | GivenTable":
     """Hold `data` against `model`, which `estimator` has fitted.
 
     A frame's columns match by name. Unless `any_order` is set, a pandas frame of nothing but floats follows
     scikit-learn's rule, and must have training's columns in training's order.
     """
+    if is_anndata(data):
+        return GivenCells(cell_rows(data, estimator, name, model))
     if not _frames.is_frame(data):
         columns = model.columns if model.is_table else []
         if not columns or (len(columns) == estimator.n_features_in_ and _core.are_numbers(columns)):
@@ -89,6 +92,22 @@ class GivenArray:
                 result = result.astype(np.promote_types(result.dtype, np.int64))
         result.reshape(gaps.shape)[gaps] = numbers
         return result
+
+
+class GivenCells:
+    """An AnnData, whose results are plain arrays in the order of its counts."""
+
+    def __init__(self, rows: _core.Rows) -> None:
+        self.rows = self.source = rows
+
+    def replaced(self, values: Floats) -> Any:
+        return values
+
+    def labelled(self, values: NDArray[Any]) -> Any:
+        return values
+
+    def filled(self, fills: Floats) -> Any:
+        raise _core.InputError("counts have no gaps to fill. denoise gives their expected values.")
 
 
 class GivenTable:

@@ -12,6 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from cda import _core
+from cda._anndata import is_anndata
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data
 from cda._estimator import Estimator
@@ -74,7 +75,7 @@ class CDAOutlierDetector(OutlierMixin, Estimator):
         share, for_new_rows = settings.pop("contamination"), settings.pop("novelty")
         if not isinstance(share, Real) or not 0 < float(share) <= 0.5:
             raise _core.InputError(f"contamination is {share!r}. Give a share above 0 and at most 0.5.")
-        if not (sparse.issparse(X) and X.shape[1] > MOST_SPARSE_COLUMNS):
+        if not is_anndata(X) and not (sparse.issparse(X) and X.shape[1] > MOST_SPARSE_COLUMNS):
             settings["preset"] = "table"
         autoencoder = CompositeDenoisingAutoencoder(**settings).fit(X)
         usual = -_core.compared_scores(autoencoder._model) if for_new_rows else autoencoder.score_samples(X)

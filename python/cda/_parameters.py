@@ -55,7 +55,10 @@ class AutoencoderParameters(Estimator):
         average: int | None = None,
         max_noise: float | None = None,
         cross_validate: bool | None = None,
+        genes: int | None = None,
         layers: int | Sequence[Mapping[str, object]] | None = None,
+        batch_key: str | None = None,
+        counts_layer: str | None = None,
         device: str = "auto",
         n_jobs: int | None = None,
         verbose: bool | int = False,
@@ -63,7 +66,7 @@ class AutoencoderParameters(Estimator):
         """
         Parameters
         ----------
-        preset : {'auto', 'paper', 'fast', 'table', 'counts', 'best'}, default="auto"
+        preset : {'auto', 'paper', 'fast', 'table', 'counts', 'best', 'cells'}, default="auto"
             The recipe that fills in every option left out. auto picks one from the data.
         noise : float or sequence of float, default=None
             The noise level of each block, never rising: the share of cells hit, or the standard deviation
@@ -74,7 +77,7 @@ class AutoencoderParameters(Estimator):
             Passes over the rows: one figure for every stage, or one for each.
         schedule : {'cascade', 'joint', 'alternating', 'scheduled', 'independent'}, default=None
             Which blocks learn when, and at which noise level.
-        corruption : {'mask', 'gaussian', 'salt-pepper', 'swap'}, default=None
+        corruption : {'mask', 'gaussian', 'salt-pepper', 'swap', 'thin'}, default=None
             The kind of noise.
         batch_size : int, default=None
             Rows in each step.
@@ -89,10 +92,10 @@ class AutoencoderParameters(Estimator):
         activation : {'sigmoid', 'rectifier', 'thresholded', 'silu'}, default=None
             The hidden units' function. A thresholded unit passes its input only above 1 while training, and
             is a rectifier as a feature.
-        loss : {'cross-entropy', 'squared', 'by-column', 'multinomial', 'conditional'}, default=None
+        loss : {'cross-entropy', 'squared', 'by-column', 'multinomial', 'conditional', 'negative-binomial'}, default=None
             cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one;
-            multinomial is for counts. For tables, conditional predicts the distribution of each hidden
-            cell, and by-column rebuilds every cell.
+            multinomial is for counts, and negative-binomial for single cells. For tables, conditional
+            predicts the distribution of each hidden cell, and by-column rebuilds every cell.
         tied : bool, default=None
             Decode with the transpose of the encoder's weights.
         biases : bool, default=None
@@ -158,8 +161,16 @@ class AutoencoderParameters(Estimator):
         cross_validate : bool, default=None
             Keep one fold of the rows from each member, for early stopping, quality figures and anomaly
             scores.
+        genes : int, default=None
+            Under the negative-binomial loss, how many of the most variable genes to learn from. 0 takes
+            all.
         layers : int or sequence of dict, default=None
             How many layers to stack, or each layer's own options, which override the parameters above.
+        batch_key : str, default=None
+            The column of an AnnData's obs whose batches the features lose.
+        counts_layer : str, default=None
+            Where an AnnData has its raw counts: 'X', a layer's name or 'raw'. By default they are looked
+            for.
         device : {'auto', 'cpu', 'cuda', 'reference'}, default="auto"
             Where the arithmetic runs. 'reference' is the slow float64 engine.
         n_jobs : int, default=None
@@ -211,7 +222,10 @@ class AutoencoderParameters(Estimator):
         self.average = average
         self.max_noise = max_noise
         self.cross_validate = cross_validate
+        self.genes = genes
         self.layers = layers
+        self.batch_key = batch_key
+        self.counts_layer = counts_layer
         self.device = device
         self.n_jobs = n_jobs
         self.verbose = verbose

@@ -11,6 +11,7 @@ from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from cda import _core
+from cda._anndata import is_anndata
 from cda._autoencoder import CompositeDenoisingAutoencoder
 from cda._data import Data, as_stored, spelt
 from cda._finetuned import Finetuned
@@ -97,7 +98,7 @@ class CDARegressor(RegressorMixin, Finetuned):
         autoencoder = self._with_own_settings(self._autoencoder_to_fit())
         method, numbers = ("auto", self._numbers()) if self.finetune else ("probe", {})
         options = _core.FinetuneOptions(method, seed=seed_of(autoencoder.random_state), **numbers)
-        values = _quantities(y, len(X) if is_frame(X) else as_stored(X, self).shape[0])
+        values = _quantities(y, len(X) if is_frame(X) or is_anndata(X) else as_stored(X, self).shape[0])
         if not isinstance(self.autoencoder, FrozenEstimator):
             autoencoder.fit(X)
         model, context = autoencoder._fitted_model(), context_of(autoencoder)

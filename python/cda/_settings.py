@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any
+from typing import Any, Protocol
 
 import joblib
 import numpy as np
@@ -13,6 +13,14 @@ from cda import _core
 from cda._parameters import AutoencoderParameters
 from cda._progress import show_progress
 from cda._warnings import warn
+
+
+class Runs(Protocol):
+    """An estimator's parameters that say how its calls run."""
+
+    device: str
+    n_jobs: int | None
+    verbose: bool
 
 
 def layers_of(estimator: AutoencoderParameters) -> list[_core.Options]:
@@ -39,12 +47,13 @@ def parameters_of(model: _core.Model) -> dict[str, Any]:
         {name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(text).items()}
         for text in model.configs_json()
     ]
+    cells = {"batch_key": model.batch_key or None, "counts_layer": model.counts_layer or None}
     if len(layers) > 1:
-        return {"layers": tuple(layers), "random_state": layers[0]["seed"]}
-    return {"random_state": layers[0].pop("seed"), **layers[0]}
+        return {"layers": tuple(layers), "random_state": layers[0]["seed"], **cells}
+    return {"random_state": layers[0].pop("seed"), **layers[0], **cells}
 
 
-def context_of(estimator: AutoencoderParameters) -> _core.Context:
+def context_of(estimator: Runs) -> _core.Context:
     """Return how the estimator's calls run: threads, device and progress."""
     context = _core.Context(threads_of(estimator.n_jobs), _device(estimator.device), warn)
     if estimator.verbose:

@@ -74,7 +74,7 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
   if (path_.empty()) refuse(path, error.message());
   partial_ = fresh_partial(path_);
   const bool replaces = fs::exists(path_, error);
-  const int descriptor = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+  const int descriptor = open(partial_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
                               replaces ? S_IRUSR | S_IWUSR : DEFFILEMODE);
   file_ = descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
   if (file_ == nullptr) refuse(path, last_error());

@@ -10,12 +10,12 @@ namespace cda {
 /// Rows that `read(row, out)` works out whenever they are used. `RowSource::read` has the rules.
 template <class Read>
 std::shared_ptr<const RowSource> computed_source(const RowSource::Facts& facts, Read read) {
-  struct Source final : RowSource {
-    Source(const Facts& given, Read work) : compute(std::move(work)) { facts_ = given; }
+  struct Computed final : RowSource {
+    Computed(const Facts& given, Read work) : compute(std::move(work)) { facts_ = given; }
     void read(std::size_t row, std::span<float> out) const override { compute(row, out); }
     Read compute;
   };
-  return std::make_shared<Source>(facts, std::move(read));
+  return std::make_shared<Computed>(facts, std::move(read));
 }
 
 /// The facts of rows that are computed from `rows`, one from each, and have `width` columns.

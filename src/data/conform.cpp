@@ -24,7 +24,8 @@ Rows reordered(const Schema& schema, const Rows& rows, const std::vector<std::si
     thread_local std::vector<float> given;  // It allocates only for the widest row so far.
     given.resize(rows.width());
     rows.read(row, given);
-    std::ranges::transform(positions, out.begin(), [](std::size_t j) { return given[j]; });
+    std::ranges::transform(positions, out.begin(),
+                           [](std::size_t j) { return j == absent_column ? 0 : given[j]; });
   });
   const Rows result =
       Rows(source, rows.name(), rows.image() ? schema.image : std::nullopt).named(schema.names);
@@ -36,7 +37,9 @@ std::vector<Column> placed(const std::vector<Column>& columns, const std::vector
                            std::size_t width) {
   if (columns.empty() || positions.empty()) return columns;
   std::vector<Column> result(width);
-  for (std::size_t j = 0; j < positions.size(); ++j) result[positions[j]] = columns[j];
+  for (std::size_t j = 0; j < positions.size(); ++j) {
+    if (positions[j] != absent_column) result[positions[j]] = columns[j];
+  }
   return result;
 }
 
@@ -49,6 +52,8 @@ Conformed conform(const Schema& schema, const Rows& rows, const Context& context
                         : rows.aligned_to(schema.width, schema.first_index);
   std::vector<std::size_t> positions;
   if (!is_table) positions = positions_of(schema, given);
+  if (const auto absent = std::ranges::count(positions, absent_column); absent > 0)
+    context.warn(fmt::format("{} lacks {} of training's genes, which count as 0.", given.name(), absent));
   if (positions.empty() && given.width() != schema.width) {
     throw InputError(
         fmt::format("{} has {} columns, but the model was trained on {}. Give rows like the training rows, "
@@ -74,7 +79,9 @@ Matrix Conformed::in_given_order(Matrix results, std::optional<float> filler) co
   if (positions.empty()) return results;
   Matrix ordered = filler ? Matrix(results.rows(), given.width(), *filler) : given.to_matrix();
   for (std::size_t i = 0; i < results.rows(); ++i) {
-    for (std::size_t j = 0; j < positions.size(); ++j) ordered(i, positions[j]) = results(i, j);
+    for (std::size_t j = 0; j < positions.size(); ++j) {
+      if (positions[j] != absent_column) ordered(i, positions[j]) = results(i, j);
+    }
   }
   return ordered;
 }

@@ -12,6 +12,8 @@
 namespace cda {
 namespace {
 
+constexpr float most_lacking_molecules = 0.05F;
+
 bool are_distinct(Keys keys) {
   return !keys.empty() && std::set<std::string_view>(keys.begin(), keys.end()).size() == keys.size();
 }
@@ -42,15 +44,22 @@ std::string_view without_version(std::string_view key) {
 }
 
 /// Keys that come twice, as some genes' names do, pair up in order.
-std::vector<std::size_t> positions_of_keys(const ColumnNames& trained, const Rows& rows) {
+std::vector<std::size_t> positions_of_keys(const Schema& schema, const Rows& rows) {
+  const ColumnNames& trained = schema.names;
   const auto [wanted, given] = shared_keys(trained, rows.names());
   if (std::ranges::equal(wanted, given)) return {};
   std::multimap<std::string_view, std::size_t> unclaimed;
   for (std::size_t j = 0; j < given.size(); ++j) unclaimed.emplace(without_version(given[j]), j);
   std::vector<std::size_t> positions;
+  float lacking = 0;
   for (const std::string& key : wanted) {
     const auto found = unclaimed.lower_bound(without_version(key));
     if (found == unclaimed.end() || found->first != without_version(key)) {
+      lacking += schema.gene_shares.empty() ? 1 : schema.gene_shares(0, positions.size());
+      if (lacking <= most_lacking_molecules) {
+        positions.push_back(absent_column);
+        continue;
+      }
       const std::string& name = trained.names[positions.size()];
       throw InputError(
           fmt::format("{} lacks the column {}{}, which training had. Give the same columns, in any order.",
@@ -78,7 +87,7 @@ std::pair<Keys, Keys> shared_keys(const ColumnNames& trained, const ColumnNames&
 std::vector<std::size_t> positions_of(const Schema& schema, const Rows& rows) {
   if (schema.image && !schema.is_flat && rows.image()) return positions_of_pixels(*schema.image, rows);
   if (schema.names.names.empty() || rows.names().names.empty()) return {};
-  return positions_of_keys(schema.names, rows);
+  return positions_of_keys(schema, rows);
 }
 
 }  // namespace cda

@@ -189,6 +189,14 @@ Rows Rows::with_white(float white) const {
   return declared;
 }
 
+Rows Rows::with_cells(CellNotes notes) const {
+  if (!notes.batch_key.empty() && notes.batches.codes.size() != source_->facts().count)
+    throw InputError(message(name_, " needs one batch for each of its ", source_->facts().count, " cells."));
+  Rows result = *this;
+  result.cells_ = std::make_shared<const CellNotes>(std::move(notes));
+  return result;
+}
+
 Rows Rows::divided_by(double divisor) const {
   Rows divided = *this;
   divided.divisor_ = static_cast<float>(divisor_ * divisor);

@@ -69,6 +69,7 @@ CDA_ANYWHERE inline float slope(Activation activation, float a) {
 /// cross-entropy: L = max(a, 0) + log(1 + e^−|a|) − x a;   dL/da = σ(a) − x
 /// squared:       L = (a − x)²;                            dL/da = 2 (a − x)
 CDA_ANYWHERE inline LossAndError loss_and_error(Loss loss, float x, float a) {
+  if (std::isnan(x)) return {0, 0};
   if (loss != Loss::cross_entropy) return {(a - x) * (a - x), 2 * (a - x)};
   return {(a > 0 ? a : 0) + std::log1p(std::exp(-std::abs(a))) - x * a, sigmoid(a) - x};
 }

@@ -110,6 +110,8 @@ struct Stack {
 };
 
 Stack stack_of(Graph& graph, const Model& model, bool needs_top_features) {
+  if (model.correction)
+    throw InputError("the correction of batches cannot be written as ONNX. Train without a batch key.");
   Stack stack;
   Value x = scaled_rows(graph, model.schema);
   for (const Autoencoder& layer : model.layers) {

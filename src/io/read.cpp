@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "io/cifar10.h"
 #include "io/csv/format.h"
+#include "io/hdf5/anndata.h"
 #include "io/idx.h"
 #include "io/named_sets.h"
 #include "io/norb.h"
@@ -56,7 +57,8 @@ constexpr std::array formats{
     Format{"CIFAR-10 binary (a .bin batch, or the folder of batches)", is_cifar10, read_cifar10},
     Format{"LIBSVM (plain or gzipped)", has_libsvm_name, read_text_file},
     Format{"Matrix Market (.mtx, or a 10x folder)", is_matrix_market, read_matrix_market},
-    Format{"PNG or JPEG (a file, or a folder of them)", is_pictures, read_pictures},
+    Format{"AnnData (.h5ad), or 10x's .h5", is_hdf5, read_hdf5},
+    Format{"PNG, JPEG or TIFF (a file, or a folder of them)", is_pictures, read_pictures},
     Format{"CSV or TSV (plain or gzipped)", is_table, read_text_file},
     Format{"small NORB (a -dat.mat file, plain or gzipped)", is_norb, read_norb},
     Format{"IDX (plain or gzipped)", is_idx, read_idx},
@@ -124,12 +126,18 @@ Dataset read_dataset(const std::string& source, const ReadOptions& options) try 
   located.resize = options.resize;
   located.first_index = options.first_index;
   located.kept_features = options.kept_features;
+  located.needs_batches = !options.batch_key.empty();
+  located.batch_key = located.needs_batches ? options.batch_key : options.trained_batch_key;
+  located.counts_layer = options.counts_layer;
   const Format& format = format_of(located.path);
   if (options.resize && format.read != read_pictures) {
-    throw InputError(
-        fmt::format("--resize is for PNG and JPEG files, which {} is not. Leave it out.", located.name));
+    throw InputError(fmt::format("--resize is for PNG, JPEG and TIFF files, which {} is not. Leave it out.",
+                                 located.name));
   }
   Dataset dataset = format.read(located);
+  if (located.needs_batches && (dataset.rows.cells() == nullptr || dataset.rows.cells()->batch_key.empty()))
+    throw InputError(
+        fmt::format("--batch-key names a column of an .h5ad file, which {} is not.", located.name));
   if (!dataset.table) refuse_column_options(located);
   if (has_labels_file) dataset.labels = read_labels(parse_source(options.labels_file), dataset.rows);
   if (dataset.labels && !options.label_map.empty())
@@ -145,6 +153,8 @@ ReadOptions read_options_for(const Schema& schema, const std::string& source, Re
     std::erase_if(options.table.gaps, [](const std::string& gap) { return gap.find('=') != gap.npos; });
   }
   options.kept_features = schema.names.names;
+  options.trained_batch_key = schema.batch_key;
+  if (options.counts_layer.empty()) options.counts_layer = schema.counts_layer;
   if (const auto& image = schema.image;
       image && (image->channels == 1 || image->channels == 3) && is_pictures(source)) {
     if (!options.resize) options.resize = {image->height, image->width};

@@ -19,6 +19,9 @@ struct Source {
   std::optional<PictureSize> resize;
   std::optional<std::size_t> first_index;
   std::vector<std::string> kept_features;
+  std::string batch_key;
+  bool needs_batches = false;  ///< Otherwise the key is a model's, and the data may lack it.
+  std::string counts_layer;
 
   /// For a format that has no columns. Throws InputError if one was asked for.
   void refuse_label_column() const;

@@ -57,7 +57,7 @@ void infer_scale(Schema& schema, const Rows& rows, const Config& config) {
   } else if (schema.scale == Scale::bytes || (rows.image() && could_be_bytes(rows.range()))) {
     schema.white = byte_white;
   }
-  if (config.loss != Loss::multinomial) return;
+  if (config.loss != Loss::multinomial && config.loss != Loss::negative_binomial) return;
   schema.has_whole_counts = rows.range().whole;
   if (!are_logs_of_counts(rows)) return;
   throw InputError(fmt::format(

@@ -147,6 +147,7 @@ DataSummary summary_of(const Rows& rows) {
           .are_images = rows.image() && kind == DataKind::pixels,
           .are_pixels = kind == DataKind::pixels,
           .are_counts = kind == DataKind::counts,
+          .are_cells = rows.cells() != nullptr && rows.range().min >= 0 && !are_logs_of_counts(rows),
           .have_categories = std::ranges::any_of(rows.source().columns(), &Column::is_categorical),
           .have_gaps = rows.range().has_gaps,
           .typical_total = totals[totals.size() / 2]};

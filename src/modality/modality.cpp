@@ -9,6 +9,7 @@ const Modality& modality_of(Loss loss) {
   if (loss == Loss::conditional) return table_modality();
   if (loss == Loss::by_column) return by_column_modality();
   if (loss == Loss::multinomial) return counts_modality();
+  if (loss == Loss::negative_binomial) return cells_modality();
   return dense;
 }
 

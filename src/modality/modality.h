@@ -123,5 +123,6 @@ const Modality& image_modality();
 const Modality& table_modality();
 const Modality& by_column_modality();
 const Modality& counts_modality();
+const Modality& cells_modality();
 
 }  // namespace cda

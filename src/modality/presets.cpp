@@ -100,7 +100,7 @@ Recipe best(const Options& options, const DataSummary& data) {
     recipe.total_units = std::clamp<std::size_t>(std::min(42 * config.components, data.rows), 64, 4000);
     recipe.steps_in_a_stage = 1000;
     if (asks_for_blocks(options) || options.epochs) return recipe;  // `epochs` counts for each stage.
-    config.noise = {0.3};  // Here a second level earns nothing.
+    config.noise = {0.3};                                           // Here a second level earns nothing.
     config.units = {1};
     recipe.steps_in_a_stage = 2000;
   }
@@ -189,8 +189,37 @@ Recipe counts(const DataSummary& data) {
   return recipe;
 }
 
-Preset preset_for(const DataSummary& data) {
+/// A small linear code, from which a share of a cell's molecules predicts them all.
+Recipe cells(const Options& options, const DataSummary& data) {
+  return {.config = {.noise = {0.3},
+                     .units = {1},
+                     .corruption = Corruption::thin,
+                     .batch_size = 64,
+                     .learning_rate = 2e-3,
+                     .precision = Precision::float32,
+                     .activation = Activation::silu,
+                     .loss = Loss::negative_binomial,
+                     .biases = true,
+                     .optimizer = Optimizer::adam,
+                     .rate_schedule = RateSchedule::ramp,
+                     .init = Init::fan_in,
+                     .weight_decay = 0.1,
+                     .max_noise = options.noise ? 0 : 0.9,
+                     .genes = 2000},
+          .total_units = std::min<std::size_t>(20, data.width),
+          .least_epochs = 1,
+          .steps_in_a_stage = 1500};
+}
+
+Preset preset_for(const Options& options, const DataSummary& data) {
   if (data.below != nullptr) return data.below->preset;
+  const bool asks_for_another_network =
+      options.loss || options.corruption || options.activation || options.tied || options.size_factors ||
+      options.dropout || data.have_targets ||
+      (options.noise ? options.noise->size() > 1 : asks_for_blocks(options));
+  if (options.genes || options.loss == Loss::negative_binomial ||
+      (data.are_cells && !asks_for_another_network))
+    return Preset::cells;
   if (data.have_categories || data.have_gaps) return Preset::table;
   if (data.are_counts) return Preset::counts;
   return data.are_images || data.width >= (data.are_pixels ? least_pixels : wide) ? Preset::fast
@@ -208,6 +237,7 @@ Recipe recipe_of(Preset preset, const Options& options, const DataSummary& data)
       data.have_targets && preset == Preset::table && !data.have_categories && !data.have_gaps;
   if (asks_for_plain || restores_numbers || data.below != nullptr) return plain_numbers(data);
   if (preset == Preset::counts) return counts(data);
+  if (preset == Preset::cells) return cells(options, data);
   return hides_cells(options, data) ? table(options, data) : by_column(data);
 }
 
@@ -230,7 +260,7 @@ Recipe preset_recipe(const Options& options, const DataSummary& data) {
     return recipe;
   }
   Preset preset = options.preset.value_or(Preset::automatic);
-  if (preset == Preset::automatic) preset = preset_for(data);
+  if (preset == Preset::automatic) preset = preset_for(options, data);
   Recipe recipe = recipe_of(preset, options, data);
   Config& config = recipe.config;
   config.preset = preset;

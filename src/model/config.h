@@ -18,6 +18,7 @@ struct DataSummary {
   bool are_images = false;
   bool are_pixels = false;  ///< The columns share one scale, rather than having units of their own.
   bool are_counts = false;
+  bool are_cells = false;  ///< Their source says so.
   bool have_categories = false;
   bool have_gaps = false;
   double typical_total = 0;  ///< The median sum of a row.

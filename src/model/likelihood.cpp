@@ -29,12 +29,13 @@ double bernoulli_loss(Targets x, Outputs a) {
   return loss;
 }
 
-// L = Σ (a − x)²;   dL/da = 2 (a − x)
+// L = Σ (a − x)²;   dL/da = 2 (a − x),  where x is no gap
 double gaussian_loss(Targets x, Outputs a) {
   double loss = 0;
   for (std::size_t i = 0; i < x.size(); ++i) {
-    loss += std::pow(a[i] - x[i], 2);
-    a[i] = 2 * (a[i] - x[i]);
+    const double difference = std::isnan(x[i]) ? 0 : a[i] - x[i];
+    loss += difference * difference;
+    a[i] = 2 * difference;
   }
   return loss;
 }
@@ -111,7 +112,9 @@ constexpr Likelihood bell_over_bins{"conditional", bell_loss,
 }  // namespace
 
 // In the order of Loss. One from a file of its own is declared here, as `extern const Likelihood name;`.
-constexpr std::array likelihoods{&bernoulli, &gaussian, &binned_number, &multinomial, &bell_over_bins};
+extern const Likelihood negative_binomial;
+constexpr std::array likelihoods{&bernoulli,   &gaussian,       &binned_number,
+                                 &multinomial, &bell_over_bins, &negative_binomial};
 
 const Likelihood& likelihood_of(Loss loss) {
   return *likelihoods.at(static_cast<std::size_t>(loss));

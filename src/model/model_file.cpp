@@ -5,6 +5,7 @@
 #include "cda/files.h"
 #include "core/product.h"
 #include "model/autoencoder.h"
+#include "model/cells_file.h"
 #include "model/config.h"
 #include "model/network.h"
 #include "model/schema_file.h"
@@ -120,6 +121,7 @@ Autoencoder take_layer(TensorFile& file, const std::string& prefix, const Json& 
   layer.transforms = load_transforms(names, {file, prefix, fields}, width);
   if ((names == Json{"columns"}) != (config.loss == Loss::by_column) ||
       (names == Json{"cells"}) != (config.loss == Loss::conditional) ||
+      (names == Json{"genes"}) != (config.loss == Loss::negative_binomial) ||
       (names == Json{"log-counts"}) != (config.loss == Loss::multinomial))
     throw Damage("its transforms do not fit its options");
   lay_out(layer);
@@ -230,6 +232,7 @@ void put_model(TensorFile& file, const Model& model) {
   for (std::size_t k = 0; k < model.gaussians.size(); ++k)
     file.put(member_prefix("", k) + "gaussian", model.gaussians[k]);
   if (model.detector) json["detector"] = put_detector(file, *model.detector);
+  put_cell_parts(file, model);
 }
 
 Model take_model(TensorFile& file) {
@@ -250,6 +253,7 @@ Model take_model(TensorFile& file) {
   model.examples = file.take("examples", json.at("examples"), model.schema.width);
   if (json.contains("column_fits")) take_column_fits(file, model);
   if (json.contains("detector")) model.detector = take_detector(file, json["detector"], model.layers.front());
+  take_cell_parts(file, model);
   return model;
 }
 

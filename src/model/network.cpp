@@ -31,7 +31,8 @@ void add_linear(Network& network, std::size_t width, Tensor weights, Tensor bias
 // One hidden layer:  y = h(W x + b).
 // More:  y = W x + b, and for each further one  y ← y + h(W′ norm(y) + b′),  so that a linear path joins
 // input and output. The conditional loss has a Gaussian model for that. There the first layer bends too, and
-// the decoder takes norm(y) and learns slowly.
+// the decoder takes norm(y) and learns slowly. The code of cells is linear, so that its distances mean
+// something.
 void add_layers(Network& network, const Config& config) {
   const std::size_t units = total_units(config);
   const bool has_linear_path = config.loss != Loss::conditional;
@@ -46,7 +47,8 @@ void add_layers(Network& network, const Config& config) {
   };
   add_linear(network, units, {.name = "encoder", .is_by_unit = true},
              {.name = "hidden_bias", .is_by_unit = true, .rate = bias_rate});
-  if (config.depth == 1 || !has_linear_path) add_activation();
+  network.code = 1;
+  if (config.loss != Loss::negative_binomial && (config.depth == 1 || !has_linear_path)) add_activation();
   for (std::size_t k = 2; k <= config.depth; ++k) {
     const std::size_t start = network.layers.size();
     const std::string name = "hidden_" + std::to_string(k);

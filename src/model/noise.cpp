@@ -57,7 +57,8 @@ constexpr NoiseKind swapping{"swap", true, swap_fields};
 }  // namespace
 
 // In the order of Corruption. One from a file of its own is declared here, as `extern const NoiseKind name;`.
-constexpr std::array noise_kinds{&masking, &gaussian_noise, &salt_and_pepper, &swapping};
+extern const NoiseKind thinning;
+constexpr std::array noise_kinds{&masking, &gaussian_noise, &salt_and_pepper, &swapping, &thinning};
 
 const NoiseKind& noise_kind(Corruption kind) {
   return *noise_kinds.at(static_cast<std::size_t>(kind));

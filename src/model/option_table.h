@@ -37,7 +37,8 @@ void for_each_option(Visit&& visit, S&... s) {
         s.activation...);
   visit("loss",
         "cross-entropy has a sigmoid decoder and needs values in [0, 1]; squared has a linear one; "
-        "multinomial is for counts. For tables, conditional predicts the distribution of each hidden cell, "
+        "multinomial is for counts, and negative-binomial for single cells. For tables, conditional predicts "
+        "the distribution of each hidden cell, "
         "and by-column rebuilds every cell.",
         s.loss...);
   visit("tied", "Decode with the transpose of the encoder's weights.", s.tied...);
@@ -104,12 +105,15 @@ void for_each_option(Visit&& visit, S&... s) {
   visit("cross_validate",
         "Keep one fold of the rows from each member, for early stopping, quality figures and anomaly scores.",
         s.cross_validate...);
+  visit("genes",
+        "Under the negative-binomial loss, how many of the most variable genes to learn from. 0 takes all.",
+        s.genes...);
 }
 
 /// The spelling of each enumerator, in order.
 using Choices = std::vector<std::string_view>;
 // clang-format off
-inline Choices choices(Preset /*tag*/) { return {"auto", "paper", "fast", "table", "counts", "best"}; }
+inline Choices choices(Preset /*tag*/) { return {"auto", "paper", "fast", "table", "counts", "best", "cells"}; }
 inline Choices choices(Schedule /*tag*/) { return {"cascade", "joint", "alternating", "scheduled", "independent"}; }
 inline Choices choices(Activation /*tag*/) { return {"sigmoid", "rectifier", "thresholded", "silu"}; }
 inline Choices choices(ValidateBy /*tag*/) { return {"error", "loss"}; }

@@ -59,6 +59,8 @@ void put_schema(nlohmann::json& description, const Schema& schema) {
                       {"is_stretched", schema.is_stretched},
                       {"white", schema.white},
                       {"has_whole_counts", schema.has_whole_counts}});
+  if (!schema.batch_key.empty()) description["batch_key"] = schema.batch_key;
+  if (!schema.counts_layer.empty()) description["counts_layer"] = schema.counts_layer;
 }
 
 Schema take_schema(const nlohmann::json& description) {
@@ -71,7 +73,9 @@ Schema take_schema(const nlohmann::json& description) {
                 .is_stretched = description.at("is_stretched"),
                 .scale = preparation.at("scale"),
                 .white = description.at("white"),
-                .has_whole_counts = description.at("has_whole_counts")};
+                .has_whole_counts = description.at("has_whole_counts"),
+                .batch_key = description.value("batch_key", ""),
+                .counts_layer = description.value("counts_layer", "")};
   if (!first.at("table").is_null()) share_layout(first["table"], schema.columns);
   if (!first.at("first_index").is_null()) schema.first_index = first["first_index"].get<std::size_t>();
   if (description.contains("image")) schema.image = description["image"].get<ImageShape>();

@@ -9,6 +9,7 @@
 #include "io/gather.h"
 #include "model/transforms/cell_coding.h"
 #include "model/transforms/column_coding.h"
+#include "model/transforms/gene_coding.h"
 #include "model/transforms/log_counts.h"
 #include "model/transforms/scaling.h"
 
@@ -21,6 +22,7 @@ std::shared_ptr<const Transform> load_transform(const std::string& name, const T
   if (name == "whiten") return std::make_shared<Whiten>(store, width);
   if (name == "contrast") return std::make_shared<EvenContrast>(store, width);
   if (name == "log-counts") return std::make_shared<LogCounts>(store, width);
+  if (name == "genes") return std::make_shared<GeneCoding>(store, width);
   if (name == "columns") return std::make_shared<ColumnCoding>(store, width);
   if (name == "cells") return std::make_shared<CellCoding>(store, width);
   throw Damage("it has an unknown transform");

@@ -88,6 +88,7 @@ void validate_start(const Config& config, const Config& start) {
   require_same(config.components == start.components, "components");
   require_same(config.even_contrast == start.even_contrast, "even_contrast");
   require_same(config.relay == start.relay, "relay");
+  require_same(config.genes == start.genes, "genes");
   require_same(config.bins == start.bins, "bins");
   require_same(config.size_factors == start.size_factors, "size_factors");
 }
@@ -154,6 +155,14 @@ void validate(const Config& config, std::size_t width) {
                                            !config.tied && config.schedule != Schedule::independent),
       "the conditional loss needs mask noise above 0, and one untied decoder. Change those, or use the "
       "by-column loss.");
+  const bool is_of_cells = config.loss == Loss::negative_binomial;
+  require(is_of_cells == (config.corruption == Corruption::thin) &&
+              !(is_of_cells &&
+                (config.tied || config.max_noise == 1 || config.activation == Activation::thresholded ||
+                 config.schedule == Schedule::independent)),
+          "the negative-binomial loss and thin noise go together, with levels below 1 and one untied "
+          "decoder. Use the cells "
+          "preset, or the counts preset.");
   require(config.bins <= 1024, "bins is {}. Give at most 1024.", config.bins);
   require(config.relay >= 0 && config.relay <= 1e6, "relay is {}. Give 0 or more, up to 1e6.", config.relay);
   require(config.relay == 0 || likelihood_of(config.loss).is_unbounded,

@@ -111,6 +111,12 @@ Html colour_of(std::optional<std::size_t> series) {
   return series ? html(R"css( style="color: var(--series-{})")css", *series % series_colours) : Html{};
 }
 
+/// Dots have no dashes to tell them apart, so past the palette their hues go round by the golden angle.
+Html dot_colour_of(std::size_t series) {
+  if (series < series_colours) return colour_of(series);
+  return html(R"css( style="color: hsl({} 55% {}%)")css", series * 137 % 360, 35 + series % 3 * 15);
+}
+
 /// Leaves out a line or a label that would run into the one before it.
 Html draw_marks(const std::vector<LineChart::Mark>& marks, const Axis& x) {
   constexpr double line_spacing = 4;
@@ -175,11 +181,12 @@ Html draw(const LineChart& chart) {
     const LineChart::Series& series = chart.series[i];
     if (series.points.empty()) continue;
     // Once the colours run out, dashes tell the lines apart.
-    const std::size_t round = i / series_colours % std::size(line_styles);
-    lines += html("<g{} stroke-dasharray=\"{}\">{}</g>\n", colour_of(i), line_styles[round].dashes,
+    const std::size_t round = chart.is_scatter ? 0 : i / series_colours % std::size(line_styles);
+    const Html colour = chart.is_scatter ? dot_colour_of(i) : colour_of(i);
+    lines += html("<g{} stroke-dasharray=\"{}\">{}</g>\n", colour, line_styles[round].dashes,
                   (chart.is_scatter ? draw_dots : draw_line)(finite_points(series), x, y));
     if (series.star) stars += html("<g{}>{}</g>\n", colour_of(i), draw_star(*series.star, x, y));
-    legend += html(R"(<li{}><i style="border-top-style: {}"></i><span>{}</span></li>)", colour_of(i),
+    legend += html(R"(<li{}><i style="border-top-style: {}"></i><span>{}</span></li>)", colour,
                    line_styles[round].name, series.name);
   }
   lines += stars;

@@ -117,6 +117,8 @@ class NoiseTests {
       strong_lengths_.insert(strong_lengths_.end(), units,
                              *quantile_of({first, first + units}, strong_quantile));
     }
+    // The axes of a code of cells fall in length by design.
+    if (layer.config.loss == Loss::negative_binomial) std::ranges::fill(strong_lengths_, 0);
     if (!picture) return;
     const Matrix noise = unit_free_filters(layer, initial_);
     // Uniform noise is spread more evenly than the Gaussian kind, whose effective inputs are a third of all.

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t most_rows = 2000;
 constexpr std::size_t most_cells = 20'000'000;
 constexpr std::size_t most_columns = 60;
-constexpr std::size_t most_classes = 12;
+constexpr std::size_t most_classes = 36;
 
 Dataset sample_for(const Model& model, const Dataset& data) {
   std::vector<std::size_t> chosen = Key(0, Purpose::split).permutation(data.rows.count());
@@ -78,26 +78,36 @@ Html fills_section(const Model& model) {
       figure("Quality", "", html(R"(<table class="comparison">{}</table>)", lines)));
 }
 
+Html map_figure(const Matrix& map, std::string_view name, const std::optional<Labels>& labels) {
+  const bool by_class = labels && labels->classes.size() <= most_classes;
+  LineChart chart{.x_label = "first component", .y_label = "second component", .is_scatter = true};
+  for (std::size_t c = 0; by_class && c < labels->classes.size(); ++c)
+    chart.series.push_back({labels->classes[c]});
+  chart.series.push_back({"no label"});
+  for (std::size_t i = 0; i < map.rows(); ++i) {
+    const bool has_class = by_class && labels->codes[i] != Labels::missing;
+    (has_class ? chart.series[labels->codes[i]] : chart.series.back())
+        .points.push_back({map(i, 0), map.row(i).back()});
+  }
+  return figure(name, counted(map.rows(), "row"), draw(chart));
+}
+
 Html map_section(const Model& model, const Dataset& data, const Context& context) {
   const ThreadLimit limit(context.threads);
   const Rows features(encode(model, data.rows, context));
   const Transforms projection =
       fit_scaling(features, {.components = std::min<std::size_t>(2, features.width())}, context);
   const Matrix map = transformed(projection, features, 0, features.count()).values;
-  const bool by_class = data.labels && data.labels->classes.size() <= most_classes;
-  LineChart chart{.x_label = "first component", .y_label = "second component", .is_scatter = true};
-  for (std::size_t c = 0; by_class && c < data.labels->classes.size(); ++c)
-    chart.series.push_back({data.labels->classes[c]});
-  chart.series.push_back({"no label"});
-  for (std::size_t i = 0; i < map.rows(); ++i) {
-    const bool has_class = by_class && data.labels->codes[i] != Labels::missing;
-    (has_class ? chart.series[data.labels->codes[i]] : chart.series.back())
-        .points.push_back({map(i, 0), map.row(i).back()});
+  Html figures = map_figure(map, "Features", data.labels);
+  if (const CellNotes* cells = data.rows.cells(); cells != nullptr && !cells->batch_key.empty()) {
+    std::vector<std::size_t> rows(map.rows());
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = data.rows.source_row(i);
+    figures += map_figure(map, "By " + cells->batch_key, cells->batches.select(rows));
   }
   return section(
       "Map",
       "Each dot is a row, along the two principal components of its features. Training never saw a label.",
-      figure("Features", counted(map.rows(), "row"), draw(chart)));
+      figures);
 }
 
 }  // namespace

@@ -19,6 +19,7 @@
 #include "search/trial.h"
 #include "search/wording.h"
 #include "search/workers.h"
+#include "tasks/pretrain/cells.h"
 #include "tasks/score/detector.h"
 #include "train/checkpoint.h"
 
@@ -305,6 +306,7 @@ class Search {
     if (job.validation) job.validation->rows = conform(model.schema, job.validation->rows).rows;
     model.detector = std::move(detector);
     calibrate(model, job, context_);
+    finish_counts(model, {{conform(model.schema, job_.data.rows).rows}}, job_.data.rows, context_);
     cda::save(model, folder_.best_model());
   }
 

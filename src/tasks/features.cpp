@@ -8,6 +8,8 @@
 
 #include "cda/error.h"
 #include "cda/features.h"
+#include "core/product.h"
+#include "modality/counts/batches.h"
 #include "tasks/stack.h"
 
 namespace cda {
@@ -16,6 +18,22 @@ namespace {
 /// The layers up to the last that has some of the chosen features.
 std::span<const Autoencoder> layers_for(const Model& model, const FeatureChoice& choice) {
   return std::span(model.layers).first(choice.layer.value_or(choice.block ? 1 : model.layers.size()));
+}
+
+void warn_of_idle_batches(const Model& model, const Rows& rows, const Context& context) {
+  if (!model.correction && rows.cells() != nullptr && !rows.cells()->batch_key.empty())
+    context.warn("the model was trained without a batch key, so the batches stay. Give it in training.");
+}
+
+Matrix corrected_features(const Model& model, const Rows& rows, const Context& context) {
+  Matrix features =
+      Stack(model.layers, context).encode(input_of(model, rows, context).rows, feature_range(model), context);
+  const std::vector<CellBatch> batches = batches_of(rows);
+  if (batches.size() == 1 && batches[0].name.empty())
+    context.warn(fmt::format("{} has no column '{}', so its cells are taken as one new batch.", rows.name(),
+                             model.schema.batch_key));
+  correct(model.correction.value(), batches, features, context);
+  return features;
 }
 
 }  // namespace
@@ -41,14 +59,20 @@ FeatureRange feature_range(const Model& model, const FeatureChoice& choice) {
 Matrix encode(const Model& model, const Rows& rows, const Context& context, const FeatureChoice& choice) {
   const ThreadLimit limit(context.threads);
   const FeatureRange range = feature_range(model, choice);
+  warn_of_idle_batches(model, rows, context);
+  if (model.correction)
+    return copy_of(columns(corrected_features(model, rows, context), range.first, range.count));
   return Stack(layers_for(model, choice), context)
       .encode(input_of(model, rows, context).rows, range, context);
 }
 
 void encode_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
                       const Context& context, const FeatureChoice& choice) {
+  if (model.correction)
+    return take(encode(model, rows, context, choice));  // A new batch is fitted as a whole.
   const ThreadLimit limit(context.threads);
   const FeatureRange range = feature_range(model, choice);
+  warn_of_idle_batches(model, rows, context);
   const Rows input = input_of(model, rows, context).rows;
   const Stack stack(layers_for(model, choice), context);
   for_each_chunk(rows.count(), stack.chunk_width(), "encoding", context,

@@ -12,6 +12,7 @@
 #include "cda/features.h"
 #include "core/memory.h"
 #include "core/product.h"
+#include "data/sampling.h"
 #include "data/table/words.h"
 #include "io/gather.h"
 #include "modality/image/image.h"
@@ -169,6 +170,16 @@ Matrix denoise(const Model& model, const Rows& rows, const DenoiseOptions& optio
     for (float& x : clean.values()) x = range.is_firm ? std::clamp(x, range.black, range.white) : x;
     return with_structural_gaps(model, std::move(clean), part);
   });
+}
+
+void denoise_in_chunks(const Model& model, const Rows& rows, const std::function<void(const Matrix&)>& take,
+                       const DenoiseOptions& options, const Context& context) {
+  input_of(model, rows, context);  // For its warnings, once.
+  const std::size_t size = 20'000'000 / rows.width() + 1;
+  for (std::size_t first = 0; first < rows.count(); first += size) {
+    take(denoise(model, slice_of(rows, first, size), options, context.silent()));
+    context.report({"denoising", std::min(first + size, rows.count()), rows.count()});
+  }
 }
 
 Matrix sample(const Model& model, std::size_t count, const SampleOptions& options, const Context& context) {

@@ -109,6 +109,10 @@ void Trainer::run_epoch(bool is_open) {
   const std::size_t rows = epoch_rows_;
   std::vector<std::vector<std::size_t>> orders;
   for (std::size_t k = 0; k < members_.size(); ++k) {
+    if (!options_.shuffles) {
+      orders.push_back(rows_[k]);
+      continue;
+    }
     const Key key = Key(member_seed(options_.engine.noise.seed, k), Purpose::shuffle).at(history_.passes);
     for (std::size_t& row : orders.emplace_back(key.permutation(rows))) row = rows_[k][row % rows_[k].size()];
   }

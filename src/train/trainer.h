@@ -25,6 +25,7 @@ struct TrainerOptions {
   double learning_rate = 0;
   RateSchedule rate_schedule = RateSchedule::constant;
   std::size_t switch_every = 0;  ///< The epochs in a turn. 0 switches at each step.
+  bool shuffles = true;          ///< Otherwise rows that belong in one batch can be given side by side.
 
   /// Measures the weights as they stand, notes that in the epoch, and returns what early stopping lowers.
   std::function<double(Epoch&)> validate;

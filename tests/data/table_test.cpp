@@ -269,7 +269,6 @@ TEST_F(Tables, GiveLabelsThatCanBeRenamed) {
 
 TEST_F(Tables, InOtherFormatsPointToPython) {
   EXPECT_REFUSED(read("a.parquet", "PAR1"), "pandas.read_parquet");
-  EXPECT_REFUSED(read("a.h5ad", "HDF"), "anndata");
   EXPECT_REFUSED(read("a.XLSX", "PK"), "Save the sheet as CSV");
 }
 

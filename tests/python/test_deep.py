@@ -69,7 +69,8 @@ def test_finetuning_learns_what_no_line_can_and_beats_the_probe(deep, tuned):
 
 def test_a_finetuned_classifier_is_the_same_from_its_file_and_in_onnx_runtime(tuned, tmp_path):
     tuned.save(tmp_path / "classifier")
-    assert_array_equal(cda.load(tmp_path / "classifier").predict_proba(X), tuned.predict_proba(X))
+    loaded = cda.load(tmp_path / "classifier").set_params(n_jobs=1)  # Other threads would round otherwise.
+    assert_array_equal(loaded.predict_proba(X), tuned.predict_proba(X))
     probabilities, labels = run(tuned, tmp_path / "a.onnx")
     assert_allclose(probabilities, tuned.predict_proba(X), atol=1e-4, rtol=0)
     assert_array_equal(labels, tuned.predict(X))

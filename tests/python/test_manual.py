@@ -25,6 +25,13 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
     assert float(capsys.readouterr().out) > 0.9
 
 
+@pytest.mark.parametrize("page", ["classify.md", "report.md"])
+def test_a_pages_python_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("".join(python_blocks(page)), {})
+    assert list(tmp_path.iterdir())
+
+
 def test_the_readmes_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(ROOT / "build"), prepend=os.pathsep)
@@ -60,7 +67,9 @@ def test_the_way_to_pytorch_gives_the_same_features(exported):
     np.testing.assert_allclose(np.load("features.npy"), exported["ae"].transform(exported["X"]), atol=1e-4)
 
 
-@pytest.mark.parametrize("page", ["counts.md", "images.md", "score.md", "tables.md", "training.md"])
+@pytest.mark.parametrize(
+    "page", ["cells.md", "counts.md", "images.md", "pictures.md", "score.md", "tables.md", "training.md"]
+)
 def test_a_tutorial_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(ROOT / "build"), prepend=os.pathsep)

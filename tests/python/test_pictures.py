@@ -119,7 +119,7 @@ def test_sizes_are_compared_upright_though_exif_follows_the_pixels(tmp_path):
     assert_array_equal(cda.load_data(tmp_path)[0], [PIXELS, PIXELS])
 
 
-@pytest.mark.parametrize("kind", ["TIFF", "BMP", "GIF", "WebP"])
+@pytest.mark.parametrize("kind", ["BMP", "GIF", "WebP"])
 @pytest.mark.parametrize("name", ["b.{}", "b.jpg", "b"])
 def test_another_format_is_refused_by_name_at_any_depth(tmp_path, kind, name):
     save(tmp_path / "cat/a.png")

@@ -34,7 +34,7 @@ Outcome run_check(Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-  return {"Hold this machine's engine against the float64 reference", "cda check", run_check};
+  return {"Compare this machine's engine with the float64 reference", "cda check", run_check};
 }
 
 }  // namespace cda::cli

@@ -61,7 +61,8 @@ Outcome run_impute(Arguments& arguments) {
   const MatrixOutput output(
       arguments,
       "A text file for a table, a .npy or .csv file for an array, or - for standard output. For images, also "
-      "a .png file for one sheet of them, or a folder for a PNG file each.");
+      "a .png file for one sheet of them, or a folder for a PNG file each. Large pictures go to .tif too, "
+      "and keep their names.");
   ModelAndData input(arguments, "The rows with gaps");
   arguments.repeated({"--columns", "A,B", "Fill only these columns: names, or positions from 1."},
                      [&](const std::string& text) { options.columns.push_back(text); });
@@ -76,6 +77,11 @@ Outcome run_impute(Arguments& arguments) {
   arguments.number({"--seed", "N", "Decides the draws. By default, each call has new ones."}, seed);
   const Context context = arguments.parse();
   const Path& path = output.path();
+  if (const std::optional<PictureWork> work = input.pictures(context)) {
+    if (draws || !options.columns.empty())
+      throw InputError("--draws and --columns are for rows, and not for patches.");
+    return inpaint_pictures(*work, path, mask_path, context);
+  }
   if (input.trains() && !mask_path.empty())
     throw InputError("--mask needs a MODEL, since training would learn the masked cells.");
   if (input.trains() && path != "-" && path.has_extension()) arguments.require_output(path);
@@ -114,6 +120,7 @@ Outcome run_impute(Arguments& arguments) {
 Command impute_command() {
   return {"Fill the gaps in a table, an array or images",
           "cda impute people.csv -o filled.csv\n"
+          "cda impute photo.png --mask scratches.png -o mended.png\n"
           "cda impute model.safetensors people.csv --draws 5 -o filled.csv\n"
           "cda impute model.safetensors images.npy --mask hole.npy -o mended/",
           run_impute};

@@ -3,14 +3,19 @@
 #include "cda/table.h"
 #include "classifying.h"
 #include "command.h"
+#include "pictures.h"
 
 namespace cda::cli {
 namespace {
 
-std::string describe(const Model& model) {
+std::string as_lines(const std::vector<Fact>& facts) {
   std::string text;
-  for (const Fact& fact : overview(model))
-    text += fmt::format("{:<18}{} ({})\n", fact.name, fact.value, fact.detail);
+  for (const Fact& fact : facts) text += fmt::format("{:<18}{} ({})\n", fact.name, fact.value, fact.detail);
+  return text;
+}
+
+std::string describe(const Model& model) {
+  std::string text = as_lines(overview(model));
   if (const std::vector<Column>& columns = model.schema.columns; model.schema.is_table())
     text += "\nColumns" + describe_columns(columns) + '\n';
   for (std::size_t i = 0; i < model.layers.size(); ++i) {
@@ -46,6 +51,10 @@ Outcome run_info(Arguments& arguments) {
   arguments.input({"MODEL", "", "A model from 'cda train', or what 'cda finetune' wrote."}, model_path);
   arguments.parse();
 
+  if (holds_patch_model(model_path)) {
+    const PatchModel patches = load_patch_model(model_path);
+    return {as_lines(overview(patches)), patch_json(patches)};
+  }
   const auto classifier =
       holds_classifier(model_path) ? std::optional(load_classifier(model_path)) : std::nullopt;
   const auto regressor =

@@ -77,6 +77,14 @@ Outcome run_report(Arguments& arguments) {
   }
   arguments.require_output(output);
 
+  if (paths.size() == 1 && holds_patch_model(paths[0])) {
+    if (!source.given())
+      throw InputError("a model of patches keeps no picture. Give some to show with --data.");
+    write_file(output, report_html(load_patch_model(paths[0]), source.read_pictures(), model_names(paths)[0],
+                                   context));
+    return {fmt::format("Wrote the report to {}\n", output.string()),
+            Json::object({{"report", output.string()}})};
+  }
   std::vector<Model> models;
   for (const std::string& path : paths) models.push_back(load_model(path));
   ReportOptions options{.names = model_names(paths), .diagnostics = {.concatenation = !no_concatenation}};

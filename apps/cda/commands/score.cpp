@@ -13,6 +13,7 @@ namespace {
 Outcome run_score(Arguments& arguments) {
   std::optional<std::size_t> top;
   std::filesystem::path cells_path;
+  std::filesystem::path maps;
   const MatrixOutput output(arguments);
   ModelAndData input(arguments, "The rows to score");
   arguments.number(
@@ -20,6 +21,9 @@ Outcome run_score(Arguments& arguments) {
   arguments.value({"--cells", "CELLS.csv",
                    "Also list each suspect cell of a table, with the value expected and its range."},
                   [&](const std::string& text) { cells_path = text; });
+  arguments.value(
+      {"--maps", "FOLDER", "Also write a heat map of each large picture, in which defects are bright."},
+      [&](const std::string& text) { maps = text; });
   const Context context = arguments.parse();
   require_matrix_writable(output.path());
   if (!cells_path.empty()) {
@@ -29,6 +33,11 @@ Outcome run_score(Arguments& arguments) {
       throw InputError("--cells needs a file of its own, whose name ends in .csv.");
   }
 
+  const std::optional<PictureWork> work = input.pictures(context);
+  if (work ? !cells_path.empty() : !maps.empty())
+    throw InputError(
+        "--cells is for tables, and --maps for a model of patches, as 'cda train --patch 9' gives.");
+  if (work) return inspect_pictures(*work, output.path(), maps, context);
   input.load(false, context);
   const Model& model = input.model();
   const auto cells =
@@ -56,6 +65,7 @@ Command score_command() {
   return {"Say how unusual each row is, with a p-value and the columns at fault",
           "cda score people.csv -o scores.csv --cells cells.csv\n"
           "cda score model.safetensors new.csv -o scores.csv\n"
+          "cda score model.safetensors parts/ -o scores.csv --maps maps/\n"
           "cda score model.safetensors rows.npy -o scores.npy",
           run_score};
 }

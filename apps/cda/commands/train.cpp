@@ -6,6 +6,7 @@
 #include "cda/text.h"
 #include "command.h"
 #include "data_flags.h"
+#include "pictures.h"
 #include "progress.h"
 #include "ranks.h"
 #include "training_flags.h"
@@ -31,6 +32,20 @@ struct JobArguments {
         {"--config", "FILE", R"(JSON of options, with a list of each layer's own under "layers".)"}, config);
     arguments.value({"--layers", "N", "Stack this many layers, all with the same options."},
                     [this](const std::string& text) { layers = text; });
+    add_patch_flag(arguments, patch);
+  }
+
+  /// Nothing where each picture is to be a row, as any option that patches lack implies.
+  std::optional<PatchJob> read_patches(const DataArgument& source, const Options& options) const {
+    const bool needs_rows =
+        layers || !(validation + validation_labels + validation_targets + start + config).empty();
+    if (needs_rows && patch > 0)
+      throw InputError("--patch cannot go with layers, validation or --init-from.");
+    if (needs_rows || (!patch && !suit_patches(options))) return {};
+    std::optional<Pictures> pictures = source.read_for_patches(patch);
+    if (!pictures) return {};
+    return PatchJob{std::move(*pictures),
+                    targets.empty() ? std::nullopt : std::optional(open_pictures(targets)), patch, options};
   }
 
   TrainingJob read(DataArgument& source, const Options& options) {
@@ -59,7 +74,23 @@ struct JobArguments {
   std::optional<Model> start_model;
   std::string config;
   std::optional<std::string> layers;
+  std::optional<std::size_t> patch;
 };
+
+Outcome train_patches(const PatchJob& job, const fs::path& output, const Context& context) {
+  const Stopwatch time;
+  if (!job.side)
+    context.note("these pictures are taken at their own size. For features, give --resize HxW or --patch 0");
+  const PatchModel model = train(job, context);
+  save(model, output);
+  Json json = patch_json(model);
+  json.update(Json::object(
+      {{"model", output.string()}, {"pictures", job.pictures.count()}, {"seconds", time.seconds()}}));
+  return {
+      fmt::format("Trained on patches of {} in {}, and saved the model as {}\n",
+                  counted(job.pictures.count(), "picture"), duration_text(time.seconds()), output.string()),
+      json};
+}
 
 Outcome run_train(Arguments& arguments) {
   fs::path output;
@@ -80,6 +111,10 @@ Outcome run_train(Arguments& arguments) {
   Ranks ranks(context);
 
   arguments.require_output(output);
+  if (const std::optional<PatchJob> patches = job_arguments.read_patches(source, options)) {
+    ranks.dismiss();
+    return train_patches(*patches, output, context);
+  }
   checkpointing.every_seconds = checkpoint_every.value_or(checkpointing.every_seconds);
   if (!fs::is_other(output)) {  // Nothing can lie beside /dev/null or a pipe.
     checkpointing.path = output.string() + ".checkpoint";

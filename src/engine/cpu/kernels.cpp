@@ -190,7 +190,7 @@ float loss_and_error(Loss loss, const float* x, float scale, float* a, std::size
       Store(Add(Load(d, sums), NegMulAdd(target, logit, softplus)), d, sums);
       StoreU(Mul(Set(d, scale), Sub(sigmoid(d, logit, e), target)), d, a + i);
     } else {
-      const auto difference = Sub(logit, target);
+      const auto difference = IfThenElseZero(Eq(target, target), Sub(logit, target));
       Store(MulAdd(difference, difference, Load(d, sums)), d, sums);
       StoreU(Mul(Set(d, 2 * scale), difference), d, a + i);
     }

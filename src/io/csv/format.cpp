@@ -51,8 +51,6 @@ void refuse_foreign_table(const std::filesystem::path& path) {
   };
   if (ends_in(path, {".parquet", ".pq"}))
     refuse("Parquet", "In Python, hand pandas.read_parquet(path) to the cda package, or save it as CSV.");
-  if (ends_in(path, {".h5ad"}))
-    refuse("AnnData", "In Python, hand anndata.read_h5ad(path).X to the cda package.");
   if (ends_in(path, {".xlsx", ".xlsm", ".xls", ".ods"}))
     refuse("a workbook",
            "Save the sheet as CSV, or in Python, hand pandas.read_excel(path) to the cda package.");

@@ -1,64 +1,20 @@
 #include "io/pictures/decode.h"
 
-#include <fmt/format.h>
-#include <png.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cerrno>
-#include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <string>
-#include <system_error>
 
-// These need <cstdio> first, and the second needs the first.
-// clang-format off
-#include <jpeglib.h>
-#include <jerror.h>
-// clang-format on
-
-#include "cda/error.h"
-#include "io/pictures/formats.h"
+#include "io/pictures/libraries.h"
 #include "io/pictures/orientation.h"
+#include "io/pictures/samples.h"
 
 namespace cda {
 namespace {
 
-constexpr std::size_t max_pixels = 120'000'000;
 constexpr unsigned max_exif_bytes = 0xFFFF;  // What a JPEG marker holds, and libexif reads.
-
-/// What is wrong with a file, as the rest of a sentence that names it.
-struct Fault : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-[[noreturn]] void refuse_damage(const char* reason) {
-  throw Fault(fmt::format("is damaged, or no PNG or JPEG picture ({}). Replace or remove it", reason));
-}
-
-Pixels sized(std::size_t height, std::size_t width, bool is_colour) {
-  if (height * width <= max_pixels) return {height, width, is_colour ? 3U : 1U};
-  throw Fault(fmt::format("has {}x{} pixels, past the limit of {} in all. Make it smaller first", height,
-                          width, max_pixels));
-}
-
-/// Replaces each pixel's colours and one further channel by blend(colour, that channel).
-template <class Blend>
-void fold_last_channel(Pixels& pixels, Blend blend) {
-  std::vector<std::uint16_t>& samples = pixels.samples;
-  std::size_t size = 0;
-  for (std::size_t at = 0; at < samples.size(); at += pixels.channels + 1) {
-    const std::uint32_t last = samples[at + pixels.channels];
-    for (std::size_t c = 0; c < pixels.channels; ++c) samples[size++] = blend(samples[at + c], last);
-  }
-  samples.resize(size);
-}
-
-/// Of two shares of white.
-std::uint32_t product_of(std::uint32_t a, std::uint32_t b, std::uint32_t white) {
-  return (a * b + white / 2) / white;
-}
 
 /// The eXIf chunk may follow the pixels, and libpng gets there only by decoding them.
 std::string exif_of_png(std::FILE* file) {
@@ -83,54 +39,48 @@ std::string exif_of_png(std::FILE* file) {
 
 struct PngReader {
   png_structp png = png_create_read_struct(
-      PNG_LIBPNG_VER_STRING, nullptr, [](png_structp, const char* reason) { refuse_damage(reason); },
+      PNG_LIBPNG_VER_STRING, nullptr, [](png_structp, const char* reason) { refuse_damaged_picture(reason); },
       [](png_structp, const char* /*warning*/) {});
   png_infop info = png_create_info_struct(png);
 
   ~PngReader() { png_destroy_read_struct(&png, &info, nullptr); }
 };
 
-void read_png_samples(png_structp png, png_infop info, Pixels& pixels) {
-  png_set_expand_16(png);  // Palettes, fewer bits and a transparent colour too.
+template <class T>
+void read_png_samples(png_structp png, png_infop info, Raster& raster) {
+  png_set_expand(png);  // Palettes, fewer bits and a transparent colour.
   if (std::endian::native == std::endian::little) png_set_swap(png);
   const int passes = png_set_interlace_handling(png);
   png_read_update_info(png, info);
-  const std::size_t channels = png_get_channels(png, info);
-  const std::size_t line_size = pixels.width * channels;
-  pixels.samples.resize(pixels.height * line_size);
+  make_room(raster, png_get_channels(png, info) > raster.channels);
   for (int pass = 0; pass < passes; ++pass) {
-    for (std::size_t y = 0; y < pixels.height; ++y)
-      png_read_row(png, reinterpret_cast<png_bytep>(&pixels.samples[y * line_size]), nullptr);
+    for (std::size_t y = 0; y < raster.height; ++y) {
+      std::vector<T> line = line_of<T>(raster, y, 0, samples_in_a_pixel(raster));  // A pass adds to it.
+      png_read_row(png, reinterpret_cast<png_bytep>(line.data()), nullptr);
+      set_line(raster, y, line.data());
+    }
   }
-  const std::uint32_t white = pixels.white;
-  if (white == white_of_8_bits) {
-    for (std::uint16_t& sample : pixels.samples) sample /= white_of_16_bits / white_of_8_bits;
-  }
-  if (channels == pixels.channels) return;
-  fold_last_channel(pixels, [=](std::uint32_t colour, std::uint32_t alpha) {
-    return white - product_of(white - colour, alpha, white);
-  });
 }
 
-// libpng's simplified reader would apply gamma, and garbles interlaced files of 16 bits.
-Pixels decode_png(std::FILE* file, Decode extent) {
-  const std::string exif = exif_of_png(file);
-  const PngReader reader;
-  const auto& [png, info] = reader;
-  if (info == nullptr) throw std::bad_alloc();
-  png_init_io(png, file);
-  png_read_info(png, info);
-  Pixels pixels = sized(png_get_image_height(png, info), png_get_image_width(png, info),
-                        (png_get_color_type(png, info) & PNG_COLOR_MASK_COLOR) != 0);
-  if (png_get_bit_depth(png, info) == 16) pixels.white = white_of_16_bits;
-  if (extent == Decode::all) read_png_samples(png, info, pixels);
-  return upright(std::move(pixels), exif);
+PictureTags tags_of_png(png_structp png, png_infop info) {
+  PictureTags tags;
+  png_uint_32 x = 0;
+  png_uint_32 y = 0;
+  if (int unit = 0; png_get_pHYs(png, info, &x, &y, &unit) != 0) {
+    const double scale = unit == PNG_RESOLUTION_METER ? 100 : 1;
+    tags = {x / scale, y / scale, scale == 1 ? PictureTags::Unit::none : PictureTags::Unit::centimetre};
+  }
+  png_charp name = nullptr;
+  png_bytep profile = nullptr;
+  if (int compression = 0; png_get_iCCP(png, info, &name, &compression, &profile, &x) != 0)
+    tags.colour_profile.assign(profile, profile + x);
+  return tags;
 }
 
 [[noreturn]] void on_jpeg_error(j_common_ptr decoder) {
   std::array<char, JMSG_LENGTH_MAX> reason{};
   decoder->err->format_message(decoder, reason.data());
-  refuse_damage(reason.data());
+  refuse_damaged_picture(reason.data());
 }
 
 /// libjpeg only warns where it makes up the pixels that are missing.
@@ -149,24 +99,55 @@ std::string exif_of_jpeg(const jpeg_decompress_struct& decoder) {
   return {};
 }
 
-void read_jpeg_samples(jpeg_decompress_struct& decoder, Pixels& pixels) {
+void read_jpeg_samples(jpeg_decompress_struct& decoder, Raster& raster) {
   const bool is_for_print = decoder.out_color_space == JCS_CMYK;
-  if (!is_for_print && pixels.channels == 3) decoder.out_color_space = JCS_RGB;
+  if (!is_for_print && raster.channels == 3) decoder.out_color_space = JCS_RGB;
   jpeg_start_decompress(&decoder);
-  std::vector<JSAMPLE> line(pixels.width * decoder.output_components);
-  pixels.samples.reserve(pixels.height * line.size());
-  while (decoder.output_scanline < decoder.output_height) {
+  make_room(raster, false);
+  std::vector<JSAMPLE> line(raster.width * decoder.output_components);
+  for (std::size_t y = 0; y < raster.height; ++y) {
     JSAMPROW start = line.data();
     jpeg_read_scanlines(&decoder, &start, 1);
-    pixels.samples.insert(pixels.samples.end(), line.begin(), line.end());
+    for (std::size_t x = 0; is_for_print && x < raster.width; ++x) {
+      const int black = line[4 * x + 3];  // Inks are stored inverted.
+      for (std::size_t c = 0; c < 3; ++c) line[3 * x + c] = (line[4 * x + c] * black + 127) / 255;
+    }
+    set_line(raster, y, line.data());
   }
-  if (!is_for_print) return;
-  // Inks are stored inverted.
-  fold_last_channel(
-      pixels, [](std::uint32_t ink, std::uint32_t black) { return product_of(ink, black, white_of_8_bits); });
 }
 
-Pixels decode_jpeg(std::FILE* file, Decode extent) {
+PictureTags tags_of_jpeg(jpeg_decompress_struct& decoder) {
+  PictureTags tags;
+  if (decoder.density_unit == 1 || decoder.density_unit == 2)
+    tags = {1.0 * decoder.X_density, 1.0 * decoder.Y_density, PictureTags::Unit{decoder.density_unit + 1}};
+  JOCTET* profile = nullptr;
+  if (unsigned size = 0; decoder.num_components < 4 && jpeg_read_icc_profile(&decoder, &profile, &size) != 0)
+    tags.colour_profile.assign(profile, profile + size);
+  std::free(profile);
+  return tags;
+}
+
+}  // namespace
+
+// libpng's simplified reader would apply gamma, and garbles interlaced files of 16 bits.
+Raster decode_png(std::FILE* file, Decode extent) {
+  const std::string exif = exif_of_png(file);
+  const PngReader reader;
+  const auto& [png, info] = reader;
+  if (info == nullptr) throw std::bad_alloc();
+  png_init_io(png, file);
+  png_read_info(png, info);
+  const bool is_deep = png_get_bit_depth(png, info) == 16;
+  Raster raster = header_of(png_get_image_height(png, info), png_get_image_width(png, info),
+                            (png_get_color_type(png, info) & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1,
+                            is_deep ? Depth::uint16 : Depth::uint8);
+  raster.tags = tags_of_png(png, info);
+  if (extent == Decode::all)
+    (is_deep ? read_png_samples<std::uint16_t> : read_png_samples<std::uint8_t>)(png, info, raster);
+  return upright(std::move(raster), orientation_in(exif));
+}
+
+Raster decode_jpeg(std::FILE* file, Decode extent) {
   jpeg_error_mgr errors{};
   jpeg_decompress_struct decoder{.err = jpeg_std_error(&errors)};
   errors.error_exit = on_jpeg_error;
@@ -176,30 +157,13 @@ Pixels decode_jpeg(std::FILE* file, Decode extent) {
   jpeg_create_decompress(&decoder);
   jpeg_stdio_src(&decoder, file);
   jpeg_save_markers(&decoder, JPEG_APP0 + 1, max_exif_bytes);
+  jpeg_save_markers(&decoder, JPEG_APP0 + 2, max_exif_bytes);  // The colour profile.
   jpeg_read_header(&decoder, TRUE);
-  Pixels pixels = sized(decoder.image_height, decoder.image_width, decoder.num_components > 1);
-  if (extent == Decode::all) read_jpeg_samples(decoder, pixels);
-  return upright(std::move(pixels), exif_of_jpeg(decoder));
-}
-
-}  // namespace
-
-Pixels decode_picture(const std::filesystem::path& path, Decode extent) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (!file) {
-    const std::string reason = std::generic_category().message(errno);
-    throw InputError(fmt::format("cannot read '{}': {}. Replace or remove it.", path.string(), reason));
-  }
-  try {
-    const std::string_view format = picture_format(path);
-    if (format == "PNG") return decode_png(file.get(), extent);
-    if (format == "JPEG") return decode_jpeg(file.get(), extent);
-    throw Fault(fmt::format(
-        "is a picture in the {} format, and only PNG and JPEG are read. Convert it to PNG, or move it away",
-        format));
-  } catch (const Fault& fault) {
-    throw InputError(fmt::format("'{}' {}.", path.string(), fault.what()));
-  }
+  Raster raster =
+      header_of(decoder.image_height, decoder.image_width, decoder.num_components > 1 ? 3 : 1, Depth::uint8);
+  raster.tags = tags_of_jpeg(decoder);
+  if (extent == Decode::all) read_jpeg_samples(decoder, raster);
+  return upright(std::move(raster), orientation_in(exif_of_jpeg(decoder)));
 }
 
 }  // namespace cda

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <filesystem>
+#include <cstdio>
 
-#include "io/pictures/pixels.h"
+#include "cda/raster.h"
 
 namespace cda {
 
-enum class Decode { size_only, all };
+enum class Decode { header, all };
 
-/// Reads a PNG or JPEG file, whatever its name says, and turns it upright. Samples are as stored, with no
-/// gamma, and what is transparent lies on white. Throws InputError for a damaged file or another format, or,
-/// before decoding it, for one of too many pixels.
-Pixels decode_picture(const std::filesystem::path& path, Decode extent);
+/// Both turn the picture upright. Samples are as stored, with no gamma. They throw PictureFault.
+Raster decode_png(std::FILE* file, Decode extent);
+Raster decode_jpeg(std::FILE* file, Decode extent);
 
 }  // namespace cda

@@ -5,12 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "cda/context.h"
 #include "cda/error.h"
-#include "cda/files.h"
 #include "core/text.h"
 #include "io/array.h"
-#include "io/pictures/decode.h"
 #include "io/pictures/listing.h"
 #include "io/pictures/resize.h"
 
@@ -24,23 +21,15 @@ constexpr std::size_t max_pixels_in_a_row = std::size_t{2048} * 2048;
 /// What all rows share.
 struct Canvas {
   ImageShape shape;
-  std::uint32_t white = white_of_8_bits;
+  std::optional<float> white;
   bool is_stretched = false;
 };
 
-/// It may stand for a picture, or for a whole class.
-void refuse_dangling_links(const std::vector<fs::path>& files) {
-  for (const fs::path& file : files) {
-    if (std::error_code error; !fs::exists(fs::status(file, error))) {
-      throw InputError(
-          fmt::format("cannot read '{}': {}. Mend or remove the link.", file.string(), error.message()));
-    }
-  }
-}
-
-/// Reads every header, so that a fault shows before any picture is decoded.
-Canvas common_canvas(const std::vector<fs::path>& files, const std::optional<PictureSize>& asked) {
-  const Pixels first = decode_picture(files[0], Decode::size_only);
+Canvas common_canvas(const Pictures& pictures, const fs::path& top, const std::optional<PictureSize>& asked) {
+  const auto path_of = [&](const Raster& header) {
+    return (pictures.is_folder ? top / header.file : top).string();
+  };
+  const Raster first = as_shown(pictures.headers[0]);
   const PictureSize size = asked.value_or(PictureSize{first.height, first.width});
   const std::size_t channels = size.channels.value_or(1);
   if (size.height == 0 || size.width == 0 || (channels != 1 && channels != 3)) {
@@ -50,19 +39,24 @@ Canvas common_canvas(const std::vector<fs::path>& files, const std::optional<Pic
     throw InputError(
         fmt::format("{}x{} pixels, as of '{}', are past the limit of {} in a row. Give a smaller "
                     "size with --resize HxW, such as 64x64.",
-                    size.height, size.width, files[0].string(), max_pixels_in_a_row));
+                    size.height, size.width, path_of(first), max_pixels_in_a_row));
   }
-  Canvas canvas{{size.height, size.width, channels}};
-  for (const fs::path& file : files) {
-    const Pixels own = decode_picture(file, Decode::size_only);
+  Canvas canvas{{size.height, size.width, channels}, first.white()};
+  for (const Raster& header : pictures.headers) {
+    const Raster own = as_shown(header);
+    if (own.white().has_value() != first.white().has_value()) {
+      throw InputError(fmt::format("'{}' holds {}, but '{}' holds {}. Bring all to one depth.",
+                                   path_of(first), to_string(first.depth), path_of(own),
+                                   to_string(own.depth)));
+    }
     if (!asked && (own.height != size.height || own.width != size.width)) {
       throw InputError(
           fmt::format("'{}' is {}x{} pixels (height x width), but '{}' is {}x{}. Bring all to one size with "
                       "--resize HxW.",
-                      files[0].string(), size.height, size.width, file.string(), own.height, own.width));
+                      path_of(first), size.height, size.width, path_of(own), own.height, own.width));
     }
     if (!size.channels) canvas.shape.channels = std::max(canvas.shape.channels, own.channels);
-    canvas.white = std::max(canvas.white, own.white);
+    canvas.white = std::max(canvas.white, own.white());
     canvas.is_stretched |=
         own.height != size.height || own.width != size.width || own.channels > canvas.shape.channels;
   }
@@ -70,23 +64,15 @@ Canvas common_canvas(const std::vector<fs::path>& files, const std::optional<Pic
 }
 
 template <class T>
-Rows read_rows_as(const std::vector<fs::path>& files, const Canvas& canvas, const std::string& name) {
+Rows read_rows_as(const Pictures& pictures, const Canvas& canvas) {
   const auto& [shape, white, is_stretched] = canvas;
   const std::size_t width = shape.height * shape.width * shape.channels;
-  const auto values = allocate_values<T>(files.size() * width, name);
-  const std::span all(values.get(), files.size() * width);
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    Interruptible::poll();
-    resize_into(decode_picture(files[i], Decode::all), shape, white, all.subspan(i * width, width));
-  }
-  return Rows(std::span<const T>(all), width, values, name, shape);
-}
-
-std::vector<std::string> names_within(const fs::path& top, const std::vector<fs::path>& files) {
-  std::vector<std::string> names;
-  for (const fs::path& file : files)
-    names.push_back((file == top ? file.filename() : file.lexically_relative(top)).generic_string());
-  return names;
+  const auto values = allocate_values<T>(pictures.count() * width, pictures.name);
+  const std::span all(values.get(), pictures.count() * width);
+  for (std::size_t i = 0; i < pictures.count(); ++i)
+    resize_into(as_shown(pictures.read(i)), shape, white, all.subspan(i * width, width));
+  const Rows rows(std::span<const T>(all), width, values, pictures.name, shape);
+  return white > UINT8_MAX ? rows.with_white(UINT16_MAX) : rows;
 }
 
 /// The folders above a picture, from the top down, of which the first is its class. None if it has no class.
@@ -130,21 +116,16 @@ bool is_pictures(const fs::path& path) {
 
 Dataset read_pictures(const Source& source) {
   source.refuse_label_column();
-  const auto [files, others] = list_pictures(source.path);
-  if (files.empty()) throw InputError(fmt::format("{} changed while it was read. Try again.", source.name));
-  refuse_dangling_links(others);
-  for (const fs::path& file : files) InputGuard::add_input(file);
-  const Canvas canvas = common_canvas(files, source.resize);
-  Dataset data{.rows = canvas.white == white_of_8_bits
-                           ? read_rows_as<std::uint8_t>(files, canvas, source.name)
-                           : read_rows_as<float>(files, canvas, source.name).with_white(white_of_16_bits),
-               .row_names = RowNames{"file", names_within(source.path, files)},
+  const Pictures pictures = open_pictures(source.path);
+  const Canvas canvas = common_canvas(pictures, source.path, source.resize);
+  RowNames names{"file"};
+  for (std::size_t i = 0; i < pictures.count(); ++i) names.names.push_back(pictures.name_of(i));
+  Dataset data{.rows = (canvas.white == UINT8_MAX ? read_rows_as<std::uint8_t>
+                                                  : read_rows_as<float>)(pictures, canvas),
+               .row_names = std::move(names),
                .is_stretched = canvas.is_stretched};
   if (source.wants_own_labels) add_labels(data);
-  if (!others.empty()) {
-    data.warnings.push_back(fmt::format("files in {} that are no pictures are left out: {}.", source.name,
-                                        some_names(names_within(source.path, others))));
-  }
+  data.warnings.insert(data.warnings.end(), pictures.warnings.begin(), pictures.warnings.end());
   return data;
 }
 

@@ -21,6 +21,8 @@ enum Orientation : std::uint32_t {
   left_bottom
 };
 
+}  // namespace
+
 std::uint32_t orientation_in(std::string_view exif) {
   if (exif.empty()) return top_left;
   const std::string block = std::string(exif.starts_with(exif_header) ? "" : exif_header).append(exif);
@@ -36,26 +38,28 @@ std::uint32_t orientation_in(std::string_view exif) {
   return entry->format == EXIF_FORMAT_LONG ? exif_get_long(entry->data, order) : top_left;
 }
 
-}  // namespace
-
-Pixels upright(Pixels stored, std::string_view exif) {
-  const std::uint32_t code = orientation_in(exif);
+Raster upright(Raster stored, std::uint32_t code) {
   if (code <= top_left || code > left_bottom) return stored;
   const bool swaps_axes = code >= left_top;
   const bool reverses_rows =
       code == bottom_right || code == bottom_left || code == right_top || code == right_bottom;
   const bool reverses_columns =
       code == top_right || code == bottom_right || code == right_bottom || code == left_bottom;
-  Pixels shown = stored;
-  if (swaps_axes) std::swap(shown.height, shown.width);
-  for (std::size_t pixel = 0; pixel < stored.samples.size() / stored.channels; ++pixel) {
+  Raster shown = stored;
+  shown.exact.clear();
+  if (swaps_axes) {
+    std::swap(shown.height, shown.width);
+    std::swap(shown.tags.x_resolution, shown.tags.y_resolution);
+  }
+  for (std::size_t pixel = 0; pixel < stored.values.size() / stored.channels; ++pixel) {
     std::size_t y = pixel / stored.width;
     std::size_t x = pixel % stored.width;
     if (reverses_rows) y = stored.height - 1 - y;
     if (reverses_columns) x = stored.width - 1 - x;
     if (swaps_axes) std::swap(y, x);
-    std::copy_n(&stored.samples[pixel * stored.channels], stored.channels,
-                &shown.samples[(y * shown.width + x) * stored.channels]);
+    std::copy_n(&stored.values[pixel * stored.channels], stored.channels,
+                &shown.values[(y * shown.width + x) * stored.channels]);
+    if (!stored.alpha.empty()) shown.alpha[y * shown.width + x] = stored.alpha[pixel];
   }
   return shown;
 }

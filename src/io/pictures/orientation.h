@@ -2,15 +2,17 @@
 
 #include <string_view>
 
-#include "io/pictures/pixels.h"
+#include "cda/raster.h"
 
 namespace cda {
 
 /// What EXIF data starts with in a JPEG file.
 constexpr std::string_view exif_header{"Exif\0\0", 6};
 
-/// `stored` as a viewer shows it, by the orientation in `exif`, which may be empty or lack its header.
-/// Without samples, only the size turns.
-Pixels upright(Pixels stored, std::string_view exif);
+/// The code of the orientation in `exif`, which may be empty or lack its header.
+std::uint32_t orientation_in(std::string_view exif);
+
+/// `stored` as a viewer shows it. Without values, only the size turns.
+Raster upright(Raster stored, std::uint32_t code);
 
 }  // namespace cda

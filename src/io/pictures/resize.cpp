@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/pictures/orientation.h"
+
 namespace cda {
 namespace {
 
@@ -25,35 +27,50 @@ double channel_of(std::span<const double> pixel, std::size_t channel, std::size_
 
 }  // namespace
 
+Raster as_shown(Raster raster) {
+  const double white = raster.white().value_or(0);
+  for (std::size_t k = 0; white > 0 && k < raster.values.size(); ++k) {
+    float& value = raster.values[k];
+    if (raster.tags.is_inverted) value = static_cast<float>(white) - value;
+    if (raster.alpha.empty() || raster.tags.alpha == PictureTags::Alpha::other) continue;
+    const double opacity = raster.alpha[k / raster.channels] / white;
+    const double shown = value * (raster.tags.alpha == PictureTags::Alpha::premultiplied ? 1 : opacity) +
+                         white * (1 - opacity);
+    value = static_cast<float>(std::round(std::min(shown, white)));
+  }
+  const std::uint16_t orientation = raster.tags.orientation;
+  return upright(std::move(raster), orientation);
+}
+
 template <class T>
-void resize_into(const Pixels& pixels, const ImageShape& shape, std::uint32_t white, std::span<T> out) {
-  const std::uint32_t gain = white / pixels.white;
-  if (ImageShape{pixels.height, pixels.width, pixels.channels} == shape) {
-    std::ranges::transform(pixels.samples, out.begin(),
-                           [=](std::uint32_t sample) { return static_cast<T>(gain * sample); });
+void resize_into(const Raster& raster, const ImageShape& shape, std::optional<float> white,
+                 std::span<T> out) {
+  const float gain = white ? *white / raster.white().value_or(*white) : 1;
+  if (ImageShape{raster.height, raster.width, raster.channels} == shape) {
+    std::ranges::transform(raster.values, out.begin(),
+                           [=](float value) { return static_cast<T>(gain * value); });
     return;
   }
-  std::vector<double> line(pixels.width * pixels.channels);
+  std::vector<double> line(raster.width * raster.channels);
   auto next = out.begin();
   for (std::size_t y = 0; y < shape.height; ++y) {
     std::ranges::fill(line, 0);
-    for_each_covered(y, pixels.height, shape.height, [&](std::size_t old_y, double share) {
-      for (std::size_t k = 0; k < line.size(); ++k)
-        line[k] += share * pixels.samples[old_y * line.size() + k];
+    for_each_covered(y, raster.height, shape.height, [&](std::size_t old_y, double share) {
+      for (std::size_t k = 0; k < line.size(); ++k) line[k] += share * raster.values[old_y * line.size() + k];
     });
     for (std::size_t x = 0; x < shape.width; ++x) {
       for (std::size_t c = 0; c < shape.channels; ++c) {
         double mean = 0;
-        for_each_covered(x, pixels.width, shape.width, [&](std::size_t old_x, double share) {
-          mean += share * channel_of({&line[old_x * pixels.channels], pixels.channels}, c, shape.channels);
+        for_each_covered(x, raster.width, shape.width, [&](std::size_t old_x, double share) {
+          mean += share * channel_of({&line[old_x * raster.channels], raster.channels}, c, shape.channels);
         });
-        *next++ = static_cast<T>(std::lround(gain * mean));
+        *next++ = static_cast<T>(white ? std::round(gain * mean) : mean);
       }
     }
   }
 }
 
-template void resize_into(const Pixels&, const ImageShape&, std::uint32_t, std::span<std::uint8_t>);
-template void resize_into(const Pixels&, const ImageShape&, std::uint32_t, std::span<float>);
+template void resize_into(const Raster&, const ImageShape&, std::optional<float>, std::span<std::uint8_t>);
+template void resize_into(const Raster&, const ImageShape&, std::optional<float>, std::span<float>);
 
 }  // namespace cda

@@ -50,12 +50,6 @@ std::vector<std::string> read_barcodes(const fs::path& path) {
   return barcodes;
 }
 
-struct Feature {
-  std::string id;
-  std::string name;
-  std::string other_type;  ///< Such as "Antibody Capture". Empty for a gene, and where the list has no genes.
-};
-
 std::string type_key(std::string_view type) {
   std::string key = lower_case(type);
   std::ranges::replace(key, '_', ' ');
@@ -160,24 +154,33 @@ void turn_to_fit(SparseEntries& entries, const TenxFiles& files, std::size_t fea
 
 }  // namespace
 
-Dataset cells_as_rows(SparseEntries entries, const TenxFiles& files, const Source& source) {
-  const auto features = files.features ? read_features(*files.features) : std::vector<Feature>();
-  const auto barcodes = files.barcodes ? read_barcodes(*files.barcodes) : std::vector<std::string>();
-  turn_to_fit(entries, files, features.size(), barcodes.size());
+Dataset with_genes(const std::vector<Feature>& features, const Source& source,
+                   const std::function<Rows(const std::vector<std::size_t>&)>& read) {
   const std::vector<std::size_t> kept = kept_columns(features, source.kept_features);
-  if (kept.size() < features.size()) entries.keep_columns(kept);
-
-  Dataset data{.rows = entries.to_rows(source.name), .warnings = files.warnings};
-  if (kept.size() < features.size())
-    data.warnings.push_back(warning_of_left_out(features, kept, source.name));
-  if (files.barcodes) data.row_names = RowNames{"barcode", barcodes};
   const bool has_ids = have_ids(features);
   ColumnNames names;
   for (const std::size_t j : kept) {
     names.names.push_back(features[j].name);
     if (has_ids) names.ids.push_back(features[j].id);
   }
-  data.rows = data.rows.named(std::move(names));
+  Dataset data{.rows = read(kept).named(std::move(names))};
+  if (kept.size() < features.size())
+    data.warnings.push_back(warning_of_left_out(features, kept, source.name));
+  return data;
+}
+
+Dataset cells_as_rows(SparseEntries entries, const TenxFiles& files, const Source& source) {
+  const auto features = files.features ? read_features(*files.features) : std::vector<Feature>();
+  const auto barcodes = files.barcodes ? read_barcodes(*files.barcodes) : std::vector<std::string>();
+  turn_to_fit(entries, files, features.size(), barcodes.size());
+  Dataset data = with_genes(features, source, [&](const std::vector<std::size_t>& kept) {
+    if (kept.size() < features.size()) entries.keep_columns(kept);
+    return entries.to_rows(source.name);
+  });
+  data.warnings.insert(data.warnings.begin(), files.warnings.begin(), files.warnings.end());
+  if (!files.barcodes) return data;
+  data.row_names = RowNames{"barcode", barcodes};
+  data.rows = data.rows.with_cells({});
   return data;
 }
 

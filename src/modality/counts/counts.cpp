@@ -11,7 +11,11 @@
 #include "cda/error.h"
 #include "data/checks.h"
 #include "data/sampling.h"
+#include "modality/counts/genes.h"
+#include "modality/counts/smoother.h"
 #include "modality/modality.h"
+#include "model/molecules.h"
+#include "model/transforms/gene_coding.h"
 #include "model/transforms/log_counts.h"
 
 namespace cda {
@@ -69,7 +73,7 @@ float median_total(const Rows& rows) {
   return totals.empty() ? 1 : totals[totals.size() / 2];
 }
 
-class CountsModality final : public Modality {
+class CountsModality : public Modality {
  public:
   bool has_named_columns() const override { return true; }
 
@@ -113,6 +117,10 @@ class CountsModality final : public Modality {
   // of a gamma prior of shape θ, and the row's own count x makes it λ (θ + x) / (θ + λ).
   Matrix denoise(const Chunk& chunk, Matrix rows, std::optional<float> sigma) const override {
     const Autoencoder& autoencoder = chunk.network.autoencoder;
+    if (chunk.model.smoother) {
+      const Matrix features = chunk.network.encode(chunk.network.inputs_of(rows).values);
+      return expected_counts(*chunk.model.smoother, features, rows);
+    }
     const double last_level = trained_levels(autoencoder).back();
     if (autoencoder.network.revealed_by.empty() || last_level == 0)
       return Modality::denoise(chunk, std::move(rows), sigma);
@@ -154,7 +162,47 @@ class CountsModality final : public Modality {
   }
 };
 
+class CellsModality final : public CountsModality {
+ public:
+  void add_defaults(const Options& /*options*/, const DataSummary& /*data*/,
+                    Config& /*config*/) const override {}
+
+  void fit(Autoencoder& autoencoder, const Rows& rows, const Context& context) const override {
+    const Rows some = sample_of(rows, rows_for_totals, autoencoder.config.seed);
+    auto [genes, shares] = variable_genes(some, autoencoder.config.genes, context);
+    autoencoder.transforms = {
+        std::make_shared<GeneCoding>(std::move(genes), std::move(shares), median_total(some))};
+  }
+
+  Rows targets(const Autoencoder& autoencoder, const Rows& clean, const Rows& /*noisy*/,
+               const Rows& /*inputs*/, const Context& /*context*/) const override {
+    return find_transform<GeneCoding>(autoencoder.transforms)->counts_of(clean);
+  }
+
+  Matrix corrupt(const Chunk& chunk, Matrix rows, const Rows& /*all*/, const Noise& noise,
+                 double level) const override {
+    for (std::size_t i = 0; i < rows.rows(); ++i) {
+      for (std::size_t j = 0; j < rows.cols(); ++j)
+        rows(i, j) = molecules_within(rows(i, j), static_cast<float>(level), 1,
+                                      noise.key(0, 0, chunk.first + i).at(j));
+    }
+    return rows;
+  }
+
+  Matrix errors(const Autoencoder& autoencoder, const Matrix& rows, Batch means,
+                bool is_fenced) const override {
+    const std::vector<float> totals = std::exchange(means.scales, std::vector<float>(rows.rows(), 1));
+    return CountsModality::errors(autoencoder, rows,
+                                  {restored(autoencoder.transforms, std::move(means)), totals}, is_fenced);
+  }
+};
+
 }  // namespace
+
+const Modality& cells_modality() {
+  static const CellsModality modality;
+  return modality;
+}
 
 const Modality& counts_modality() {
   static const CountsModality modality;

@@ -14,10 +14,13 @@ Network encoder_network(const Model& model);
 /// Its parameters that give the model's own features: each layer's W on the diagonal, and 0 elsewhere.
 Parameters pretrained_encoder(const Model& model);
 
-/// Whether there is such a network. A stack that has a deep layer has none.
+/// Whether there is such a network. A stack that has a deep or a linear layer has none, and nor has a model
+/// that corrects batches.
 inline bool has_encoder_network(const Model& model) {
-  return model.layers.size() == 1 ||
-         std::ranges::all_of(model.layers, [](const Autoencoder& layer) { return layer.config.depth == 1; });
+  const auto joins = [](const Autoencoder& layer) {
+    return layer.config.depth == 1 && layer.config.loss != Loss::negative_binomial;
+  };
+  return !model.correction && (model.layers.size() == 1 || std::ranges::all_of(model.layers, joins));
 }
 
 /// Its inputs, for rows as they were given.

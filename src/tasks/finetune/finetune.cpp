@@ -274,7 +274,8 @@ Classifier finetune(const Model& model, const Dataset& data, const FinetuneOptio
     return ensemble_or_head(std::move(ensemble), linear_head(), labelled.rows.count(), context);
   }
   if (!has_encoder_network(model))
-    context.note("a stack with a deep layer keeps its features, so only the head is fitted");
+    context.note(
+        "a stack with a deep layer, or a model of batches, keeps its features, so only the head is fitted");
   if (options.method == FinetuneMethod::probe || !has_encoder_network(model)) return linear_head();
   return Finetuner(model, labelled, options, context).run(spread);
 }

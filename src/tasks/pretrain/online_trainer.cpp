@@ -22,6 +22,10 @@ void require_one_layer(std::size_t count) {
         "training in parts takes one layer. Train a stack, such as the best preset, on all rows at once.");
 }
 
+[[noreturn]] void refuse_batches() {
+  throw InputError("training in parts cannot correct batches. Train on all cells at once.");
+}
+
 }  // namespace
 
 struct OnlineTrainer::State : Checkpoint {};
@@ -34,6 +38,7 @@ OnlineTrainer::~OnlineTrainer() = default;
 OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, const Context& context)
     : state_(std::make_unique<State>()) {
   const ThreadLimit limit(context.threads);
+  if (first_rows.cells() != nullptr && !first_rows.cells()->batch_key.empty()) refuse_batches();
   Options in_parts = options;
   in_parts.epochs = options.epochs.value_or(std::vector<std::size_t>{0});
   in_parts.held_out = options.held_out.value_or(0);
@@ -55,6 +60,7 @@ OnlineTrainer::OnlineTrainer(const Rows& first_rows, const Options& options, con
 
 OnlineTrainer::OnlineTrainer(Model model) : state_(std::make_unique<State>()) {
   require_one_layer(model.layers.size());
+  if (model.correction) refuse_batches();
   state_->model = std::move(model);
   Autoencoder& layer = state_->layer();
   if (!layer.history.kept_epochs.empty()) layer.config.epochs = std::exchange(layer.history.kept_epochs, {});
@@ -83,6 +89,7 @@ void OnlineTrainer::pass(const Rows& rows, std::optional<std::size_t> stage, con
   ++epochs[wanted - 1];
   if (next.model.detector && !next.model.detector->layer)
     next.model.detector.reset();  // It measured old weights.
+  next.model.smoother.reset();
   *state_ = std::move(next);
 }
 

@@ -90,7 +90,7 @@ std::vector<Config> choose_configs(const TrainingJob& job, const Model* resumed,
     require_engine(configs[k].precision, context);
     context.note(prefix + summary(configs[k], layers[k], data));
     data.width = handed_up_width(configs[k], configs[k].components > 0 ? configs[k].components : data.width);
-    data.are_images = data.are_pixels = data.are_counts = false;
+    data.are_images = data.are_pixels = data.are_counts = data.are_cells = false;
     data.have_targets = data.have_categories = data.have_gaps = false;
     data.below = &configs[k];
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cda/error.h"
+#include "tasks/pretrain/cells.h"
 #include "tasks/pretrain/layer.h"
 #include "tasks/pretrain/plan.h"
 #include "tasks/score/detector.h"
@@ -42,6 +43,7 @@ void train_layers(const TrainingJob& job, const std::vector<Config>& configs, Ch
 
 Trained train(const TrainingJob& given, const Context& context, const Checkpointing& checkpointing) {
   const ThreadLimit limit(context.threads);
+  require_correctable(given.data.rows);
   Checkpointer checkpointer(checkpointing, given);
   std::optional<Checkpoint> resumed = checkpointer.load();
   auto [job, configs, model] = plan_training(given, context, resumed ? &resumed->model : nullptr);
@@ -64,6 +66,7 @@ Trained train(const TrainingJob& given, const Context& context, const Checkpoint
     if (checkpointer.enabled() && checkpoint.trainer.steps_taken > 0) checkpointer.save(checkpoint);
     throw;
   }
+  finish_counts(checkpoint.model, job, given.data.rows, context);
   return {std::move(checkpoint.model), checkpoint.trainer.steps_taken, first_step};
 }
 
