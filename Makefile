@@ -2,21 +2,22 @@
 # make demo       train on Fashion-MNIST and write a report into cda-demo/
 # make test       run the C++ and Python tests
 # make lint       check format, lints, types, generated files and the order of folders
+# make docs       build the manual into build/site; a broken link fails it
 # make sanitize   run the C++ tests under AddressSanitizer and UBSan
 # make threads    run them under ThreadSanitizer
 # make fuzz       fuzz each parser for ten minutes; FUZZ="csv --seconds 60" picks
 # make arm        cross-compile for 64-bit Arm, and test the engines under qemu; it adds arm64 to dpkg, as root
-# make wheel      write a wheel that holds its libraries, and the source archive, into dist/
+# make wheel      write a wheel that holds its libraries, and the source archive, into dist/; it needs micromamba
 # make generate   rewrite the files that follow from the C++ declarations
 # make bench      compare speed with PyTorch; BENCH="step" picks sections
-# make gpu-check  hold the CUDA engine against the reference, sanitize it and time it
+# make gpu-check  compare the CUDA engine with the reference, sanitize it and time it
 # make clean      remove build/
 #
 # Each target first installs the Debian packages that it needs and that are missing.
 
 HEADER_PACKAGES := libcli11-dev libeigen3-dev libprotozero-dev nlohmann-json3-dev
-LIBRARY_PACKAGES := libarchive-dev libcurl4-openssl-dev libdnnl-dev libexif-dev libfmt-dev libhwy-dev libjpeg-dev \
-                    libpng-dev libssl-dev libutf8proc-dev zlib1g-dev
+LIBRARY_PACKAGES := libarchive-dev libcurl4-openssl-dev libdnnl-dev libexif-dev libfmt-dev libhdf5-dev libhwy-dev \
+                    libjpeg-dev libpng-dev libssl-dev libtiff-dev libutf8proc-dev zlib1g-dev
 BUILD_PACKAGES := g++ cmake ninja-build ca-certificates $(HEADER_PACKAGES) $(LIBRARY_PACKAGES)
 DEMO_PACKAGES := dataset-fashion-mnist
 GTEST_PACKAGES := libgmock-dev libgtest-dev
@@ -29,7 +30,6 @@ CLANG_PACKAGES := clang libclang-rt-dev libomp-dev
 PYTHON ?= python3
 VENV := build/venv
 BENCH_VENV := build/venv-bench
-WHEEL_VENV := build/venv-wheel
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 REQUIRE := sh scripts/require-packages.sh
 BUILD := cmake --build build --parallel $(JOBS)
@@ -37,7 +37,7 @@ BUILD := cmake --build build --parallel $(JOBS)
 CTEST := OMP_WAIT_POLICY=passive ctest --parallel $(JOBS) --no-tests=error
 CXX_FILES = $(shell find include src apps cuda examples fuzz mpi python tests bench -name '*.h' -o -name '*.cpp' -o -name '*.cu')
 
-.PHONY: all demo test lint sanitize threads fuzz arm wheel generate bench gpu-check clean configure module
+.PHONY: all demo test lint docs sanitize threads fuzz arm wheel generate bench gpu-check clean configure module
 .NOTPARALLEL:
 
 all:
@@ -66,6 +66,9 @@ lint: module
 	$(VENV)/bin/python scripts/check_layers.py
 	$(VENV)/bin/python scripts/tidy.py --jobs $(JOBS)
 
+docs: $(VENV)/installed
+	$(VENV)/bin/mkdocs build
+
 sanitize:
 	@$(REQUIRE) $(BUILD_PACKAGES) $(GTEST_PACKAGES)
 	cmake --preset sanitize
@@ -92,13 +95,9 @@ arm:
 	cmake --build --preset arm --parallel $(JOBS)
 	$(CTEST) --preset arm
 
-# CUDA and MPI must be the machine's own, so the wheel leaves their modules out.
-wheel: $(WHEEL_VENV)/installed
-	@$(REQUIRE) $(BUILD_PACKAGES)
-	rm -rf build/dist
-	$(WHEEL_VENV)/bin/python -m build --outdir build/dist -C cmake.define.CDA_CUDA=OFF -C cmake.define.CDA_MPI=OFF
-	PATH="$(CURDIR)/$(WHEEL_VENV)/bin:$$PATH" auditwheel repair --wheel-dir dist build/dist/*.whl
-	cp build/dist/*.tar.gz dist/
+wheel:
+	@$(REQUIRE) libprotozero-dev
+	bash scripts/build-wheel.sh
 
 generate: module
 	$(VENV)/bin/python scripts/generate.py
@@ -131,7 +130,6 @@ module: configure
 # An environment holds a dependency group of pyproject.toml, and imports `cda` from build/python.
 $(VENV)/installed: GROUP := dev
 $(BENCH_VENV)/installed: GROUP := bench
-$(WHEEL_VENV)/installed: GROUP := wheel
 %/installed: pyproject.toml
 	@$(REQUIRE) $(PYTHON_PACKAGES)
 	$(PYTHON) -m venv $*
