@@ -180,6 +180,8 @@ Texture fit_texture(const std::vector<TextureCrop>& crops, std::uint64_t seed) {
                         (crop.planes[0].cols() - 2 * texture_margin));
   texture.location = mean + texture.scale * (std::log(static_cast<float>(values.size()) / blocks) -
                                              std::numbers::egamma_v<float>);
+  // Two standard errors wider, as a scale that came out too small would flag good pictures.
+  texture.scale *= 1 + 2 / std::sqrt(static_cast<float>(values.size()));
   folds[0].insert(folds[0].end(), folds[1].begin(), folds[1].end());
   fit(folds[0]);
   return texture;
