@@ -3,9 +3,11 @@ import re
 import subprocess
 from pathlib import Path
 
+import anndata
 import numpy as np
 import pytest
 import safetensors
+import tifffile
 
 ROOT = Path(__file__).parents[2]
 DEBIANS_TORCH = Path("/usr/lib/python3/dist-packages/torch")
@@ -37,8 +39,11 @@ def test_the_readmes_commands_run(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(ROOT / "build"), prepend=os.pathsep)
     Path("people.csv").write_text("age,job,income\n" + "20,a,low\n51,b,high\n23,a,low\n48,b,high\n" * 10)
     Path("new.csv").write_text("age,job\n21,\n50,b\n")
-    (commands,) = [code for _, code in code_blocks("../README.md") if code.startswith("cda ")]
-    subprocess.run(["sh", "-ec", commands], check=True)
+    random = np.random.default_rng(0)
+    tifffile.imwrite("noisy.tif", random.poisson(50, (32, 32)).astype("u2"))
+    anndata.AnnData(random.poisson(2, (40, 30)), {"sample": ["a", "b"] * 20}).write_h5ad("cells.h5ad")
+    commands = [code for _, code in code_blocks("../README.md") if code.startswith("cda ")]
+    subprocess.run(["sh", "-ec", "".join(commands)], check=True)
     assert Path("labels.csv").read_text().split() == ["label", "low", "high"]
 
 
