@@ -10,12 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from store_jobs import JOBS, store_job
 
 import cda
 
 HERE = Path(__file__).parent
 COMMAND = HERE.parents[1] / "build/cda"
-PRESETS = ("paper", "fast", "best", "table", "counts")
+PRESETS = ("paper", "fast", "best", "table", "counts", "cells")
 TRAINING = "--units 8 --epochs 12 --batch-size 1 --precision float32 --threads 1 --quiet"
 
 
@@ -61,9 +62,8 @@ def save_rows(preset, folder, labels):
         table.to_csv(folder / "rows.csv", index=False)
         return folder / "rows.csv"
     pixels = random.integers(0, 100, (120, 4, 4)) + 70 * labels[:, None, None]
-    np.save(
-        folder / "rows.npy", (pixels.reshape(120, 16) // 40 if preset == "counts" else pixels).astype("u1")
-    )
+    rows = pixels.reshape(120, 16) // 40 if preset in ("counts", "cells") else pixels
+    np.save(folder / "rows.npy", rows.astype("u1"))
     return folder / "rows.npy"
 
 
@@ -104,3 +104,5 @@ def store(preset, folder):
 if __name__ == "__main__":
     for name in PRESETS:
         store(name, HERE / sys.argv[1] / name)
+    for name, job in JOBS.items():
+        store_job(job, HERE / sys.argv[1] / name)

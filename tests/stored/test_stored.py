@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 from safetensors.numpy import load_file
 from sklearn.base import clone
 from store import HERE, outputs_of, pickled_outputs_of, rows_in, training
+from store_jobs import JOBS
 
 import cda
 
@@ -49,3 +50,12 @@ def test_a_checkpoint(folder, tmp_path):
     # Another processor rounds otherwise, and training magnifies that.
     with np.load(folder / "expected.npz") as expected:
         assert_allclose(losses, expected["losses"], rtol=0.05)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/*/outputs.npz")), ids=lambda path: path.parent.name)
+def test_a_jobs_model_and_its_pickle(path):
+    pickled = pickle.loads(path.with_name("model.pickle").read_bytes())
+    with np.load(path) as then:
+        for model in (cda.load(path.with_name("model.safetensors")), pickled):
+            for name, values in JOBS[path.parent.name].outputs(model, then["data"]).items():
+                assert_allclose(values, then[name], rtol=1e-3, atol=1e-3, err_msg=name)
