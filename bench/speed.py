@@ -80,7 +80,7 @@ def threads(bench: Bench) -> None:
 def together(bench: Bench) -> None:
     def seconds(runs: int, flags: str, rows: Path) -> float:
         start = time.perf_counter()
-        line = [COMMAND, "train", rows, *flags.split(), "--quiet", "--output", os.devnull]
+        line = [str(COMMAND), "train", str(rows), *flags.split(), "--quiet", "--output", os.devnull]
         for run in [subprocess.Popen(line, stdout=subprocess.DEVNULL) for _ in range(runs)]:
             run.wait()
         return time.perf_counter() - start

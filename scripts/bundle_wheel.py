@@ -1,4 +1,4 @@
-"""Usage: bundle_wheel.py WHEEL FOLDER. Adds this environment's libraries to a wheel, and tags it for glibc 2.28.
+"""Usage: bundle_wheel.py WHEEL FOLDER. Adds this environment's libraries to a wheel, and tags it.
 
 auditwheel would leave libstdc++ to the system, whose own is too old for these libraries.
 """

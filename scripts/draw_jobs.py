@@ -28,7 +28,7 @@ def impute(axes: Axes) -> None:
     missing = rng.random(rows.shape) < 0.1
     holed = np.where(missing, np.nan, rows)
     filled = cda.CompositeDenoisingAutoencoder(random_state=0).fit(holed).impute(holed)
-    axes.scatter(rows[missing], filled[missing], 4)
+    axes.scatter(rows[missing], filled[missing], s=4)
     axes.set(title="impute", xlabel="true value", ylabel="filled value")
 
 
@@ -37,8 +37,9 @@ def score(axes: Axes) -> None:
     rows = np.c_[x, np.sin(2 * x) + rng.normal(0, 0.08, 800)]
     rows[:6, 1] *= -1
     scores = cda.CompositeDenoisingAutoencoder(random_state=0).fit(rows).score_samples(rows)
-    axes.scatter(*rows.T, 4)
-    axes.scatter(*rows[np.argsort(scores)[:5]].T, 70, facecolors="none", edgecolors="C3")
+    axes.scatter(x, rows[:, 1], s=4)
+    odd = np.argsort(scores)[:5]
+    axes.scatter(x[odd], rows[odd, 1], s=70, facecolors="none", edgecolors="C3")
     axes.set(title="score", xlabel="the five oddest rows")
 
 
@@ -48,7 +49,8 @@ def cells(before: Axes, after: Axes) -> None:
     model = cda.CompositeDenoisingAutoencoder(batch_key="sample", random_state=0)
     code = model.fit_transform(anndata.AnnData(counts, {"sample": sample}))
     for axes, points in ((before, np.log1p(counts)), (after, code)):
-        axes.scatter(*PCA(2).fit_transform(points).T, 4, [f"C{batch}" for batch in sample])
+        x, y = PCA(2).fit_transform(points).T
+        axes.scatter(x, y, s=4, c=[f"C{batch}" for batch in sample])
     before.set(title="cells' counts", xlabel="three kinds, coloured by batch")
     after.set(title="their code", xlabel="the batches mixed")
 

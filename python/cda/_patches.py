@@ -73,7 +73,7 @@ class PatchAutoencoder(Estimator):
         return self._learn(Pictures(X).prepared(), target, denoises=True, inpaints=True, inspects=True)
 
     def denoise(self, X: Any, sigma: float | None = None) -> Any:
-        """Return `X` without its noise, whose standard deviation `sigma` is by default found in each picture."""
+        """Return `X` without its noise, whose strength `sigma` is by default found in each picture."""
         model, context, pictures = self._fitted(), context_of(self), Pictures(X)
         given = pictures.prepared()
         return pictures.changed(
@@ -87,7 +87,7 @@ class PatchAutoencoder(Estimator):
         return pictures.changed(given, [model.inpaint(each, i, context) for i, each in enumerate(given)])
 
     def inspect(self, X: Any) -> Inspection:
-        """Return a heat map in which defects are high, its greatest value, and how often a good picture has that."""
+        """Return a heat map in which defects are high, its greatest value, and that value's p-value."""
         model, context, pictures = self._fitted(), context_of(self), Pictures(X)
         found = [model.inspect(each, i, context) for i, each in enumerate(pictures.prepared())]
         flat, scores, p_values = zip(*found, strict=True)
@@ -147,6 +147,6 @@ def denoise(X: Any, *, sigma: float | None = None, target: Any = None, **paramet
 
 
 def inpaint(X: Any, mask: Any = None, **parameters: Any) -> Any:
-    """Return pictures with their lost pixels filled, learning from them alone. `PatchAutoencoder` has the details."""
+    """Fill the pictures' lost pixels, learning from them alone. `PatchAutoencoder` has the details."""
     estimator = PatchAutoencoder(**parameters)
     return estimator._learn(Pictures(X).prepared(mask), inpaints=True).inpaint(X, mask)

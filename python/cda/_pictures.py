@@ -22,7 +22,7 @@ class Pictures:
         self._is_single = not self._is_list and _is_picture(shape)
         self.arrays = [
             np.asanyarray(each)
-            for each in (X if self._is_list or len(shape) > 2 and not self._is_single else [X])
+            for each in (X if self._is_list or (len(shape) > 2 and not self._is_single) else [X])
         ]
         if not self.arrays or not all(_is_picture(a.shape) and a.dtype.kind in "biuf" for a in self.arrays):
             raise _core.InputError(

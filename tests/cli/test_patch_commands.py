@@ -48,7 +48,8 @@ def test_a_model_of_mixed_sizes_maps_a_defect_and_reports_it(cda):
     assert "patches of 9x9" in cda("train good -o model --epochs 1 --units 16").stderr
     assert cda.json("info model")["patch"] == 9
     cda("score model new -o scores.csv --maps maps")
-    p = {row["file"]: float(row["p_value"]) for row in csv.DictReader(Path("scores.csv").open())}
+    rows = csv.DictReader(Path("scores.csv").read_text().splitlines())
+    p = {row["file"]: float(row["p_value"]) for row in rows}
     assert p["<spoilt>.png"] < 0.05 < p["sound.png"]
     y, x = np.unravel_index(np.argmax(Image.open("maps/<spoilt>.png")), spoilt.shape)
     assert (20 <= y < 44, 80 <= x < 104) == (True, True)
