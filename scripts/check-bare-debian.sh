@@ -1,9 +1,9 @@
 #!/bin/sh
 # Usage, as root: check-bare-debian.sh FOLDER CHECK...
-# Makes a bare Debian 12 in FOLDER, unless it is there, and runs each check in a copy of its own, on the last commit.
+# Runs each check on the last commit, in a bare Debian of its own that it makes in FOLDER.
 #   readme  the README's two commands
 #   arm     cross-compiles for 64-bit Arm, and runs the engines' tests under qemu
-#   wheel   after `make wheel`: runs the wheel's demo, with no compiler or development package
+#   wheel   after `make wheel`: runs the wheel's demo on Debian 11, with conda-forge's Python and no compiler
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 folder=$(realpath -m "$1")
@@ -11,7 +11,6 @@ shift
 
 sh "$root/scripts/require-packages.sh" debootstrap
 mkdir -p "$folder"
-[ -d "$folder/bare" ] || debootstrap --variant=minbase --include=make bookworm "$folder/bare"
 
 # A test of the progress bar needs a terminal, hence devpts. The mounts end with the command.
 inside() {
@@ -22,7 +21,9 @@ inside() {
 
 for check in "$@"; do
   system=$folder/$check
-  [ -d "$system" ] || cp -a "$folder/bare" "$system"
+  release=bookworm
+  [ "$check" != wheel ] || release=bullseye
+  [ -d "$system" ] || debootstrap --variant=minbase --include=make $release "$system"
   git -C "$root" archive --prefix=cda/ HEAD | tar -x -C "$system"
   # pip must trust whatever this machine trusts.
   cp /etc/ssl/certs/ca-certificates.crt "$system/host.crt"
@@ -31,8 +32,10 @@ for check in "$@"; do
     arm) inside "make arm" ;;
     wheel)
       cp "$root"/dist/*.whl "$system"
-      inside "sh scripts/require-packages.sh python3-venv dataset-fashion-mnist
-              python3 -m venv --clear /env; /env/bin/pip install --quiet /*.whl; /env/bin/cda demo --quiet"
+      micromamba create --yes --quiet --prefix "$system/python" --relocate-prefix /python \
+        --override-channels --channel conda-forge python=3.13
+      inside "sh scripts/require-packages.sh dataset-fashion-mnist
+              /python/bin/python -m venv --clear /env; /env/bin/pip install --quiet /*.whl; /env/bin/cda demo --quiet"
       ;;
     *) echo "there is no check '$check'" >&2 && exit 2 ;;
   esac

@@ -9,7 +9,9 @@ cd "$work"
 
 for package in "git+file://$root" "$root"/dist/*.tar.gz "$root"/dist/*.whl; do
   echo "Trying $package"
-  python3 -m venv --clear env
+  python=python3
+  case $package in *.whl) python=$root/build/wheel-env/bin/python ;; esac # Debian 12's is too old for the wheel.
+  "$python" -m venv --clear env
   env/bin/pip install --quiet "$package"
   env/bin/cda demo --quiet
 done
