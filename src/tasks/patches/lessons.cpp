@@ -93,14 +93,20 @@ void add_denoising(const Raster& picture, const PictureNoise& noise, const std::
   }
 }
 
+std::size_t pixels_in(const std::vector<std::vector<Window>>& crops) {
+  std::size_t pixels = 0;
+  for (const auto& some : crops) {
+    for (const Window& crop : some) pixels += crop.height * crop.width;
+  }
+  return pixels;
+}
+
 }  // namespace
 
 Lessons lessons_for(const PatchJob& job, const PatchModel& model, const Context& context) {
   const std::vector<std::vector<Window>> crops = choose_crops(job.pictures, model.config.seed);
   Lessons lessons;
-  for (const auto& some : crops) {
-    for (const Window& crop : some) lessons.pixels += crop.height * crop.width;
-  }
+  lessons.pixels = pixels_in(crops);
   const std::size_t copies = std::min<std::size_t>(divide_up(3'000'000, lessons.pixels), 16);
   for (std::size_t i = 0, used = 0; i < crops.size(); ++i) {
     if (crops[i].empty()) continue;
