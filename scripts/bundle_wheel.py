@@ -47,6 +47,16 @@ def bundle(file: Path, libraries: Path) -> None:
     output_of("patchelf", "--set-rpath", f"$ORIGIN/../{LIBRARIES}:$ORIGIN/../nvidia/cu13/lib", file)
 
 
+def isolate_cpp_runtime(files: list[Path], renames: Path) -> None:
+    """A process has one of each "unique" symbol, whatever its library's name, so two libstdc++ would mix."""
+    runtime = Path(sys.prefix, "lib/libstdc++.so.6")
+    listed = output_of("nm", "--dynamic", "--defined-only", "--format=just-symbols", runtime).split()
+    names = {name.partition("@")[0] for name in listed if name.startswith("_")}
+    renames.write_text("".join(f"{name} {name}.cda\n" for name in sorted(names)))
+    for file in files:
+        output_of("patchelf", "--rename-dynamic-symbols", renames, file)
+
+
 def with_systems_certificates(library: bytes) -> bytes:
     """libcurl has the path of this environment's certificates built in."""
     built_in = f"{sys.prefix}/ssl/cacert.pem".encode()
@@ -65,6 +75,7 @@ def main(wheel: Path, destination: Path) -> None:
         (data / "scripts/cda").chmod(0o755)
         for file in [*libraries.iterdir(), *root.glob("cda/*.so")]:
             bundle(file, libraries)
+        isolate_cpp_runtime([*libraries.iterdir(), *root.glob("cda/*.so")], Path(scratch, "renames"))
         destination.mkdir(exist_ok=True)
         output_of("wheel", "pack", "--dest-dir", destination, root)
     tag = f"manylinux_2_{GLIBC}_{platform.machine()}"

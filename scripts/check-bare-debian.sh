@@ -35,7 +35,8 @@ for check in "$@"; do
       micromamba create --yes --quiet --prefix "$system/python" --relocate-prefix /python \
         --override-channels --channel conda-forge python=3.13
       inside "sh scripts/require-packages.sh dataset-fashion-mnist
-              /python/bin/python -m venv --clear /env; /env/bin/pip install --quiet /*.whl; /env/bin/cda demo --quiet"
+              /python/bin/python -m venv --clear /env; /env/bin/pip install --quiet /*.whl; /env/bin/cda demo --quiet
+              /env/bin/python -c 'import numpy, cda; cda.CompositeDenoisingAutoencoder().fit(numpy.eye(40))'"
       ;;
     *) echo "there is no check '$check'" >&2 && exit 2 ;;
   esac
