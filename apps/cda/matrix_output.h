@@ -21,7 +21,8 @@ class MatrixOutput {
   /// For a command that can write pictures too.
   static constexpr auto or_pictures =
       "A .npy or .csv file, or - for CSV on standard output. For images, also a .png file for one sheet of "
-      "them, or a folder for a PNG file each. Large pictures go to .tif or .jpg too, and keep their names.";
+      "them, or a folder for a PNG file each. Large pictures go to .tif or .jpg too, and keep their names. "
+      "Cells go to .h5ad.";
 
   /// Throws InputError if --json wants standard output too.
   const std::filesystem::path& path() const;

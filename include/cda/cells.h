@@ -32,6 +32,10 @@ CountsChoice choose_counts(const std::vector<CountsCandidate>& candidates, const
 std::string obs_column(const std::string& wanted, const std::vector<std::string>& columns,
                        const std::string& name);
 
+/// A layer has the genes of X, where counts from raw may have more. Returns the column of each of X's among
+/// the counts', by ID where both have those.
+std::vector<std::size_t> columns_for_layer(const ColumnNames& of_counts, const ColumnNames& of_x);
+
 /// Whether the name ends in .h5ad.
 bool wants_anndata(const std::filesystem::path& path);
 

@@ -124,7 +124,6 @@ struct BatchCorrection {
   Matrix centres;  ///< K × features: each cluster's direction.
   Matrix anchors;  ///< K × features: where its cells belong.
   Matrix shares;   ///< 1 × K.
-  Matrix priors;   ///< Batches × K: added to the clusters' logits, so that each takes from all batches.
   Matrix shifts;   ///< K for each batch × features: how far its cells lie from the anchors.
 };
 

@@ -15,6 +15,12 @@ void bind_cells(nb::module_& m) {
   using Texts = std::vector<std::string>;
   m.def("obs_column", &obs_column, "wanted"_a, "columns"_a, "name"_a);
   m.def(
+      "columns_for_layer",
+      [](const Rows& counts, Texts genes, Texts ids) {
+        return columns_for_layer(counts.names(), {std::move(genes), std::move(ids)});
+      },
+      "counts"_a, "genes"_a, "ids"_a);
+  m.def(
       "choose_counts",
       [](const std::vector<std::pair<std::string, std::vector<float>>>& glimpses, const std::string& wanted,
          const std::string& name) {

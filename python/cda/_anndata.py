@@ -37,15 +37,24 @@ def cells_of(data: Any, batch_key: str, counts_layer: str, name: str, *, needs_b
     if batch_key and (needs_batches or batch_key in data.obs):
         key = _core.obs_column(batch_key, [str(column) for column in data.obs.columns], name)
     return Cells(
-        sparse.csr_array(counts if sparse.issparse(counts) else counts[:]),
-        [str(gene) for gene in var.index],
-        [str(gene) for gene in var.get("gene_ids", [])],
+        _as_csr(counts if sparse.issparse(counts) else counts[:]),
+        *genes_in(var),
         key,
         data.obs[key] if key else [],
     )
 
 
+def genes_in(var: Any) -> tuple[list[str], list[str]]:
+    """Return their names, and any IDs."""
+    return [str(gene) for gene in var.index], [str(gene) for gene in var.get("gene_ids", [])]
+
+
+def _as_csr(matrix: Any) -> Any:
+    """SciPy has no float16."""
+    return sparse.csr_array(matrix.astype(np.float32) if matrix.dtype == np.float16 else matrix)
+
+
 def _glimpse(matrix: Any) -> list[float]:
     """Return the values of a few cells from all over."""
     cells = np.unique(np.linspace(0, matrix.shape[0] - 1, min(matrix.shape[0], 50)).astype(int))
-    return list(sparse.csr_array(matrix[cells]).data.tolist())
+    return list(_as_csr(matrix[cells]).data.tolist())

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from cda import _core, _frames
-from cda._anndata import is_anndata
+from cda._anndata import genes_in, is_anndata
 from cda._cells import cells_like, numbers_like
 from cda._data import Data, Floats, as_stored, cell_rows, checked, rows_of, with_origins
 
@@ -25,7 +25,7 @@ def matched(
     scikit-learn's rule, and must have training's columns in training's order.
     """
     if is_anndata(data):
-        return GivenCells(cell_rows(data, estimator, name, model))
+        return GivenCells(cell_rows(data, estimator, name, model), data.var)
     if not _frames.is_frame(data):
         columns = model.columns if model.is_table else []
         if not columns or (len(columns) == estimator.n_features_in_ and _core.are_numbers(columns)):
@@ -97,11 +97,13 @@ class GivenArray:
 class GivenCells:
     """An AnnData, whose results are plain arrays in the order of its counts."""
 
-    def __init__(self, rows: _core.Rows) -> None:
+    def __init__(self, rows: _core.Rows, var: Any) -> None:
         self.rows = self.source = rows
+        self._var = var
 
     def replaced(self, values: Floats) -> Any:
-        return values
+        """Return the genes of X, so that the result fits a layer."""
+        return values[:, _core.columns_for_layer(self.rows, *genes_in(self._var))]
 
     def labelled(self, values: NDArray[Any]) -> Any:
         return values

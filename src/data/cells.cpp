@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "cda/error.h"
 #include "cda/text.h"
@@ -37,18 +38,43 @@ CountsChoice choose_counts(const std::vector<CountsCandidate>& candidates, const
   }
   std::ranges::sort(ranked);
   const bool is_unclear = ranked.size() > 1 && ranked[0].first == ranked[1].first;
-  if (!wanted.empty() || ranked.empty() || is_unclear) {
+  if (wanted.empty() && ranked.empty()) {
     throw InputError(
-        fmt::format("{} has {}. Name the raw counts with --counts-layer or counts_layer, from: {}.", name,
-                    !wanted.empty() ? fmt::format("no layer '{}'", wanted)
-                    : is_unclear    ? "several layers that could be the counts"
-                                    : "no matrix of whole counts, only normalised values or none",
-                    fmt::join(names, ", ")));
+        fmt::format("{} has no matrix of whole counts: there are fractions, negative values or NaN in {}. "
+                    "Give the raw counts, from before normalising. If these are counts, name them with "
+                    "--counts-layer or counts_layer.",
+                    name, fmt::join(names, ", ")));
+  }
+  if (!wanted.empty() || is_unclear) {
+    throw InputError(fmt::format(
+        "{} has {}. Name the raw counts with --counts-layer or counts_layer, from: {}.", name,
+        wanted.empty() ? "several layers that could be the counts" : fmt::format("no layer '{}'", wanted),
+        fmt::join(names, ", ")));
   }
   const std::size_t index = ranked[0].second;
-  return {index, names[index] == "X" ? ""
-                                     : fmt::format("X of {} holds no raw counts, so those in '{}' are used.",
-                                                   name, names[index])};
+  return {index, names[index] == "X"
+                     ? ""
+                     : fmt::format("the main matrix of {} holds no raw counts, so those in '{}' are used.",
+                                   name, names[index])};
+}
+
+std::vector<std::size_t> columns_for_layer(const ColumnNames& of_counts, const ColumnNames& of_x) {
+  const auto keys = of_counts.ids.empty() || of_x.ids.empty() ? &ColumnNames::names : &ColumnNames::ids;
+  std::multimap<std::string_view, std::size_t> unclaimed;
+  for (const std::string& gene : of_counts.*keys) unclaimed.emplace(gene, unclaimed.size());
+  std::vector<std::size_t> columns;
+  for (const std::string& gene : of_x.*keys) {
+    const auto found = unclaimed.lower_bound(gene);
+    if (of_counts.names.empty()) {
+      columns.push_back(columns.size());
+    } else if (found == unclaimed.end() || found->first != gene) {
+      throw InputError(
+          fmt::format("raw lacks the gene '{}' of X, so no layer fits. Denoise raw.to_adata().", gene));
+    } else {
+      columns.push_back(unclaimed.extract(found).mapped());
+    }
+  }
+  return columns;
 }
 
 std::string obs_column(const std::string& wanted, const std::vector<std::string>& columns,

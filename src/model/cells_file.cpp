@@ -12,7 +12,6 @@ void for_each_tensor_of_correction(auto& part, std::size_t clusters, std::size_t
   visit("correction.centres", part.centres, clusters, features);
   visit("correction.anchors", part.anchors, clusters, features);
   visit("correction.shares", part.shares, 1, clusters);
-  visit("correction.priors", part.priors, part.batches.size(), clusters);
   visit("correction.shifts", part.shifts, part.batches.size() * clusters, features);
 }
 

@@ -89,7 +89,7 @@ def test_counts_are_found_in_a_layer_or_in_raw(cda):
 
 def test_unclear_counts_and_missing_keys_get_advice(cda):
     write(np.log1p(COUNTS))
-    cda.refuses(TRAIN, "only normalised values", "--counts-layer")
+    cda.refuses(TRAIN, "before normalising", "--counts-layer")
     write(np.log1p(COUNTS), layers={"spliced": COUNTS, "unspliced": COUNTS}, obs={"n": range(60)})
     cda.refuses(TRAIN, "several layers", "spliced, unspliced")
     cda.refuses(TRAIN + "--counts-layer spliced --batch-key bach", "Did you mean 'batch'")

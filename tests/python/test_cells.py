@@ -130,3 +130,30 @@ def test_a_batch_key_needs_an_anndata_that_has_it(cells):
         fitted(cells.X, batch_key="batch")
     with pytest.raises(cda.InputError, match="no column 'sample'"):
         fitted(cells, batch_key="sample")
+
+
+def test_denoising_undoes_the_codes_fit_to_chance_correlations():
+    rng = np.random.default_rng(0)
+    noise = anndata.AnnData(rng.poisson(np.exp(rng.normal(0, 0.7, 200)), (400, 200)))
+    model = cda.CompositeDenoisingAutoencoder(epochs=300, random_state=0, n_jobs=1).fit(noise)
+    assert (abs(np.triu(np.corrcoef(model.denoise(noise).T), 1)) > 0.3).sum() < 3
+
+
+def test_a_new_batch_of_one_kind_is_left_alone(cells, model):
+    sorted_cells = simulated(np.full(60, 3), np.full(60, 2))
+    with pytest.warns(cda.DataWarning, match="too few kinds"):
+        code = model.transform(sorted_cells)
+    assert (
+        KNeighborsClassifier().fit(model.transform(cells), cells.obs.kind).score(code, np.full(60, 3)) > 0.9
+    )
+
+
+def test_counts_from_raw_come_back_for_the_genes_of_x(cells):
+    whole = anndata.AnnData(cells.X.toarray().astype("f2"), var={"gene_ids": [f"E{j}" for j in range(GENES)]})
+    model = fitted(whole)
+    cut = whole.copy()
+    cut.raw, cut.X = whole, np.log1p(whole.X)
+    cut = cut[:, 9:4:-1].copy()
+    cut.var_names = list("abcde")
+    with pytest.warns(cda.DataWarning, match="raw"):
+        assert_allclose(model.denoise(cut), model.denoise(whole)[:, 9:4:-1], rtol=1e-5)

@@ -79,8 +79,8 @@ Dataset read_anndata(const Node& root, const Source& source) {
       layer == "raw" && !(root.has("layers") && root["layers"].has("raw")) ? root["raw"]["var"] : root["var"];
   const Node obs = root["obs"];
 
-  ColumnNames genes{sized(index_of(var), matrix.width, var)};
-  if (var.has("gene_ids")) genes.ids = sized(column_of(var, "gene_ids"), matrix.width, var);
+  ColumnNames genes = genes_in(var);
+  genes.names = sized(std::move(genes.names), matrix.width, var);
   CellNotes notes{.counts_layer = source.counts_layer};
   if (source.needs_batches || obs.has(source.batch_key)) {
     notes.batch_key = obs_column(source.batch_key, columns_in(obs), source.name);
@@ -134,6 +134,12 @@ Dataset read_tenx(const Node& root, const Source& source) {
 std::vector<std::string> index_of(const Node& frame) {
   if (!frame.is_group()) frame.refuse("is from an anndata before 0.7. Read and write it with a current one");
   return column_of(frame, frame.text("_index"));
+}
+
+ColumnNames genes_in(const Node& var) {
+  ColumnNames genes{index_of(var)};
+  if (var.has("gene_ids")) genes.ids = sized(column_of(var, "gene_ids"), genes.names.size(), var);
+  return genes;
 }
 
 }  // namespace hdf5

@@ -20,6 +20,8 @@ inline bool is_anndata(const Node& root) {
 
 /// The names of the rows of `obs` or `var`.
 std::vector<std::string> index_of(const Node& frame);
+/// The names in `var`, and any IDs.
+ColumnNames genes_in(const Node& var);
 
 }  // namespace hdf5
 }  // namespace cda

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <fstream>
-#include <map>
 
 #include "cda/cells.h"
 #include "cda/error.h"
@@ -60,32 +59,13 @@ void fill_anndata(const Node& root, const Dataset& data) {
   matrix.add_array<std::int64_t>("indptr").append<std::int64_t>(starts);
 }
 
-/// A layer has the genes of X, where counts from raw may have more. Returns the column of each among those.
-std::vector<std::size_t> columns_for_layer(const Node& root, const std::vector<std::string>& genes) {
-  std::multimap<std::string_view, std::size_t> unclaimed;
-  for (const std::string& gene : genes) unclaimed.emplace(gene, unclaimed.size());
-  std::vector<std::size_t> columns;
-  for (const std::string& gene : index_of(root["var"])) {
-    const auto found = unclaimed.lower_bound(gene);
-    if (genes.empty()) {
-      columns.push_back(columns.size());
-    } else if (found == unclaimed.end() || found->first != gene) {
-      throw InputError(
-          fmt::format("raw lacks the gene '{}' of X, so no layer fits. Write a .npy file.", gene));
-    } else {
-      columns.push_back(unclaimed.extract(found).mapped());
-    }
-  }
-  return columns;
-}
-
 void add_result(const Node& root, const Dataset& data, const CellResult& result) {
   const bool is_layer = result.kind == CellResult::Kind::counts;
   const char* group_name = is_layer ? "layers" : "obsm";
   const Node group =
       root.has(group_name) ? root[group_name] : encoded(root.add_group(group_name), "dict", "0.1.0");
   const std::vector<std::size_t> columns =
-      is_layer ? columns_for_layer(root, data.rows.names().names) : std::vector<std::size_t>();
+      is_layer ? columns_for_layer(data.rows.names(), genes_in(root["var"])) : std::vector<std::size_t>();
   std::optional<Node> array;
   result.make([&](const Matrix& chunk) {
     Matrix kept = is_layer ? Matrix(chunk.rows(), columns.size()) : chunk;

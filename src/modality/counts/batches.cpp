@@ -1,5 +1,7 @@
 #include "modality/counts/batches.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "core/eigen.h"
@@ -10,6 +12,8 @@ namespace cda {
 namespace {
 
 constexpr int correction_rounds = 10;
+constexpr int rounds_with_priors = 3;  // Later, a prior would only drag one batch's own kinds onto others.
+constexpr float least_coverage = 0.5F;
 constexpr std::size_t cells_for_clusters = 20'000;
 
 RowMajor directions_of(const RowMajor& points) {
@@ -22,8 +26,8 @@ RowMajor centred_rows(const Matrix& features, const CellBatch& batch, const Matr
 }
 
 // r ∝ π exp(cos(z, centre) / 0.05)
-RowMajor memberships_of(const RowMajor& points, const RowMajor& centres, const Eigen::RowVectorXf& prior) {
-  return memberships_from((20 * directions_of(points) * centres.transpose()).rowwise() + prior);
+RowMajor logits_of(const RowMajor& points, const RowMajor& centres) {
+  return 20 * directions_of(points) * centres.transpose();
 }
 
 /// One batch's cells on their way to the anchors.
@@ -31,19 +35,33 @@ struct MovingBatch {
   MovingBatch(RowMajor centred, Eigen::Index clusters)
       : points(std::move(centred)), corrected(points), prior(Eigen::RowVectorXf::Zero(clusters)) {}
 
-  // A cluster that has O of the batch's cells, where E are its due, gets the prior  π = ((E + 1) / (O + 1))².
-  // O follows π, so only a third of the way is gone at a time.
-  void assign(const RowMajor& centres, const Eigen::RowVectorXf& shares) {
-    memberships = memberships_of(corrected, centres, prior);
+  void assign(const RowMajor& centres) {
+    memberships = memberships_from(logits_of(corrected, centres).rowwise() + prior);
     observed = memberships.colwise().sum().transpose();
-    const Eigen::ArrayXf expected = static_cast<float>(points.rows()) * shares.transpose();
-    prior += (2 * ((expected + 1) / (observed + 1)).log().matrix().transpose() - prior) / 3;
   }
 
-  // δ = Σ r (z − anchor) / (O + 1), which keeps a few strays in a cluster from moving far;   z ← z − r δ
-  void move_to(const RowMajor& anchors) {
+  // (E + 1) / (O + 1), for a cluster that has O of the batch's cells where E are its due.
+  Eigen::ArrayXf shortfalls(const Eigen::RowVectorXf& shares) const {
+    return (static_cast<float>(points.rows()) * shares.transpose().array() + 1) / (observed + 1);
+  }
+
+  // π = shortfall². O follows π, so only a third of the way is gone at a time.
+  void update_prior(const Eigen::RowVectorXf& shares) {
+    prior += (2 * shortfalls(shares).log().matrix().transpose() - prior) / 3;
+  }
+
+  // δ = Σ r (z − anchor) / (O + 1), which keeps a few strays in a cluster from moving far;   z ← z − r δ.
+  // Where the batch has more or less than its due, δ may be a difference of kinds, so it gives way to the
+  // mean δ of the clusters around, by 1 − min(shortfall, 1 / shortfall)⁶.
+  void move_to(const RowMajor& anchors, const RowMajor& centres, const Eigen::RowVectorXf& shares) {
     const RowMajor offsets = memberships.transpose() * points - observed.matrix().asDiagonal() * anchors;
-    shifts = offsets.array().colwise() / (observed + 1);
+    const RowMajor own = offsets.array().colwise() / (observed + 1);
+    const Eigen::ArrayXf balance = (-3 * shortfalls(shares).log().abs()).exp();
+    const RowMajor nearness = centres * centres.transpose();
+    const RowMajor around = memberships_from((1.5F * nearness).rowwise() +
+                                             (observed * balance + 1e-9F).log().matrix().transpose()) *
+                            own;
+    shifts = around + balance.square().matrix().asDiagonal() * (own - around);
     corrected = points - memberships * shifts;
   }
 
@@ -67,11 +85,13 @@ RowMajor anchors_of(const std::vector<MovingBatch>& batches) {
   return sums.array().colwise() / weights;
 }
 
-void recluster(std::vector<MovingBatch>& batches, RowMajor& centres, Eigen::RowVectorXf& shares) {
+void recluster(std::vector<MovingBatch>& batches, RowMajor& centres, Eigen::RowVectorXf& shares,
+               bool has_priors) {
   RowMajor sums = RowMajor::Zero(centres.rows(), centres.cols());
   Eigen::ArrayXf sizes = Eigen::ArrayXf::Zero(centres.rows());
   for (MovingBatch& batch : batches) {
-    batch.assign(centres, shares);
+    batch.assign(centres);
+    has_priors ? batch.update_prior(shares) : static_cast<void>(batch.prior.setZero());
     sums += batch.memberships.transpose() * directions_of(batch.corrected);
     sizes += batch.observed;
   }
@@ -85,28 +105,32 @@ RowMajor corrected_as_known(const BatchCorrection& correction, Eigen::Index batc
   const RowMajor shifts = mapped(correction.shifts).middleRows(batch * centres.rows(), centres.rows());
   RowMajor corrected = points.rowwise() - mapped(correction.shares).row(0) * shifts;
   for (int round = 0; round < 4; ++round)
-    corrected = points - memberships_of(corrected, centres, mapped(correction.priors).row(batch)) * shifts;
+    corrected = points - memberships_from(logits_of(corrected, centres)) * shifts;
   return corrected;
 }
 
-RowMajor corrected_as_new(const BatchCorrection& correction, RowMajor points) {
+/// A batch that covers few of the clusters stays, since nothing tells its effect from its kinds.
+RowMajor corrected_as_new(const BatchCorrection& correction, const std::string& name, RowMajor points,
+                          const Context& context) {
   const RowMajor centres = mapped(correction.centres);
+  const Eigen::RowVectorXf shares = mapped(correction.shares).row(0);
   MovingBatch batch(std::move(points), centres.rows());
   for (int round = 0; round < correction_rounds; ++round) {
-    batch.assign(centres, mapped(correction.shares).row(0));
+    batch.assign(centres);
     // Cells that are near no cluster are of a kind that training lacked, and stay.
     const Eigen::ArrayXf nearest =
         (directions_of(batch.corrected) * centres.transpose()).rowwise().maxCoeff();
     batch.memberships.array().colwise() *= (1 + (20 * (0.5F - nearest)).exp()).inverse();
     batch.observed = batch.memberships.colwise().sum().transpose();
-    batch.move_to(mapped(correction.anchors));
+    batch.move_to(mapped(correction.anchors), centres, shares);
   }
-  return batch.corrected;
-}
-
-void keep_batch(BatchCorrection& correction, std::size_t index, const MovingBatch& batch) {
-  place(matrix_of(batch.prior), correction.priors, index, 0);
-  place(matrix_of(batch.shifts), correction.shifts, index * correction.centres.rows(), 0);
+  const float coverage =
+      (batch.observed / (batch.observed.sum() + 1e-9F)).min(shares.transpose().array()).sum();
+  if (coverage >= least_coverage) return batch.corrected;
+  context.warn(fmt::format(
+      "the new batch '{}' has too few kinds of cells to tell its effect from theirs, so it is not corrected.",
+      name));
+  return batch.points;
 }
 
 }  // namespace
@@ -143,29 +167,27 @@ BatchCorrection fit_correction(const Matrix& features, const std::vector<CellBat
   }
   RowMajor anchors;
   for (int round = 0; round < correction_rounds; ++round) {
-    for (int step = 0; step < 4; ++step) recluster(moving, centres, shares);
+    for (int step = 0; step < 4; ++step) recluster(moving, centres, shares, round < rounds_with_priors);
     anchors = anchors_of(moving);
-    for (MovingBatch& batch : moving) batch.move_to(anchors);
+    for (MovingBatch& batch : moving) batch.move_to(anchors, centres, shares);
     context.poll();
   }
   correction.centres = matrix_of(centres);
   correction.anchors = matrix_of(anchors);
   correction.shares = matrix_of(shares);
-  correction.priors = Matrix(batches.size(), centres.rows());
   correction.shifts = Matrix(batches.size() * centres.rows(), features.cols());
   for (std::size_t b = 0; b < batches.size(); ++b) {
     correction.batches.push_back(batches[b].name);
-    keep_batch(correction, b, moving[b]);
+    place(matrix_of(moving[b].shifts), correction.shifts, b * centres.rows(), 0);
     if (moving[b].points.rows() == std::ssize(batches[b].rows)) continue;
     // The shifts of a batch that was sampled are found again from all its cells.
     MovingBatch whole(centred_rows(features, batches[b], correction.mean), centres.rows());
     whole.corrected = corrected_as_known(correction, static_cast<Eigen::Index>(b), whole.points);
-    whole.prior = moving[b].prior;
     for (int round = 0; round < 3; ++round) {
-      whole.assign(centres, shares);
-      whole.move_to(anchors);
+      whole.assign(centres);
+      whole.move_to(anchors, centres, shares);
     }
-    keep_batch(correction, b, whole);
+    place(matrix_of(whole.shifts), correction.shifts, b * centres.rows(), 0);
     context.poll();
   }
   return correction;
@@ -179,7 +201,7 @@ void correct(const BatchCorrection& correction, const std::vector<CellBatch>& ba
     const RowMajor points = centred_rows(features, batch, correction.mean);
     const Matrix corrected =
         matrix_of((index < std::ssize(known) ? corrected_as_known(correction, index, points)
-                                             : corrected_as_new(correction, points))
+                                             : corrected_as_new(correction, batch.name, points, context))
                       .rowwise() +
                   mapped(correction.mean).row(0));
     for (std::size_t k = 0; k < batch.rows.size(); ++k)

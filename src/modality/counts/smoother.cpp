@@ -68,10 +68,11 @@ Matrix regressors_of(const Smoother& smoother, const Matrix& features) {
 }
 
 /// In the eigenbasis of the regressors, a gene has t ~ N(0, 1 + τ e). Returns the ridge regression's factors
-/// τ e / (1 + τ e) for the likeliest τ, which is 0 unless another gains 3 nats.
-Eigen::ArrayXd shrinkage_for(const Eigen::ArrayXd& t, const Eigen::ArrayXd& eigenvalues) {
+/// τ e / (1 + τ e) for the likeliest τ, and that τ's gain in nats.
+std::pair<Eigen::ArrayXd, double> likeliest_shrinkage(const Eigen::ArrayXd& t,
+                                                      const Eigen::ArrayXd& eigenvalues) {
   Eigen::ArrayXd best = Eigen::ArrayXd::Zero(t.size());
-  double most = 3.0;
+  double most = 0;
   for (int step = 0; step < 14; ++step) {
     const Eigen::ArrayXd signal = std::pow(2.5, step) / eigenvalues.maxCoeff() * eigenvalues;
     const double gain = (t.square() * signal / (1 + signal) - signal.log1p()).sum() / 2;
@@ -79,7 +80,14 @@ Eigen::ArrayXd shrinkage_for(const Eigen::ArrayXd& t, const Eigen::ArrayXd& eige
     most = gain;
     best = signal / (1 + signal);
   }
-  return best;
+  return {best, most};
+}
+
+/// 0, unless the gene gains 3 nats beyond chance. The encoder has learnt these very cells' chance
+/// correlations, which by Marchenko and Pastur's law raise the variance of t up to threefold.
+Eigen::ArrayXd shrinkage_for(const Eigen::ArrayXd& t, const Eigen::ArrayXd& eigenvalues) {
+  const bool is_predicted = likeliest_shrinkage(t / std::sqrt(2.5), eigenvalues).second > 3;
+  return is_predicted ? likeliest_shrinkage(t, eigenvalues).first : Eigen::ArrayXd::Zero(t.size());
 }
 
 /// Each gene's share of the held-out molecules, by a regression in which a cell weighs as its molecules do.
