@@ -60,11 +60,13 @@ Pictures DataArgument::read_pictures() const {
   return pictures;
 }
 
-std::optional<Pictures> DataArgument::read_for_patches(std::optional<std::size_t> side) const {
+std::optional<Pictures> DataArgument::read_for_patches(std::optional<std::size_t> side,
+                                                       bool is_to_restore) const {
   if (side) return side > 0 ? std::optional(read_pictures()) : std::nullopt;
   if (options_.resize || !labels_file_.empty() || !options_.label_column.empty()) return {};
   const bool may_suit = is_pictures(source_) || is_array_of_pictures(source_);
-  return may_suit && suit_patches(open_pictures(source_)) ? std::optional(read_pictures()) : std::nullopt;
+  return may_suit && suit_patches(open_pictures(source_), is_to_restore) ? std::optional(read_pictures())
+                                                                         : std::nullopt;
 }
 
 Dataset DataArgument::read_like(const std::string& source, const std::string& labels_file) const {

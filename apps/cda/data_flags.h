@@ -28,7 +28,7 @@ class DataArgument {
   Pictures read_pictures() const;
   /// The pictures, if they are to be cut into patches: by the `side` that --patch gave, or else by their
   /// sizes.
-  std::optional<Pictures> read_for_patches(std::optional<std::size_t> side) const;
+  std::optional<Pictures> read_for_patches(std::optional<std::size_t> side, bool is_to_restore = false) const;
   /// Reads the rows as `model` takes them, and has later sets read so too. The model must outlive those.
   Dataset read_for(const Model& model);
   /// The same for a command that gives pictures back, which must not change their size unasked.

@@ -27,7 +27,7 @@ ModelAndData::ModelAndData(Arguments& arguments, const std::string& data_help)
   add_patch_flag(arguments, patch_);
 }
 
-std::optional<PictureWork> ModelAndData::pictures(const Context& context) {
+std::optional<PictureWork> ModelAndData::pictures(bool is_to_restore, const Context& context) {
   if (!trains()) {
     if (!saved_model_.empty() || patch_)
       throw InputError(
@@ -44,7 +44,7 @@ std::optional<PictureWork> ModelAndData::pictures(const Context& context) {
     throw InputError(fmt::format("DATA is required after the model '{}'.", first_));
   if (!saved_model_.empty()) arguments_.require_output(saved_model_);
   source_.set_source(std::exchange(first_, {}));
-  std::optional<Pictures> pictures = source_.read_for_patches(patch_);
+  std::optional<Pictures> pictures = source_.read_for_patches(patch_, is_to_restore);
   if (!pictures) return {};
   return PictureWork{std::move(*pictures), [this, &context](PatchJob job) {
                        job.side = patch_;

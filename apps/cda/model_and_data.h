@@ -13,7 +13,7 @@ class ModelAndData {
   ModelAndData(Arguments& arguments, const std::string& data_help);
 
   /// Nothing unless the model is of patches, or the one to be trained should be. Call it before `load`.
-  std::optional<PictureWork> pictures(const Context& context);
+  std::optional<PictureWork> pictures(bool is_to_restore, const Context& context);
 
   /// Reads the data, and loads or trains the model, which then is saved if that was asked for.
   /// If `gives_back`, pictures must not change their size unasked.

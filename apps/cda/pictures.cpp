@@ -77,6 +77,8 @@ Outcome inpaint_pictures(const PictureWork& work, const fs::path& output, const 
     filled += std::ranges::count_if(picture.values, [](float value) { return std::isnan(value); });
     return inpaint(model, std::move(picture), context);
   });
+  if (filled == 0)
+    context.warn("no pixel is lost, so nothing is filled. A mask marks pixels by any colour but black.");
   outcome.text.insert(outcome.text.size() - 1, fmt::format(", with {} filled", counted(filled, "value")));
   outcome.json["filled"] = filled;
   return outcome;

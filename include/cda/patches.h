@@ -79,8 +79,9 @@ struct PatchJob {
   bool inspects = true;
 };
 
-/// Whether they are few and large, or of mixed sizes, and so no use as rows of one width.
-bool suit_patches(const Pictures& pictures);
+/// Whether they are few and large, or of mixed sizes, and so no use as rows of one width. Any but thumbnails
+/// do if they are frames of a stack, or if the job `is_to_restore` them.
+bool suit_patches(const Pictures& pictures, bool is_to_restore = false);
 /// Whether nothing is given but seed, epochs, units, depth, batch_size and learning_rate.
 bool suit_patches(Options options);
 

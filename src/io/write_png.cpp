@@ -7,6 +7,7 @@
 #include "cda/files.h"
 #include "cda/matrix_writer.h"
 #include "core/text.h"
+#include "io/pictures/encode.h"
 #include "io/sheet.h"
 #include "io/write_png.h"
 
@@ -43,6 +44,17 @@ std::string sheet_file(const Matrix& rows, const ImageFormat& format) {
   const auto across = static_cast<std::size_t>(std::ceil(std::sqrt(rows.rows())));
   return encode_png(image_sheet(rows, format.shape, across, format.shades),
                     format.shape.channels >= 3 ? Channels::colour : Channels::grey);
+}
+
+void write_16_bits(const fs::path& path, std::span<const float> row, const ImageShape& shape) {
+  Raster raster{shape.height, shape.width, shape.channels, Depth::uint16};
+  for (std::size_t k = 0; k < row.size(); ++k) {
+    const std::size_t pixel = k / shape.channels;
+    raster.values.push_back(row[shape.index(pixel / shape.width, pixel % shape.width, k % shape.channels)]);
+  }
+  AtomicFile file(path);
+  encode_png(raster, file);
+  file.commit();
 }
 
 }  // namespace
@@ -83,10 +95,12 @@ void write_png(const fs::path& destination, const Matrix& rows, const ImageForma
   };
   for (std::size_t i = 0; i < rows.rows(); ++i) InputGuard::require_no_input(path_of(i));
   make_folder(destination);
+  const bool is_deep =
+      format.shades.black == 0 && format.shades.white == UINT16_MAX && shape.channels % 2 == 1;
   Matrix row(1, rows.cols());
   for (std::size_t i = 0; i < rows.rows(); ++i) {
     std::ranges::copy(rows.row(i), row.data());
-    write_file(path_of(i), sheet_file(row, format));
+    is_deep ? write_16_bits(path_of(i), row.row(0), shape) : write_file(path_of(i), sheet_file(row, format));
     context.report({"writing", i + 1, rows.rows(), "files"});
   }
 }

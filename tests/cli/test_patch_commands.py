@@ -73,3 +73,24 @@ def test_a_constant_picture_stays_and_a_tiny_one_is_refused(cda):
     assert_array_equal(Image.open("same.png"), np.full((30, 40), 77))
     Image.new("L", (40, 5)).save("tiny.png")
     cda.refuses("denoise tiny.png -o out.png", "5x40 pixels, too few")
+
+
+def test_many_small_frames_keep_their_names_and_depth(cda):
+    Path("in").mkdir()
+    for i in range(20):
+        Image.fromarray(RNG.normal(3000, 100, (36, 36)).astype("u2")).save(f"in/{i}.png")
+    cda("denoise in -o patches")
+    assert np.std(Image.open("patches/7.png")) < 50
+    cda("denoise in -o rows --patch 0")
+    assert np.mean(Image.open("rows/00001-0.png")) == pytest.approx(3000, rel=0.05)
+
+
+def test_noise_is_found_where_both_ends_are_clipped(cda):
+    noisy = 2.0 * data.camera()[::2, ::2] - 100 + RNG.normal(0, 25, (256, 256))
+    Image.fromarray(noisy.clip(0, 255).astype("u1")).save("noisy.png")
+    assert 15 < cda.json("denoise noisy.png -o clean.png")["noise"][0]["sigma"] < 30
+
+
+def test_an_offset_that_would_drown_the_detail_is_refused(cda):
+    tifffile.imwrite("far.tif", CLEAN + 1e8)
+    cda.refuses("denoise far.tif -o clean.tif", "Subtract the offset")

@@ -24,7 +24,7 @@ Outcome run_denoise(Arguments& arguments) {
       targets);
   const Context context = arguments.parse();
 
-  const std::optional<PictureWork> work = input.pictures(context);
+  const std::optional<PictureWork> work = input.pictures(true, context);
   if (!targets.empty() && !(work && input.trains()))
     throw InputError(
         "here --target is for large pictures, without a MODEL. For others, give it to 'cda train'.");

@@ -77,7 +77,7 @@ Outcome run_impute(Arguments& arguments) {
   arguments.number({"--seed", "N", "Decides the draws. By default, each call has new ones."}, seed);
   const Context context = arguments.parse();
   const Path& path = output.path();
-  if (const std::optional<PictureWork> work = input.pictures(context)) {
+  if (const std::optional<PictureWork> work = input.pictures(true, context)) {
     if (draws || !options.columns.empty())
       throw InputError("--draws and --columns are for rows, and not for patches.");
     return inpaint_pictures(*work, path, mask_path, context);

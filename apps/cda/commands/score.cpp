@@ -33,7 +33,7 @@ Outcome run_score(Arguments& arguments) {
       throw InputError("--cells needs a file of its own, whose name ends in .csv.");
   }
 
-  const std::optional<PictureWork> work = input.pictures(context);
+  const std::optional<PictureWork> work = input.pictures(false, context);
   if (work ? !cells_path.empty() : !maps.empty())
     throw InputError(
         "--cells is for tables, and --maps for a model of patches, as 'cda train --patch 9' gives.");

@@ -67,18 +67,22 @@ struct Gauge {
       1;  ///< 1 or 2. A value sums scale² pixels over scale, as white noise then keeps its strength.
   float lowest = -INFINITY;
   float highest = INFINITY;
+  std::size_t tolerated = 0;  ///< How many of a block's 64 values may lie at those limits.
 };
 
-/// Nothing where a pixel is lost or at a limit, or where all lines or all columns are alike, as in a border.
+/// Nothing where a pixel is lost or too many are at a limit, or where all lines or all columns are alike, as
+/// in a border.
 std::optional<Square> block_at(const Raster& picture, const Gauge& gauge, std::size_t top, std::size_t left) {
   Square block{};
+  std::size_t at_limits = 0;
   const float factor = 1 / static_cast<float>(gauge.scale);
   for (std::size_t y = 0; y < gauge.scale * block_side; ++y) {
     const float* value = &picture.values[((top + y) * picture.width + left) * picture.channels];
     for (std::size_t x = 0; x < gauge.scale * block_side; ++x) {
       for (std::size_t c = 0; c < picture.channels; ++c, ++value) {
         if (gauge.mix[c] == 0) continue;
-        if (!(*value > gauge.lowest && *value < gauge.highest)) return {};
+        at_limits += *value <= gauge.lowest || *value >= gauge.highest ? 1 : 0;
+        if (std::isnan(*value) || at_limits > gauge.tolerated * gauge.scale * gauge.scale) return {};
         block[y >> (gauge.scale - 1)][x >> (gauge.scale - 1)] += factor * gauge.mix[c] * *value;
       }
     }
@@ -88,8 +92,9 @@ std::optional<Square> block_at(const Raster& picture, const Gauge& gauge, std::s
   return block;
 }
 
-/// Clipping weakens noise, so blocks that reach the picture's extremes are left out, unless few others
-/// remain.
+/// Clipping weakens noise, so blocks that reach the picture's extremes are left out. If few others remain, as
+/// where few photons leave many pixels at 0, all count; but where white is burnt out too, first the slightly
+/// clipped ones.
 std::vector<BlockEnergy> blocks_of(const Raster& picture, Gauge gauge) {
   // An odd step, so as not to keep to the grid of JPEG's blocks.
   const std::size_t step = static_cast<std::size_t>(std::sqrt(picture.pixels() / most_blocks)) | 1U;
@@ -99,8 +104,13 @@ std::vector<BlockEnergy> blocks_of(const Raster& picture, Gauge gauge) {
       if (const auto block = block_at(picture, gauge, y, x)) blocks.push_back(energy_of(*block));
     }
   }
-  const bool are_few = 10 * blocks.size() * step * step < picture.pixels() && gauge.highest < INFINITY;
-  return are_few ? blocks_of(picture, {gauge.mix, gauge.scale}) : blocks;
+  const std::size_t covered = blocks.size() * step * step;
+  if (gauge.highest == INFINITY || (gauge.tolerated == 0 ? 10 : 40) * covered >= picture.pixels())
+    return blocks;
+  const bool is_burnt = 50 * std::ranges::count(picture.values, gauge.highest) > std::ssize(picture.values);
+  if (!is_burnt || gauge.tolerated > 0) return blocks_of(picture, {gauge.mix, gauge.scale});
+  gauge.tolerated = 10;
+  return blocks_of(picture, gauge);
 }
 
 /// The mean of the flattest `share` of the blocks.

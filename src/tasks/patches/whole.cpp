@@ -32,6 +32,9 @@ void require_usable(const Raster& picture) {
     refuse("has a value that is infinite, or beyond 1e15. Mark lost pixels with NaN");
   if (std::ranges::all_of(picture.values, is_lost))
     refuse("has lost all its pixels. Check the mask, or remove it");
+  const auto [lowest, highest] = range_of(picture);
+  if (highest > lowest && highest - lowest < 1e-4F * std::abs(highest) && std::abs(highest) > UINT16_MAX)
+    refuse("varies too little beside its offset for float32 to hold the detail. Subtract the offset first");
 }
 
 bool has_lost_pixels(const Raster& picture) {
