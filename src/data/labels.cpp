@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
@@ -12,6 +11,7 @@
 #include <set>
 
 #include "cda/error.h"
+#include "data/table/words.h"
 
 namespace cda {
 namespace {
@@ -29,10 +29,11 @@ std::map<std::string, int> code_of_each(const std::vector<std::string>& classes)
   return codes;
 }
 
-/// The class of that name, or else the only one that differs from it in case alone. Single letters never do.
+/// The class of that name, or else the only one that matches it as a table's categories do. Single letters
+/// never do.
 std::optional<int> find_class(const std::vector<std::string>& classes, const std::string& name) {
   const auto is_alike = [&](const std::string& other) {
-    return name.size() > 1 && strcasecmp(name.c_str(), other.c_str()) == 0;
+    return name.size() > 1 && matching_key(name) == matching_key(other);
   };
   auto found = std::ranges::find(classes, name);
   if (found == classes.end() && std::ranges::count_if(classes, is_alike) == 1)
@@ -66,8 +67,8 @@ void Labels::validate() const {
 bool Labels::is_quantity() const {
   constexpr std::size_t few = 20;
   constexpr std::size_t many = 100;
-  if (classes.size() <= few) return false;
   const std::size_t rows = codes.size() - std::ranges::count(codes, missing);
+  if (classes.size() <= few && (classes.size() < 5 || 4 * classes.size() < 3 * rows)) return false;
   if (classes.size() > many && 3 * classes.size() > rows) return true;
   std::vector<double> values;
   for (const std::string& name : classes) {
@@ -78,7 +79,7 @@ bool Labels::is_quantity() const {
   const auto [least, greatest] = std::ranges::minmax(values);
   const bool are_numbered =
       (least == 0 || least == 1) && greatest - least < 1.02 * static_cast<double>(values.size());
-  return !are_numbered && (values.size() > 2 * few || 2 * values.size() > rows);
+  return !are_numbered && values.size() > few && (values.size() > 2 * few || 2 * values.size() > rows);
 }
 
 void Labels::require_classes() const {

@@ -47,10 +47,12 @@ def test_the_raw_probe_matches_columns_and_takes_gaps(cda):
 
 @pytest.mark.usefixtures("people")
 def test_a_label_map_mends_labels(cda):
-    Path("test.csv").write_text(Path("people.csv").read_text().replace("5\n", "5.\n"))
     line = "probe model people.csv --test test.csv --label last"
-    cda.refuses(line, "'<=5.'", "--label-map")
-    assert cda.json(line + " --label-map <=5.=<=5 --label-map >5.=>5")["test_error"] == 0
+    Path("test.csv").write_text(Path("people.csv").read_text().replace("5\n", "5.\n"))
+    assert cda.json(line)["test_error"] == 0
+    Path("test.csv").write_text(Path("people.csv").read_text().replace("5\n", "5K\n"))
+    cda.refuses(line, "'<=5K'", "--label-map")
+    assert cda.json(line + " --label-map <=5K=<=5 --label-map >5K=>5")["test_error"] == 0
 
 
 def test_flags_settle_what_is_ambiguous(cda):

@@ -127,3 +127,18 @@ def test_the_docstring_and_the_manual_hold(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
     assert float(capsys.readouterr().out) > 0.85
+
+
+def test_a_table_with_very_few_labels_is_no_worse_than_the_probe():
+    X, y = make_classification(400, 10, n_informative=6, n_classes=4, n_clusters_per_class=1, random_state=0)
+    known = np.where(np.arange(400) < 20, y, -1)
+    tuned, probe = (
+        CDAClassifier(finetune=finetune, missing_label=-1, random_state=0, n_jobs=1).fit(X, known).score(X, y)
+        for finetune in (True, False)
+    )
+    assert tuned >= probe - 0.01
+
+
+def test_a_few_fractions_are_a_quantity():
+    with pytest.raises(ValueError, match="quantity"):
+        CDAClassifier().fit(np.eye(12), [str(k + 0.25) for k in range(12)])

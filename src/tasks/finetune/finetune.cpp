@@ -86,6 +86,14 @@ Dataset with_labels_only(const Dataset& data) {
   return chosen;
 }
 
+void warn_of_marker(const Labels& labels, const Context& context) {
+  const auto& [codes, classes] = labels;
+  if (classes.size() > 2 && classes[0] == "-1" && 2 * std::ranges::count(codes, 0) > std::ssize(codes))
+    context.warn(
+        "most labels are -1, which is taken as a class. If it marks rows without a label, leave those empty, "
+        "or in Python give missing_label=-1.");
+}
+
 Classifier probe_classifier(const Model& model, const Dataset& data, std::uint64_t seed,
                             const Context& context) {
   Probe probe = fit_probe(encode(model, data.rows, context), *data.labels, {.seed = seed}, context);
@@ -108,12 +116,14 @@ Classifier ensemble_classifier(const Model& model, const Dataset& data, const Fi
           .ensemble = std::make_shared<Ensemble>(std::move(ensemble))};
 }
 
-/// The ensemble, unless a linear head errs less by a standard error. Both errors are from all rows' folds.
+/// The ensemble, unless a linear head errs less by a standard error. With very few labels it often learns
+/// nothing, so there it must lead by one. Both errors are from all rows' folds.
 Classifier ensemble_or_head(Classifier ensemble, Classifier head, std::size_t rows, const Context& context) {
   const double error = ensemble.run.validation_error.value_or(0);
-  const bool head_wins = head.run.validation_error.value_or(1) <
-                         error - std::sqrt(error * (1 - error) / static_cast<double>(rows));
-  if (head_wins) context.note("a linear head did best on the held-out rows, so it is kept");
+  const double margin = std::sqrt(error * (1 - error) / static_cast<double>(rows));
+  const bool head_wins = head.run.validation_error.value_or(1) < error + (rows < 100 ? margin : -margin);
+  if (head_wins)
+    context.note("the ensemble did not beat a linear head on the held-out rows, so that is kept");
   const std::vector candidates{head.run, ensemble.run};
   Classifier kept = std::move(head_wins ? head : ensemble);
   kept.candidates = candidates;
@@ -260,6 +270,7 @@ Classifier finetune(const Model& model, const Dataset& data, const FinetuneOptio
   validate(options);
   const Dataset labelled = with_labels_only(data);
   if (!options.are_classes) labelled.labels->require_classes();
+  warn_of_marker(*labelled.labels, context);
   const bool is_free = options.method == FinetuneMethod::automatic && options.validation != 0;
   const std::optional<Spread> spread =
       is_free ? spread_labels(model, data, options.seed, context) : std::nullopt;
