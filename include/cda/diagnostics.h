@@ -26,7 +26,7 @@ struct BlockStatistics {
   std::size_t block = 1;
   std::size_t units = 0;
   double noise = 0;         ///< The level that the block last learnt at.
-  double undertrained = 0;  ///< The share of its units whose weights are still mostly noise.
+  double undertrained = 0;  ///< The share of its units whose weights are still mostly noise; NaN if deep.
   /// In pixels. This and the next are medians over the other units, and are empty if there are none.
   std::optional<double> radius;
   std::optional<double> effective_inputs;

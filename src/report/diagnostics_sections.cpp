@@ -11,7 +11,7 @@ namespace {
 const std::string no_value = "–";
 
 std::string number_or_dash(const char* pattern, std::optional<double> value, double factor = 1) {
-  return value ? fmt::format(fmt::runtime(pattern), factor * *value) : no_value;
+  return value && !std::isnan(*value) ? fmt::format(fmt::runtime(pattern), factor * *value) : no_value;
 }
 
 std::vector<std::string> block_cells(const ReportedModel& shown, const BlockStatistics& block) {

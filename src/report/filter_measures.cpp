@@ -177,13 +177,15 @@ std::vector<BlockStatistics> measure_filters(const Model& model, const std::opti
     const Autoencoder& layer = model.layers[k];
     const std::vector<double> levels = trained_levels(layer);
     const NoiseTests tests(layer, k == 0 ? picture : std::nullopt);
+    // A deep network may do well on a first layer that has hardly turned.
+    const bool is_judged = layer.config.depth == 1;
     const Matrix filters = unit_free_filters(layer, layer.tensor("encoder"));
     for (std::size_t s = 0, first = 0; s < levels.size(); first += layer.config.units[s++]) {
       const std::size_t units = layer.config.units[s];
       std::vector<double> radii;
       std::vector<double> inputs;
       for (std::size_t unit = first; unit < first + units; ++unit) {
-        if (tests.is_undertrained(unit, filters.row(unit))) continue;
+        if (is_judged && tests.is_undertrained(unit, filters.row(unit))) continue;
         if (k == 0 && picture) radii.push_back(radius_of(filters.row(unit), *picture));
         inputs.push_back(effective_inputs_of(filters.row(unit)));
       }
@@ -192,7 +194,8 @@ std::vector<BlockStatistics> measure_filters(const Model& model, const std::opti
            .block = s + 1,
            .units = units,
            .noise = levels[s],
-           .undertrained = static_cast<double>(units - inputs.size()) / static_cast<double>(units),
+           .undertrained =
+               is_judged ? static_cast<double>(units - inputs.size()) / static_cast<double>(units) : NAN,
            .radius = quantile_of(radii, 0.5),
            .effective_inputs = quantile_of(inputs, 0.5)});
     }
