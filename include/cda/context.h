@@ -11,7 +11,7 @@ namespace cda {
 class Team;
 
 /// Where the arithmetic runs. `automatic` trains large networks on a GPU that passes its self-check, and does
-/// all else on the CPU. `reference` is the slow float64 engine that the others are held against.
+/// all else on the CPU. `reference` is the slow float64 engine that the others are compared with.
 enum class Device { automatic, cpu, cuda, reference };
 
 struct Progress {
