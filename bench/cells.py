@@ -1,10 +1,12 @@
 """Single cells beside PCA and Harmony, and at scale.
 
 cells.py FILE.h5ad ...    each with raw counts in X, and the columns `kind` and `batch` in obs
+cells.py --scvi FILE ...  beside scVI, once; it needs scvi-tools
 cells.py --simulate N     the time and memory of training and encoding N cells of 20,000 genes
 """
 
 import argparse
+import importlib
 import subprocess
 import tempfile
 import time
@@ -42,6 +44,18 @@ def harmony(cells: Any, seed: int) -> Any:
     return code if len(code) == len(cells) else code.T
 
 
+def scvi(cells: Any, seed: int) -> Any:
+    tools = importlib.import_module("scvi")
+    tools.settings.seed = seed
+    logs = sc.pp.log1p(sc.pp.normalize_total(cells, copy=True), copy=True)
+    sc.pp.highly_variable_genes(logs, n_top_genes=2000, batch_key="batch")
+    chosen = cells[:, logs.var.highly_variable].copy()
+    tools.model.SCVI.setup_anndata(chosen, batch_key="batch")
+    model = tools.model.SCVI(chosen)
+    model.train(enable_progress_bar=False)
+    return model.get_latent_representation()
+
+
 def agreement(cells: Any, code: Any) -> float:
     """The adjusted Rand index of Leiden's clusters against the kinds, at the best of ten resolutions."""
     graph = sc.AnnData(np.asarray(code, np.float32))
@@ -64,13 +78,13 @@ def mixing(cells: Any, code: Any) -> float:
     )
 
 
-def compare(files: list[Path]) -> None:
-    print_heading("Three seeds each", "Set", "Method", "ARI", "Mixing", "Seconds")
+def compare(files: list[Path], methods: dict[str, Any], seeds: int) -> None:
+    print_heading(f"Seeds: {seeds}", "Set", "Method", "ARI", "Mixing", "Seconds")
     for file in files:
         cells = sc.read_h5ad(file)
-        for name, method in {"cda": ours, "PCA": pca, "PCA, then Harmony": harmony}.items():
+        for name, method in methods.items():
             runs = []
-            for seed in range(3):
+            for seed in range(seeds):
                 start = time.perf_counter()
                 code = method(cells, seed)
                 runs.append((time.perf_counter() - start, agreement(cells, code), mixing(cells, code)))
@@ -121,8 +135,11 @@ if __name__ == "__main__":
     )
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--simulate", type=int, metavar="N", help="a multiple of 500")
+    parser.add_argument("--scvi", action="store_true")
     given = parser.parse_args()
     if given.simulate:
         at_scale(given.simulate)
+    elif given.scvi:
+        compare(given.files, {"cda": ours, "scVI": scvi}, 1)
     else:
-        compare(given.files)
+        compare(given.files, {"cda": ours, "PCA": pca, "PCA, then Harmony": harmony}, 3)
