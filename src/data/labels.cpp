@@ -32,12 +32,12 @@ std::map<std::string, int> code_of_each(const std::vector<std::string>& classes)
 /// The class of that name, or else the only one that matches it as a table's categories do. Single letters
 /// never do.
 std::optional<int> find_class(const std::vector<std::string>& classes, const std::string& name) {
-  const auto is_alike = [&](const std::string& other) {
-    return name.size() > 1 && matching_key(name) == matching_key(other);
-  };
   auto found = std::ranges::find(classes, name);
-  if (found == classes.end() && std::ranges::count_if(classes, is_alike) == 1)
-    found = std::ranges::find_if(classes, is_alike);
+  if (found == classes.end() && name.size() > 1) {
+    const std::string key = matching_key(name);
+    if (std::ranges::count(classes, key, matching_key) == 1)
+      found = std::ranges::find(classes, key, matching_key);
+  }
   return found == classes.end() ? std::nullopt : std::optional(static_cast<int>(found - classes.begin()));
 }
 
@@ -111,7 +111,7 @@ Labels Labels::renamed(const std::vector<std::pair<std::string, std::string>>& n
 
 Labels Labels::recoded(const std::vector<std::string>& known_classes) const {
   validate();
-  const auto known = code_of_each(known_classes);
+  auto known = code_of_each(known_classes);
   Labels result{codes, known_classes};
   std::set<std::string> unknown;
   for (int& code : result.codes) {
@@ -120,7 +120,11 @@ Labels Labels::recoded(const std::vector<std::string>& known_classes) const {
       code = found->second;
     } else if (unknown.size() < 10) {
       const auto alike = find_class(known_classes, classes[code]);
-      if (!alike) unknown.insert(classes[code]);
+      if (alike) {
+        known.emplace(classes[code], *alike);
+      } else {
+        unknown.insert(classes[code]);
+      }
       code = alike.value_or(missing);
     }
   }
