@@ -31,9 +31,14 @@ def ours(cells: Any, seed: int) -> Any:
     return cda.CompositeDenoisingAutoencoder(batch_key="batch", random_state=seed).fit_transform(cells)
 
 
-def pca(cells: Any, seed: int) -> Any:
+def logs_of_variable_genes(cells: Any) -> Any:
     logs = sc.pp.log1p(sc.pp.normalize_total(cells, copy=True), copy=True)
     sc.pp.highly_variable_genes(logs, n_top_genes=2000, batch_key="batch", subset=True)
+    return logs
+
+
+def pca(cells: Any, seed: int) -> Any:
+    logs = logs_of_variable_genes(cells)
     return sc.pp.pca(sc.pp.scale(logs.X.toarray(), max_value=10), 30, random_state=seed)
 
 
@@ -47,9 +52,7 @@ def harmony(cells: Any, seed: int) -> Any:
 def scvi(cells: Any, seed: int) -> Any:
     tools = importlib.import_module("scvi")
     tools.settings.seed = seed
-    logs = sc.pp.log1p(sc.pp.normalize_total(cells, copy=True), copy=True)
-    sc.pp.highly_variable_genes(logs, n_top_genes=2000, batch_key="batch")
-    chosen = cells[:, logs.var.highly_variable].copy()
+    chosen = cells[:, logs_of_variable_genes(cells).var_names].copy()
     tools.model.SCVI.setup_anndata(chosen, batch_key="batch")
     model = tools.model.SCVI(chosen)
     model.train(enable_progress_bar=False)

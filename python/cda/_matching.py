@@ -95,7 +95,7 @@ class GivenArray:
 
 
 class GivenCells:
-    """An AnnData, whose results are plain arrays in the order of its counts."""
+    """An AnnData, whose results are plain arrays."""
 
     def __init__(self, rows: _core.Rows, var: Any) -> None:
         self.rows = self.source = rows

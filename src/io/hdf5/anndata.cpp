@@ -42,6 +42,12 @@ std::vector<std::string> column_of(const Node& frame, const std::string& name) {
   return texts;
 }
 
+/// The names of the rows of `obs` or `var`.
+std::vector<std::string> index_of(const Node& frame) {
+  if (!frame.is_group()) frame.refuse("is from an anndata before 0.7. Read and write it with a current one");
+  return column_of(frame, frame.text("_index"));
+}
+
 std::vector<std::string> sized(std::vector<std::string> texts, std::size_t size, const Node& place) {
   if (texts.size() != size) place.refuse("does not fit the matrix. Write it again");
   return texts;
@@ -130,11 +136,6 @@ Dataset read_tenx(const Node& root, const Source& source) {
 }
 
 }  // namespace
-
-std::vector<std::string> index_of(const Node& frame) {
-  if (!frame.is_group()) frame.refuse("is from an anndata before 0.7. Read and write it with a current one");
-  return column_of(frame, frame.text("_index"));
-}
 
 ColumnNames genes_in(const Node& var) {
   ColumnNames genes{index_of(var)};

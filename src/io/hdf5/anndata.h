@@ -18,8 +18,6 @@ inline bool is_anndata(const Node& root) {
   return root.has("obs");
 }
 
-/// The names of the rows of `obs` or `var`.
-std::vector<std::string> index_of(const Node& frame);
 /// The names in `var`, and any IDs.
 ColumnNames genes_in(const Node& var);
 

@@ -91,7 +91,11 @@ void recluster(std::vector<MovingBatch>& batches, RowMajor& centres, Eigen::RowV
   Eigen::ArrayXf sizes = Eigen::ArrayXf::Zero(centres.rows());
   for (MovingBatch& batch : batches) {
     batch.assign(centres);
-    has_priors ? batch.update_prior(shares) : static_cast<void>(batch.prior.setZero());
+    if (has_priors) {
+      batch.update_prior(shares);
+    } else {
+      batch.prior.setZero();
+    }
     sums += batch.memberships.transpose() * directions_of(batch.corrected);
     sizes += batch.observed;
   }

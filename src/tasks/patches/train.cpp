@@ -96,13 +96,14 @@ bool suit_patches(const Pictures& pictures, bool is_to_restore) {
   std::set<std::pair<std::size_t, std::size_t>> sizes;
   std::set<std::filesystem::path> classes;
   std::size_t most = 0;
+  bool is_stack = false;
   for (const Raster& header : pictures.headers) {
     sizes.emplace(header.height, header.width);
     if (const auto folder = std::filesystem::path(header.file).parent_path(); !folder.empty())
       classes.insert(*folder.begin());
     most = std::max(most, header.pixels());
+    is_stack |= header.page > 0;
   }
-  const bool is_stack = std::ranges::max(pictures.headers, {}, &Raster::page).page > 0;
   if (pictures.count() == 1 || ((is_to_restore || is_stack) && most > std::size_t{32} * 32)) return true;
   return most >= std::size_t{64} * 64 &&
          (sizes.size() > 1 || (classes.size() < 2 && most > 100 * pictures.count()));
