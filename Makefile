@@ -110,11 +110,11 @@ bench: module all $(BENCH_VENV)/installed
 # It installs nothing, since a machine with a GPU may have no network. The peer needs a PyTorch that is there.
 gpu-check:
 	cmake -S cuda -B build/gpu -DCMAKE_BUILD_TYPE=Release
-	cmake --build build/gpu --parallel $(JOBS)
+	cmake --build build/gpu --parallel $(JOBS) --target all gpu_step
 	build/gpu/gpu_check
 	for tool in memcheck racecheck initcheck; do \
 	  compute-sanitizer --tool $$tool --error-exitcode 1 build/gpu/gpu_check || exit 1; done
-	$(PYTHON) bench/gpu.py build/gpu/gpu_check
+	$(PYTHON) bench/gpu.py build/gpu/gpu_step
 
 clean:
 	rm -rf build

@@ -1,31 +1,42 @@
-"""The `paper` step on a GPU, beside PyTorch with torch.compile and CUDA graphs. It needs only PyTorch."""
+"""Training steps on a GPU, beside PyTorch with torch.compile and CUDA graphs. It needs only PyTorch."""
 
 import argparse
-import importlib
-import importlib.util
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
-from harness import print_heading, print_row, ratios, spread
+from harness import Side, print_heading, print_row, ratios, spread
 
-CASES = [(20, "float32"), (20, "tf32"), (20, "bf16"), (1024, "bf16")]
+CASES = [
+    ("paper", 20, "float32"),
+    ("paper", 20, "tf32"),
+    ("paper", 20, "bf16"),
+    ("paper", 1024, "bf16"),
+    ("table", 128, "float32"),
+    ("table", 128, "bf16"),
+]
+STEPS = 1000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("gpu_check", help="the program that cuda/ builds")
+    parser.add_argument("gpu_step", help="the program that cuda/ builds")
     parser.add_argument("--repeats", type=int, default=5)
     args = parser.parse_args()
-    peer = importlib.import_module("torch_gpu") if importlib.util.find_spec("torch") else None
+    peers = {case: Side("torch_gpu") for case in CASES}
+    with ThreadPoolExecutor(len(CASES)) as pool:  # They compile side by side, and then idle.
+        list(pool.map(lambda case: peers[case]("prepare", *case), CASES))
 
-    print_heading("`paper` step on a GPU, in rows/s", "Batch", "Precision", "cda", "PyTorch", "Ratio")
-    for batch, precision in CASES:
-        ours, theirs = [], []
-        for _ in range(args.repeats):
-            ours.append(float(subprocess.check_output([args.gpu_check, str(batch), precision])))
-            if peer:
-                theirs.append(peer.step_rate(batch, precision))
-        beside = (spread(theirs, ",.0f"), ratios(ours, theirs)) if peer else ("not installed", "")
-        print_row(batch, precision, spread(ours, ",.0f"), *beside)
+    print_heading("A step on a GPU, in µs", "Network", "Batch", "Precision", "cda", "PyTorch", "Ratio")
+    with subprocess.Popen([args.gpu_step], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as step:
+        assert step.stdin
+        assert step.stdout
+        for case, peer in peers.items():
+            ours, theirs = [], []
+            for _ in range(args.repeats):
+                print(*case, STEPS, file=step.stdin, flush=True)
+                ours.append(float(step.stdout.readline()))
+                theirs.append(peer("microseconds_a_step", *case, STEPS))
+            print_row(*case, spread(ours, ".1f"), spread(theirs, ".1f"), ratios(theirs, ours))
 
 
 if __name__ == "__main__":

@@ -18,17 +18,19 @@ target_compile_options(cda_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxe
 target_link_libraries(cda_cuda PRIVATE CUDA::cudart_static CUDA::cublasLt)
 set_target_properties(cda_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
-set(engine_sources
-  core/pages.cpp data/range_scanner.cpp data/rows.cpp engine/comparison.cpp engine/cuda/arrays.cpp
-  engine/cuda/cuda_engine.cpp engine/cuda/device_network.cpp engine/cuda/feed.cpp engine/cuda/stepper.cpp
-  engine/reference/equations.cpp engine/reference/reference_engine.cpp engine/scenarios.cpp
-  model/layer.cpp model/likelihood.cpp model/molecules.cpp model/network.cpp model/noise.cpp)
-list(TRANSFORM engine_sources PREPEND ${root}/src/)
-add_executable(gpu_check gpu_check.cpp)
-target_link_libraries(gpu_check PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(gpu_check PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR} BUILD_RPATH $ORIGIN)
 if(PROJECT_IS_TOP_LEVEL)
-  target_sources(gpu_check PRIVATE ${engine_sources})
-else()
-  target_link_libraries(gpu_check PRIVATE cda)
+  set(engine_sources
+    core/pages.cpp data/range_scanner.cpp data/rows.cpp engine/comparison.cpp engine/reference/equations.cpp
+    engine/reference/reference_engine.cpp engine/scenarios.cpp model/layer.cpp model/likelihood.cpp
+    model/molecules.cpp model/network.cpp model/noise.cpp)
+  list(TRANSFORM engine_sources PREPEND ${root}/src/)
+  file(GLOB cuda_engine_sources ${root}/src/engine/cuda/*.cpp)
+  add_library(cda STATIC ${engine_sources} ${cuda_engine_sources})
 endif()
+
+add_executable(gpu_check gpu_check.cpp)
+add_executable(gpu_step EXCLUDE_FROM_ALL ${root}/bench/gpu_step.cpp)
+foreach(program gpu_check gpu_step)
+  target_link_libraries(${program} PRIVATE cda ${CMAKE_DL_LIBS})
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR} BUILD_RPATH $ORIGIN)
+endforeach()
