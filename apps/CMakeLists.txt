@@ -4,6 +4,7 @@ add_library(cda_reproduce STATIC ${sources})
 target_include_directories(cda_reproduce PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cda_reproduce PUBLIC cda PRIVATE cda_internals)
 cda_compile_by_folder(cda_reproduce)
+target_compile_options(cda_reproduce PRIVATE -O0)  # Its time goes into the library.
 
 set(libraries cda cda_reproduce CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cda/*.cpp)

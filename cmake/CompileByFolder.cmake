@@ -1,7 +1,12 @@
 # Compiles each folder of `target` as one unit, since most of a build goes into reading other people's
-# headers. Names that are private to a file must therefore differ within a folder.
+# headers. Names that are private to a file must therefore differ within a folder. Further arguments are
+# headers to compile once for all units, with the standard ones that nearly all of them read.
 function(cda_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  if(ARGN)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <filesystem> <fstream> <functional>
+                              <map> <memory> <numeric> <optional> <set> <span> <sstream> <vector> ${ARGN})
+  endif()
   get_target_property(sources ${target} SOURCES)
   # Highway includes a file of kernels again for each instruction set, so it stands alone.
   list(FILTER sources EXCLUDE REGEX "kernels\\.cpp$")

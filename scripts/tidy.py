@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,21 +13,25 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 
 
-def find_units() -> list[str]:
-    files = [entry["file"] for entry in json.loads((BUILD / "compile_commands.json").read_text())]
-    ours = {file for file in files if "/nanobind/" not in file and "/_deps/" not in file}
-    return sorted(file for file in ours if not file.endswith(".cu"))  # Only nvcc reads those.
+def find_units() -> dict[str, list[str]]:
+    """Return each unit with its compiler's flags, less the precompiled header, which only GCC can read."""
+    return {
+        entry["file"]: shlex.split(re.sub(r" -include \S+| -o .*", "", entry["command"]))[1:]
+        for entry in json.loads((BUILD / "compile_commands.json").read_text())
+        if not re.search(r"/nanobind/|/_deps/|cmake_pch|\.cu$", entry["file"])  # Only nvcc reads the last.
+    }
 
 
-def lint(unit: str) -> str:
+def lint(unit: str, flags: list[str]) -> str:
     """Return clang-tidy's findings: nothing if the unit is clean."""
     command = [
         "clang-tidy",
         "--quiet",
-        f"-p={BUILD}",
         f"--config-file={ROOT / '.clang-tidy'}",
         "--header-filter=.*",  # Other people's headers are system headers, which it leaves out.
         unit,
+        "--",
+        *flags,
     ]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     return "" if result.returncode == 0 else result.stdout or result.stderr
@@ -37,7 +43,7 @@ def main() -> None:
     jobs = parser.parse_args().jobs
     units = find_units()
     with ThreadPoolExecutor(jobs) as pool:
-        findings = "".join(pool.map(lint, units))
+        findings = "".join(pool.map(lint, units, units.values()))
     print(f"clang-tidy read {len(units)} units")
     sys.exit(findings or None)
 

@@ -15,10 +15,11 @@ target_link_libraries(cda_internals INTERFACE
   TIFF::TIFF Utf8proc::Utf8proc ZLIB::ZLIB)
 target_link_libraries(cda PRIVATE cda_internals)
 
-cda_compile_by_folder(cda)
+cda_compile_by_folder(cda <fmt/format.h> <fmt/ranges.h>)
 # Unoptimised, each operation in their loops is a call, and training takes up to a hundred times as long.
 list(FILTER sources INCLUDE REGEX "(kernels|equations)\\.cpp$")
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>
+                            SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(deep_step EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/deep_step.cpp)
 target_link_libraries(deep_step PRIVATE cda cda_internals)

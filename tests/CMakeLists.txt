@@ -3,7 +3,7 @@ list(FILTER sources EXCLUDE REGEX /stand_in/)
 add_executable(cda_tests ${sources})
 target_include_directories(cda_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cda_tests PRIVATE cda cda_reproduce cda_internals GTest::gmock_main)
-cda_compile_by_folder(cda_tests)
+cda_compile_by_folder(cda_tests <gmock/gmock.h>)
 # The tests' own loops are tiny, and optimising GoogleTest's macros doubles the build time.
 target_compile_options(cda_tests PRIVATE -O0)
 if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES -fsanitize)

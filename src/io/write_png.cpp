@@ -26,7 +26,7 @@ bool is_folder(const fs::path& destination) {
 /// The number keeps pictures of one name apart, and off their originals.
 fs::path numbered(const fs::path& folder, std::size_t index, std::size_t count, const fs::path& source = {}) {
   return folder / fmt::format("{:0{}}{}.png", index + 1,
-                              std::max<std::size_t>(fmt::formatted_size("{}", count), 5),
+                              std::max<std::size_t>(std::to_string(count).size(), 5),
                               source.empty() ? "" : "-" + source.stem().string());
 }
 

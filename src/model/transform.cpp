@@ -7,6 +7,7 @@
 
 #include "cda/error.h"
 #include "io/gather.h"
+#include "model/tensor_file.h"
 #include "model/transforms/cell_coding.h"
 #include "model/transforms/column_coding.h"
 #include "model/transforms/gene_coding.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <nlohmann/json.hpp>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,9 +11,10 @@
 #include "cda/context.h"
 #include "cda/model.h"
 #include "io/onnx.h"
-#include "model/tensor_file.h"
 
 namespace cda {
+
+struct TensorFile;
 
 /// Some rows on their way through the transforms.
 struct Batch {

@@ -9,6 +9,7 @@
 #include "data/bounds.h"
 #include "data/computed.h"
 #include "io/streamed.h"
+#include "model/tensor_file.h"
 #include "model/transform.h"
 
 namespace cda {

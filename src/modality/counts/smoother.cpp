@@ -1,11 +1,11 @@
 #include "modality/counts/smoother.h"
 
-#include <Eigen/Eigenvalues>
 #include <cmath>
 #include <numeric>
 
 #include "core/chunks.h"
 #include "core/eigen.h"
+#include "core/factorisations.h"
 #include "core/k_means.h"
 #include "data/sampling.h"
 #include "io/gather.h"
@@ -40,9 +40,9 @@ RowMajor points_of(const Smoother& smoother, const Matrix& features) {
 void fit_clusters_of_cells(Smoother& smoother, const Matrix& features, std::uint64_t seed) {
   smoother.mean = matrix_of(mapped(features).colwise().mean());
   const RowMajor centred = mapped(features).rowwise() - mapped(smoother.mean).row(0);
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver((centred.transpose() * centred).cast<double>());
+  const Spectrum spectrum((centred.transpose() * centred).cast<double>());
   smoother.axes =
-      matrix_of(solver.eigenvectors().rightCols(std::min<Eigen::Index>(centred.cols(), 20)).cast<float>());
+      matrix_of(spectrum.vectors.rightCols(std::min<Eigen::Index>(centred.cols(), 20)).cast<float>());
   const Matrix points = matrix_of(points_of(smoother, features));
   const std::vector<Cluster> clusters =
       k_means(points, std::clamp<std::size_t>(points.rows() / 30, 1, 40), seed);
@@ -114,10 +114,8 @@ void fit_weights(Smoother& smoother, const Rows& cells, const Encoder& encode, K
       });
   const double molecules = gram(size, size) + 1e-9;
   const Eigen::VectorXd mean = gram.col(size).head(size) / molecules;
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(gram.topLeftCorner(size, size) -
-                                                              molecules * mean * mean.transpose());
-  const Eigen::ArrayXd eigenvalues =
-      solver.eigenvalues().array().max(1e-6 * solver.eigenvalues().maxCoeff() + 1e-9);
+  const Spectrum spectrum(gram.topLeftCorner(size, size) - molecules * mean * mean.transpose());
+  const Eigen::ArrayXd eigenvalues = spectrum.values.array().max(1e-6 * spectrum.values.maxCoeff() + 1e-9);
   RowMajor weights(size + 1, squares.size());
 #pragma omp parallel for schedule(static)
   for (Eigen::Index j = 0; j < squares.size(); ++j) {
@@ -125,9 +123,9 @@ void fit_weights(Smoother& smoother, const Rows& cells, const Encoder& encode, K
     const double share = own(size) / molecules;
     const double variance =
         std::max((squares(j) - share * own(size)) / static_cast<double>(cells.count()), share + 1e-30);
-    const Eigen::ArrayXd along = solver.eigenvectors().transpose() * (own.head(size) - own(size) * mean);
+    const Eigen::ArrayXd along = spectrum.vectors.transpose() * (own.head(size) - own(size) * mean);
     const Eigen::VectorXd slopes =
-        solver.eigenvectors() *
+        spectrum.vectors *
         (shrinkage_for(along / (variance * eigenvalues).sqrt(), eigenvalues) * along / eigenvalues).matrix();
     weights.col(j) << slopes.cast<float>(), static_cast<float>(share - slopes.dot(mean));
   }

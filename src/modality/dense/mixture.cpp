@@ -1,9 +1,9 @@
 #include "modality/dense/mixture.h"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 
+#include "core/factorisations.h"
 #include "core/k_means.h"
 
 namespace cda {
@@ -22,7 +22,7 @@ Matrix factor_of(const Matrix& points, const Cluster& cluster, std::span<const f
     covariance.noalias() += deviation * deviation.transpose() / static_cast<double>(cluster.size());
   }
   covariance.diagonal().array() += 1e-12 * (1 + covariance.trace());
-  const Eigen::MatrixXd lower = covariance.llt().matrixL();
+  const Eigen::MatrixXd lower = cholesky_factor(covariance);
   Matrix factor(points.cols(), points.cols());
   Eigen::MatrixXf::Map(factor.data(), size, size) = lower.transpose().cast<float>();  // Eigen goes by column.
   return factor;

@@ -1,7 +1,6 @@
 // Tables under the conditional loss: one network predicts each cell from any set of the others.
 
-#include <Eigen/Dense>
-
+#include "core/factorisations.h"
 #include "core/product.h"
 #include "core/threads.h"
 #include "modality/table/conditionals.h"
@@ -50,7 +49,7 @@ class ConditionalModality final : public TableModality {
     Matrix weights = multiply(transposed(x), y);
     auto by_unit = Eigen::MatrixXf::Map(weights.data(), size,
                                         static_cast<Eigen::Index>(x.cols()));  // Eigen goes by column.
-    by_unit = gram.llt().solve(by_unit.cast<double>()).cast<float>();
+    by_unit = solve_positive(gram, by_unit.cast<double>()).cast<float>();
     return restored(chunk.network.autoencoder.transforms,
                     {multiply(with_constant(features), transposed(weights))});
   }

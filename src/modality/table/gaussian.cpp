@@ -1,8 +1,8 @@
 #include "modality/table/gaussian.h"
 
-#include <Eigen/Dense>
 #include <numeric>
 
+#include "core/factorisations.h"
 #include "core/threads.h"
 #include "model/folds.h"
 
@@ -26,7 +26,7 @@ auto in_eigen(const Matrix& matrix) {
 }
 
 MatrixXd inverse_of(const MatrixXd& positive) {
-  return positive.llt().solve(MatrixXd::Identity(positive.rows(), positive.cols()));
+  return solve_positive(positive, MatrixXd::Identity(positive.rows(), positive.cols()));
 }
 
 Matrix variables_of_classes(const Marginal& marginal, std::size_t width) {
@@ -171,7 +171,7 @@ void GaussianModel::log_ratios(const Matrix& parameters, std::span<const float> 
       const MatrixXd of_cell = in_eigen(parameters).middleRows(first, size);
       const MatrixXd with_gaps = of_cell(Eigen::all, own.gaps);
       precision = of_cell.middleCols(first, size) - with_gaps * own.covariance * with_gaps.transpose();
-      mean -= precision.llt().solve(of_cell * own.deviations);
+      mean -= solve_positive(precision, of_cell * own.deviations);
     } else {
       precision = inverse_of(own.covariance.block(gaps_before, gaps_before, size, size));
       gaps_before += size;

@@ -1,6 +1,7 @@
 #include "modality/table/trust.h"
 
-#include <Eigen/Dense>
+#include <Eigen/Core>
+#include <Eigen/LU>
 
 namespace cda {
 namespace {

@@ -1,11 +1,11 @@
 #include "model/transforms/cell_coding.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <numeric>
 #include <tuple>
 
 #include "data/computed.h"
+#include "model/tensor_file.h"
 
 namespace cda {
 namespace {

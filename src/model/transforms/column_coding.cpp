@@ -1,7 +1,5 @@
 #include "model/transforms/column_coding.h"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -12,6 +10,7 @@
 
 #include "data/bounds.h"
 #include "data/computed.h"
+#include "model/tensor_file.h"
 
 namespace cda {
 

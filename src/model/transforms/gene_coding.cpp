@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "data/computed.h"
+#include "model/tensor_file.h"
 
 namespace cda {
 namespace {

@@ -5,8 +5,12 @@
 #include <numeric>
 
 #include "data/computed.h"
+#include "model/tensor_file.h"
 
 namespace cda {
+
+LogCounts::LogCounts(const TransformStore& store, std::size_t columns)
+    : LogCounts(columns, store.fields.at("typical_total"), store.fields.at("size_factors")) {}
 
 float LogCounts::take_logs(std::span<float> row) const {
   const float total = std::reduce(row.begin(), row.end());

@@ -12,8 +12,7 @@ namespace cda {
 struct LogCounts final : Transform {
   LogCounts(std::size_t columns, float median_total, bool with_size_factors)
       : width(columns), typical_total(median_total), size_factors(with_size_factors) {}
-  LogCounts(const TransformStore& store, std::size_t columns)
-      : LogCounts(columns, store.fields.at("typical_total"), store.fields.at("size_factors")) {}
+  LogCounts(const TransformStore& store, std::size_t columns);
 
   std::size_t output_width() const override { return width; }
   void forward(Batch& batch) const override;

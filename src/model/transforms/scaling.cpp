@@ -9,6 +9,7 @@
 
 #include "core/product.h"
 #include "data/computed.h"
+#include "model/tensor_file.h"
 
 namespace cda {
 namespace {
@@ -120,6 +121,9 @@ std::string_view Whiten::save(const TransformStore& store) const {
   store.fields["components"] = basis.rows();
   return "whiten";
 }
+
+EvenContrast::EvenContrast(const TransformStore& store, std::size_t columns)
+    : EvenContrast(columns, store.fields.at("contrast_gain"), store.fields.at("typical_contrast")) {}
 
 void EvenContrast::forward(Batch& batch) const {
   for (std::size_t i = 0; i < batch.values.rows(); ++i) {

@@ -47,8 +47,7 @@ struct Whiten final : Transform {
 struct EvenContrast final : Transform {
   EvenContrast(std::size_t columns, float factor, float mean_contrast)
       : width(columns), gain(factor), typical(mean_contrast) {}
-  EvenContrast(const TransformStore& store, std::size_t columns)
-      : EvenContrast(columns, store.fields.at("contrast_gain"), store.fields.at("typical_contrast")) {}
+  EvenContrast(const TransformStore& store, std::size_t columns);
 
   std::size_t output_width() const override { return width; }
   void forward(Batch& batch) const override;

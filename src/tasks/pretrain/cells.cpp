@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <Eigen/Eigenvalues>
-
 #include "cda/error.h"
 #include "cda/features.h"
 #include "core/eigen.h"
+#include "core/factorisations.h"
 #include "data/sampling.h"
 #include "modality/counts/batches.h"
 #include "modality/counts/smoother.h"
@@ -40,15 +39,15 @@ void orient_code(Autoencoder& layer, const GeneCoding& coding, const Matrix& cod
       decoder.cast<double>().colwise() - decoder.cast<double>() * weights / weights.sum();
   Eigen::MatrixXd metric = loadings * weights.asDiagonal() * loadings.transpose();
   metric.diagonal().array() += 1e-6 * metric.diagonal().mean() + 1e-12;
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> roots(metric);
+  const Spectrum roots(metric);
   const Eigen::RowVectorXf mean = mapped(codes).colwise().mean();
-  const Eigen::MatrixXd points = (mapped(codes).rowwise() - mean).cast<double>() * roots.operatorSqrt();
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> components(points.transpose() * points);
-  const Eigen::MatrixXd axes = components.eigenvectors().rowwise().reverse();
+  const Eigen::MatrixXd points = (mapped(codes).rowwise() - mean).cast<double>() * roots.power(0.5);
+  const Spectrum components(points.transpose() * points);
+  const Eigen::MatrixXd axes = components.vectors.rowwise().reverse();
   const Eigen::VectorXd spreads =
-      (components.eigenvalues().reverse().array() / components.eigenvalues().maxCoeff()).max(1e-9).pow(0.1);
-  const RowMajor forth = (roots.operatorSqrt() * axes * spreads.cwiseInverse().asDiagonal()).cast<float>();
-  const RowMajor back = (spreads.asDiagonal() * axes.transpose() * roots.operatorInverseSqrt()).cast<float>();
+      (components.values.reverse().array() / components.values.maxCoeff()).max(1e-9).pow(0.1);
+  const RowMajor forth = (roots.power(0.5) * axes * spreads.cwiseInverse().asDiagonal()).cast<float>();
+  const RowMajor back = (spreads.asDiagonal() * axes.transpose() * roots.power(-0.5)).cast<float>();
   tensor_in(layer, 3) += mean * decoder;
   decoder = back * decoder;
   encoder = forth.transpose() * encoder;

@@ -1,9 +1,9 @@
 #include "tasks/probe/preconditioner.h"
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
 
+#include "core/factorisations.h"
 #include "core/product.h"
 #include "core/random.h"
 
@@ -28,15 +28,14 @@ Axes singular_axes(View rows) {
       Eigen::Map<const Eigen::MatrixXf>(rows.floats(), rows.cols, rows.rows).cast<double>();
   Eigen::MatrixXd gram = Eigen::MatrixXd::Zero(rows.rows, rows.rows);
   gram.selfadjointView<Eigen::Lower>().rankUpdate(columns.transpose());
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(gram);
+  const Spectrum spectrum(gram);
   std::vector<double> lengths;
   std::vector<float> rotation;
   for (std::size_t i = rows.rows; i-- > 0;) {
-    const double length = std::sqrt(std::max(solver.eigenvalues()[i], 0.0));
+    const double length = std::sqrt(std::max(spectrum.values[i], 0.0));
     if (!lengths.empty() && length <= resolution * lengths.front()) break;
     lengths.push_back(length);
-    for (const double value : solver.eigenvectors().col(i))
-      rotation.push_back(length > 0 ? value / length : 0);
+    for (const double value : spectrum.vectors.col(i)) rotation.push_back(length > 0 ? value / length : 0);
   }
   return {multiply({rotation.data(), lengths.size(), rows.rows}, rows), lengths};
 }

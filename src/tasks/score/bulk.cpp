@@ -1,8 +1,8 @@
 #include "tasks/score/bulk.h"
 
-#include <Eigen/Dense>
 #include <numeric>
 
+#include "core/factorisations.h"
 #include "core/k_means.h"
 #include "core/product.h"
 
@@ -34,7 +34,7 @@ Matrix robust_whitening(const Matrix& numbers) {
     own.colwise() -= mean;
     Eigen::MatrixXd covariance = own * own.transpose() / static_cast<double>(count);
     covariance.diagonal().array() += least_variance;
-    whitening = Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(covariance).operatorInverseSqrt();
+    whitening = Spectrum(covariance).power(-0.5);
     const Eigen::VectorXd distances = (whitening * (all.colwise() - mean)).colwise().squaredNorm();
     std::ranges::stable_sort(kept, {}, [&](Eigen::Index i) { return distances[i]; });
   }
