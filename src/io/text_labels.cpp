@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "cda/error.h"
 #include "core/text.h"
@@ -116,6 +117,17 @@ void drop_spacing(Lines& lines, std::size_t rows) {
   while (lines.size() > rows && lines.back().empty()) lines.pop_back();
 }
 
+/// As in a table, "NA" is a class only among codes like it.
+void clear_gap_words(Lines& lines) {
+  Lines words;
+  Lines others;
+  for (const std::string& label : std::set(lines.begin(), lines.end()))
+    (is_gap_word(label) ? words : others).push_back(label);
+  for (const std::string& word : words) {
+    if (!is_value_among(word, others)) std::ranges::replace(lines, word, "");
+  }
+}
+
 }  // namespace
 
 Labels read_text_labels(InputStream& stream, const Rows& rows) {
@@ -131,6 +143,7 @@ Labels read_text_labels(InputStream& stream, const Rows& rows) {
     throw InputError(fmt::format("{} has {} labels, but {} has {} rows. Give one line for each row.{}",
                                  stream.name(), lines.size(), rows.name(), rows.count(), advice));
   }
+  clear_gap_words(lines);
   return Labels::from_text(lines);
 }
 

@@ -66,7 +66,7 @@ TEST_F(LabelsFile, MayBeTextAsPeopleSaveIt) {
        Texts{"café\nbig dog\nNA", "café\r\nbig dog\r\nNA\r\n\r\n", "café\rbig dog\rNA\r",
              "café,\nbig dog,\nNA,\n,\n", "\xEF\xBB\xBF\"café\"\n  big dog\t\n\"NA\"\n",
              "\ncafé\n\nbig dog\n\nNA\n", gzipped("café\nbig dog\nNA\n")}) {
-    EXPECT_EQ(of_three_rows(text), (Texts{"café", "big dog", "NA"}));
+    EXPECT_EQ(of_three_rows(text), (Texts{"café", "big dog", ""}));
   }
   EXPECT_EQ(of_three_rows("\"a, \"\"b\"\"\"\nc, d\ne\n"), (Texts{"a, \"b\"", "c, d", "e"}));
 }
@@ -82,6 +82,8 @@ TEST_F(LabelsFile, MayHaveGaps) {
   EXPECT_EQ(of_three_rows("a\n\nb\n\n"), (Texts{"a", "", "b"}));
   EXPECT_EQ(of_three_rows("a\nb\n\n"), (Texts{"a", "b", ""}));
   EXPECT_EQ(of_three_rows("NA\n1.0\nnan\n"), (Texts{"", "1", ""}));
+  EXPECT_EQ(of_three_rows("?\ncat\n#N/A\n"), (Texts{"", "cat", ""}));
+  EXPECT_EQ(of_three_rows("EU\nNA\nAS\n"), (Texts{"EU", "NA", "AS"}));
 }
 
 TEST_F(LabelsFile, IsRefusedWithTheCause) {
