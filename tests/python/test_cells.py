@@ -157,3 +157,10 @@ def test_counts_from_raw_come_back_for_the_genes_of_x(cells):
     cut.var_names = list("abcde")
     with pytest.warns(cda.DataWarning, match="raw"):
         assert_allclose(model.denoise(cut), model.denoise(whole)[:, 9:4:-1], rtol=1e-5)
+
+
+def test_a_backed_file_may_hold_its_counts_only_in_a_layer(cells, plain, tmp_path):
+    anndata.AnnData(obs=cells.obs, var=cells.var, layers={"counts": cells.X}).write_h5ad(tmp_path / "a.h5ad")
+    with pytest.warns(UserWarning, match="those in 'counts' are used"):
+        code = plain.transform(anndata.read_h5ad(tmp_path / "a.h5ad", backed="r"))
+    assert_array_equal(code, plain.transform(cells))
