@@ -37,10 +37,13 @@ std::string completion_script(std::string_view shell,
     cases += fmt::format("    '{} '*' -'*) choices='{}' ;;\n", name, flags.substr(1));
   }
   return fmt::format(R"sh({}_cda() {{
-  local choices= word="${{COMP_WORDS[COMP_CWORD]}}"
-  case "${{COMP_WORDS[1]}} ${{COMP_WORDS[COMP_CWORD-1]}} $word" in
+  local choices= word="${{COMP_WORDS[COMP_CWORD]}}" last="${{COMP_WORDS[COMP_CWORD-1]}}"
+  [ "$word" = = ] && word=  # bash splits --flag=value into three words.
+  [ "$last" = = ] && last="${{COMP_WORDS[COMP_CWORD-2]}}"
+  case "${{COMP_WORDS[1]}} $last $word" in
+    'completion completion '*) choices='bash zsh' ;;
 {}  esac
-  [ "$COMP_CWORD" = 1 ] && choices='{}completion'
+  [ "$COMP_CWORD" = 1 ] && choices='{}completion --help --version'
   COMPREPLY=($(compgen -W "$choices" -- "$word"))
 }}
 complete -o default -F _cda cda

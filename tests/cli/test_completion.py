@@ -14,6 +14,10 @@ import pytest
         ("cda encode --no-ti", ""),
         ("cda train --preset c", "counts cells"),
         ("cda info --device c", "cpu cuda"),
+        ("cda train --preset = c", "counts cells"),
+        ("cda info --device =", "auto cpu cuda reference"),
+        ("cda completion z", "zsh"),
+        ("cda --ver", "--version"),
         ("cda train -o mod", ""),
     ],
 )
