@@ -78,10 +78,11 @@ Quantity finetuned(Lab& lab, std::string name, const Config& config, std::option
 }
 
 Quantity lead(std::string name, const Both<Quantity>& errors) {
-  Quantity gap{std::move(name), "%", errors.plain.values};
-  std::ranges::transform(gap.values, errors.composite.values, gap.values.begin(), std::minus());
-  if (errors.plain.paper && errors.composite.paper) gap.paper = *errors.plain.paper - *errors.composite.paper;
-  return gap;
+  Quantity lead{std::move(name), "%", errors.plain.values};
+  std::ranges::transform(lead.values, errors.composite.values, lead.values.begin(), std::minus());
+  if (errors.plain.paper && errors.composite.paper)
+    lead.paper = *errors.plain.paper - *errors.composite.paper;
+  return lead;
 }
 
 /// A row of Table 1.
@@ -103,8 +104,8 @@ void compare_finetuned(Lab& lab, const Both<Config>& winners, const Both<Quantit
   const Quantity lead_after = lead("The composite's lead after fine-tuning", after);
   result.quantities.insert(result.quantities.end(), {after.plain, after.composite, lead_before, lead_after});
   Finding& narrows =
-      result.findings.emplace_back(is_lower("Fine-tuning narrows the gap", lead_after, lead_before));
-  // A gap has to be there before it can narrow.
+      result.findings.emplace_back(is_lower("Fine-tuning narrows the lead", lead_after, lead_before));
+  // A lead has to be there before it can narrow.
   if (is_lower("", before.composite, before.plain).verdict != Verdict::held)
     narrows.verdict = Verdict::untested;
 }
