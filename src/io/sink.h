@@ -81,17 +81,17 @@ class Sink {
 
  private:
   void flush() {
-    std::string bytes;
-    if (!encoder_) {
-      bytes.swap(pending_);
-    } else if (!encoder_->convert(pending_, bytes)) {
+    std::string encoded;
+    if (encoder_ && !encoder_->convert(pending_, encoded))
       throw InputError("a new cell has a letter that the table's encoding lacks. Save the table as UTF-8.");
-    }
+    std::string& bytes = encoder_ ? encoded : pending_;
     if (gzipper_) {
       gzipper_->add(bytes);
-      bytes = std::exchange(gzipper_->packed, {});
+      emit(std::exchange(gzipper_->packed, {}));
+    } else {
+      emit(bytes);
     }
-    emit(bytes);
+    bytes.clear();
   }
 
   void emit(std::string_view bytes) {
