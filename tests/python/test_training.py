@@ -1,3 +1,6 @@
+import contextlib
+import io
+
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -95,10 +98,16 @@ def test_going_on_from_blocks_without_biases_may_join_them(digits):
 
 
 @pytest.mark.parametrize(("options", "schedule"), [({}, "independent"), ({"noise": (0.5, 0.2)}, "cascade")])
-def test_large_pictures_get_blocks_apart_unless_blocks_are_asked_for(options, schedule, capsys):
+def test_large_pictures_get_blocks_apart_unless_blocks_are_asked_for(options, schedule):
+    class StopsAtThePlan(io.StringIO):
+        def write(self, text):
+            if " epochs" in text:
+                raise InterruptedError(text)
+
     pictures = np.random.default_rng(0).integers(256, size=(10_000, 33, 33), dtype=np.uint8)
-    estimator = cda.CompositeDenoisingAutoencoder(
-        components=2, batch_size=5000, verbose=True, n_jobs=1, **options
-    )
-    estimator.fit(pictures)
-    assert f", {schedule} epochs" in capsys.readouterr().err
+    estimator = cda.CompositeDenoisingAutoencoder(components=2, verbose=True, n_jobs=1, **options)
+    with (
+        contextlib.redirect_stderr(StopsAtThePlan()),
+        pytest.raises(InterruptedError, match=f", {schedule} epochs"),
+    ):
+        estimator.fit(pictures)
