@@ -72,17 +72,16 @@ Report make_report(std::span<const Model> models, const ReportOptions& options, 
   std::vector<TestError> errors = test_errors_of(reported, asked, context);
   errors.insert(errors.end(), options.test_errors.begin(), options.test_errors.end());
   if (!errors.empty()) body += test_error_section(errors, probe_rows);
+  const bool shows_rows = is_of_one && modality_of(models[0]).has_named_columns();
+  if (shows_rows) body += rows_sections(models[0], asked.data, context);
   body += filters_section(reported);
   body += blocks_section(reported, probe_rows);
   if (const auto& matrix = report.diagnostics.concatenation)
     body += concatenation_section(*matrix, probe_rows);
   body += validation_section(reported);
   body += loss_section(reported);
-  if (is_of_one && modality_of(models[0]).has_named_columns()) {
-    body += rows_sections(models[0], asked.data, context);
-  } else if (is_of_one) {
+  if (is_of_one && !shows_rows)
     body += samples_section(reported[0], samples_for(models[0], options), context);
-  }
   body += options_section(reported);
 
   const std::string subtitle =
