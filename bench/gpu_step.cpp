@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <iostream>
 #include <string>
-#include <thread>
 
 #include "core/clock.h"
 #include "engine/cuda/cuda_engine.h"
@@ -89,16 +88,13 @@ double microseconds_a_step(Work work, std::size_t batch, Precision precision, st
   for (std::size_t n = 0; n < count; ++n)
     steps[n] = {n, std::span(order).subspan(n % (row_count / batch) * batch, batch),
                 work.config.learning_rate, n + 1};
-  const auto run = [&](Engine* member) {
-    std::vector<double> losses(count);
-    member->run(work.examples, {{0, work.config.units[0], work.config.noise[0]}}, steps, losses);
-    if (!std::isfinite(losses.back())) std::abort();
-  };
+  const Objective objective{{0, work.config.units[0], work.config.noise[0]}};
+  std::vector<double> losses(count);
   const auto timed_run = [&] {
     const auto start = std::chrono::steady_clock::now();
-    std::vector<std::jthread> threads(members.size());
-    for (std::size_t k = 0; k < members.size(); ++k) threads[k] = std::jthread(run, members[k].get());
-    threads.clear();
+    // In turn, as the trainer has them.
+    for (const auto& member : members) member->run(work.examples, objective, steps, losses);
+    if (!std::isfinite(losses.back())) throw Error("the loss is not finite.");
     return seconds_since(start);
   };
   timed_run();  // The warm-up.
