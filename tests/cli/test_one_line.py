@@ -60,6 +60,17 @@ def test_score_finds_the_wrong_cells_of_its_own_file(cda, people):
     assert worst.low.iloc[0] < people.height[3] - 100 < worst.high.iloc[0]
 
 
+def test_a_sound_cell_is_not_blamed_for_one_that_follows_from_it(cda):
+    random = np.random.default_rng(1)
+    area = random.uniform(30, 200, 300)
+    price = 2500 * area * random.normal(1, 0.03, 300)
+    price[0] /= 1000
+    rooms = (area / 35 + random.normal(0, 0.4, 300)).round()
+    pd.DataFrame({"area": area, "rooms": rooms, "price": price}).to_csv("flats.csv", index=False)
+    cda("score flats.csv -o scores.csv --cells cells.csv")
+    assert pd.read_csv("cells.csv").query("row == 1").column.tolist() == ["price"]
+
+
 def test_denoise_trains_and_mends(cda, people):
     people.assign(weight=people.weight.mask(people.index == 3, 712.5)).to_csv("wrong.csv", index=False)
     mended = pd.read_csv(io.StringIO(cda("denoise wrong.csv -o -").stdout))
