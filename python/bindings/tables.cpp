@@ -82,6 +82,7 @@ void bind_tables(nb::module_& m) {
       .def(
           "columns_for", [](const Model& self, const Rows& rows) { return columns_for(self.schema, rows); },
           "rows"_a)
+      .def_prop_ro("has_whole_counts", [](const Model& self) { return self.schema.has_whole_counts; })
       .def(
           "columns_in_order_of",
           [](const Model& self, const Rows& rows) { return columns_in_order_of(self.schema, rows); },

@@ -148,6 +148,8 @@ class GivenTable:
         )
         for column, position, spell, new in places:
             own: pa.ChunkedArray = self._arrow[position]
+            if self._model.has_whole_counts and not only_gaps:
+                own = own.cast(pa.float64())  # Expected counts are fractions.
             chosen = ~np.isnan(new)
             if column.is_categorical:
                 chosen &= new.round() < len(column.categories)  # The rare ones have no name to give.

@@ -195,10 +195,15 @@ RowsLayout layout_of(const Model& model, const Dataset* data) {
   if (data == nullptr)
     return {image_format(model), schema.is_flat ? std::nullopt : schema.image, schema.names.names,
             schema.columns, schema.is_table()};
+  auto columns = data->table ? columns_for(schema, data->rows) : columns_in_order_of(schema, data->rows);
+  for (Column& column : columns) {
+    // Most expected counts are far below 1, so rounding would lose them.
+    if (schema.has_whole_counts && column.type == ColumnType::whole) column.type = ColumnType::number;
+  }
   return {.picture = image_format(model, data->rows),
           .array_item = data->rows.image(),
           .column_names = data->rows.names().names,
-          .columns = data->table ? columns_for(schema, data->rows) : columns_in_order_of(schema, data->rows),
+          .columns = std::move(columns),
           .is_table = schema.is_table() || (data->table && data->table->layout().has_header),
           .identifiers = RowPrefix::identifiers_of(*data, schema.columns),
           .source = data->table};

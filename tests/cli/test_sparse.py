@@ -7,10 +7,13 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import io, sparse
 from sklearn.datasets import dump_svmlight_file
+
+from cda import load
 
 TRAIN = "-o model --preset counts --units 4,4 --epochs 1"
 
@@ -147,3 +150,13 @@ def test_a_fault_is_named(cda, name, text, parts):
 def test_indices_outside_a_saved_matrix_are_refused(cda):
     np.savez("a.npz", format="csr", shape=[1, 2], data=[1.0], indices=[2], indptr=[0, 1])
     cda.refuses("train a.npz -o model", "a.npz", "damaged")
+
+
+def test_a_denoised_table_of_counts_keeps_its_totals(cda):
+    counts = np.random.default_rng(0).poisson(0.1, (200, 120)) * 2
+    frame = pd.DataFrame(counts, columns=[f"w{j}" for j in range(120)])
+    frame.to_csv("words.csv", index=False)
+    cda("train words.csv --preset counts --epochs 2 -o words")
+    cda("denoise words words.csv -o expected.csv")
+    for expected in (pd.read_csv("expected.csv"), load("words").denoise(frame)):
+        np.testing.assert_allclose(expected.sum(axis=1), counts.sum(axis=1), rtol=1e-3)
