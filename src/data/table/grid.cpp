@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "cda/error.h"
@@ -32,8 +33,9 @@ bool ends_in_totals(const Grid& grid) {
   Record totals;
   grid.read(last, totals);
   const auto says_total = [](std::string_view cell) {
-    const std::string key = matching_key(cell.substr(0, cell.find(':')));
-    return key == "total" || key == "totals" || key == "grand total" || key == "sum";
+    constexpr std::array words{"total",  "totals", "grand total", "sum",    "summe",
+                               "gesamt", "somme",  "suma",        "totale", "totaal"};
+    return std::ranges::count(words, matching_key(cell.substr(0, cell.find(':')))) > 0;
   };
   if (last < 2 || std::ranges::none_of(totals.cells, says_total)) return false;
   Record record;
