@@ -8,6 +8,7 @@
 #include "cda/error.h"
 #include "cda/schema.h"
 #include "core/text.h"
+#include "data/table/words.h"
 #include "io/cifar10.h"
 #include "io/csv/format.h"
 #include "io/hdf5/anndata.h"
@@ -142,6 +143,11 @@ Dataset read_dataset(const std::string& source, const ReadOptions& options) try 
   if (has_labels_file) dataset.labels = read_labels(parse_source(options.labels_file), dataset.rows);
   if (dataset.labels && !options.label_map.empty())
     dataset.labels = dataset.labels->renamed(options.label_map);
+  for (const std::string& name : dataset.labels ? dataset.labels->classes : std::vector<std::string>()) {
+    if (is_gap_word(name))
+      dataset.warnings.push_back(
+          fmt::format("'{0}' is a class. If it means no label, give --label-map '{0}='.", name));
+  }
   return dataset;
 } catch (const std::bad_alloc&) {
   throw InputError(fmt::format("'{}' needs more memory than this process can have. Use fewer rows.", source));

@@ -8,6 +8,7 @@
 
 #include "cda/error.h"
 #include "core/text.h"
+#include "data/table/tally.h"
 #include "data/table/words.h"
 
 namespace cda {
@@ -79,6 +80,7 @@ void unquote(std::string& line) {
     if (line[i] == '"' && line[i + 1] == '"') ++i;
   }
   line = trimmed(inside);
+  if (line.empty()) line = "?";  // So pandas writes a missing label, which is never spacing.
 }
 
 std::optional<double> as_number(std::string_view label) {
@@ -101,31 +103,52 @@ void respell_number(std::string& label) {
   }
 }
 
-/// If all labels are numbers, drops a word above them, which is a header, and respells them.
-void tidy_numbers(Lines& lines) {
-  const auto first = std::find_if(lines.begin(), lines.end(), [](const auto& line) { return !line.empty(); });
-  if (first == lines.end() || !std::all_of(first + 1, lines.end(), is_number_or_gap)) return;
-  if (std::none_of(first, lines.end(), as_number)) return;
-  if (!is_number_or_gap(*first)) lines.erase(lines.begin(), first + 1);
-  std::for_each(lines.begin(), lines.end(), respell_number);
-}
-
-/// A blank line is a missing label, unless the count shows that it is only spacing.
-void drop_spacing(Lines& lines, std::size_t rows) {
-  const std::size_t blanks = std::count(lines.begin(), lines.end(), "");
-  if (lines.size() - blanks >= rows) std::erase(lines, "");
-  while (lines.size() > rows && lines.back().empty()) lines.pop_back();
-}
-
-/// As in a table, "NA" is a class only among codes like it.
-void clear_gap_words(Lines& lines) {
-  Lines words;
-  Lines others;
-  for (const std::string& label : std::set(lines.begin(), lines.end()))
-    (is_gap_word(label) ? words : others).push_back(label);
-  for (const std::string& word : words) {
-    if (!is_value_among(word, others)) std::ranges::replace(lines, word, "");
+/// As in a table, "NA" is a class only among codes like it, and a rare spelling joins the usual one.
+void respell_words(Lines& lines) {
+  Tally words;
+  for (const std::string& label : lines) {
+    if (!is_gap_word(label)) words.add(label);
   }
+  const Lines usual = words.texts();
+  const CategoryIndex classes(usual);
+  TextMap<std::string> spellings;
+  for (const std::string& label : std::set(lines.begin(), lines.end())) {
+    const auto index = label.size() > 1 ? classes.find(label) : std::nullopt;
+    const bool is_gap = is_gap_word(label) && !is_value_among(label, usual);
+    spellings[label] = is_gap ? "" : index ? usual[*index] : label;
+  }
+  for (std::string& label : lines) label = spellings.at(label);
+}
+
+Lines::const_iterator first_filled(const Lines& lines) {
+  return std::ranges::find_if(lines, [](const auto& line) { return !line.empty(); });
+}
+
+bool are_numbers(std::span<const std::string> lines) {
+  return std::ranges::all_of(lines, is_number_or_gap) &&
+         std::ranges::any_of(lines, [](const auto& line) { return as_number(line).has_value(); });
+}
+
+void drop_header_above_numbers(Lines& lines) {
+  const auto first = first_filled(lines);
+  if (first != lines.end() && !is_number_or_gap(*first) && are_numbers({first + 1, lines.cend()}))
+    lines.erase(lines.begin(), first + 1);
+}
+
+/// A first word that never recurs, though the others do.
+bool may_have_header(const Lines& lines) {
+  const auto first = first_filled(lines);
+  return first != lines.end() && !is_number_or_gap(*first) && std::ranges::count(lines, *first) == 1 &&
+         2 * std::set(lines.begin(), lines.end()).size() <= lines.size();
+}
+
+/// A blank line is a missing label, unless the count shows that it is only spacing. A header makes up for one
+/// missing label, so there the count shows nothing.
+void drop_spacing(Lines& lines, std::size_t rows) {
+  const std::size_t filled = lines.size() - std::ranges::count(lines, "");
+  if (filled == rows && may_have_header(lines)) return;
+  if (filled >= rows) std::erase(lines, "");
+  while (lines.size() > rows && lines.back().empty()) lines.pop_back();
 }
 
 }  // namespace
@@ -134,16 +157,21 @@ Labels read_text_labels(InputStream& stream, const Rows& rows) {
   Lines lines = split_lines(read_text(stream, rows));
   require_one_column(stream, lines);
   std::for_each(lines.begin(), lines.end(), unquote);
-  tidy_numbers(lines);
+  drop_header_above_numbers(lines);
   drop_spacing(lines, rows.count());
   if (lines.size() != rows.count()) {
-    const std::string advice = lines.size() > rows.count()
-                                   ? fmt::format(" If '{:.40}' is a header or a title, delete it.", lines[0])
-                                   : "";
+    const std::string advice =
+        lines.size() > rows.count()
+            ? fmt::format(" A blank line counts. If '{:.40}' is a header or a title, delete it.", lines[0])
+            : "";
     throw InputError(fmt::format("{} has {} labels, but {} has {} rows. Give one line for each row.{}",
                                  stream.name(), lines.size(), rows.name(), rows.count(), advice));
   }
-  clear_gap_words(lines);
+  if (are_numbers(lines)) {
+    std::ranges::for_each(lines, respell_number);
+  } else {
+    respell_words(lines);
+  }
   return Labels::from_text(lines);
 }
 

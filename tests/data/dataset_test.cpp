@@ -86,6 +86,18 @@ TEST_F(LabelsFile, MayHaveGaps) {
   EXPECT_EQ(of_three_rows("EU\nNA\nAS\n"), (Texts{"EU", "NA", "AS"}));
 }
 
+TEST_F(LabelsFile, NeverShiftsUnderAHeader) {
+  EXPECT_REFUSED(of_three_rows("kind\na\n\"\"\nb\n"), "4 labels", "If 'kind' is a header");
+  EXPECT_REFUSED(of_three_rows("0\n1\nNA\n2\n"), "4 labels");
+  EXPECT_REFUSED(of_three_rows("kind\na\n\na\n\n\n"), "If 'kind' is a header");
+}
+
+TEST_F(LabelsFile, ForgivesAStrayLetterCase) {
+  const Texts labels = of_three_rows("cat\nCAT\ncat\n");
+  EXPECT_EQ(labels, Texts(3, "cat"));
+  EXPECT_EQ(of_three_rows("a\nA\na\n"), (Texts{"a", "A", "a"}));
+}
+
 TEST_F(LabelsFile, IsRefusedWithTheCause) {
   EXPECT_REFUSED(of_three_rows("kind\na\nb\na\n"), "4 labels", "If 'kind' is a header");
   EXPECT_REFUSED(of_three_rows("label\n1\n2\n"), "2 labels");
