@@ -124,6 +124,7 @@ TEST_F(Tables, NameWhatIsAmbiguousAndTheFlagThatSettlesIt) {
 TEST_F(Tables, RefuseStrayWordsAndBrokenLines) {
   const std::string stray = "a,b\n1,2\n3,4\n5,lost\n7,8\n";
   EXPECT_REFUSED(coded(stray), "line 4, column 2 ('b'): 'lost' is no number", "--gap");
+  EXPECT_REFUSED(coded("a,b\n1,2\n3,4\na,b\n7,8\n"), "line 4", "repeats the header");
   EXPECT_THAT(coded(stray, {.gaps = {"Lost"}}), Holds({1, 2, 3, 4, 5, gap, 7, 8}));
   EXPECT_THAT(coded(stray, {.types = {{"B", ColumnType::category}}}), Holds({1, 0, 3, 1, 5, 3, 7, 2}));
   EXPECT_REFUSED(coded("a,b\n1,2\n3,inf\n5,6\n"), "line 3", "'inf'");

@@ -98,6 +98,8 @@ class CellCoder {
           is_date ? "has its day and month the other way round. Spell all dates alike, or check --date-order."
                   : "has the other decimal mark. Spell all numbers alike, or check --decimal.");
     }
+    if (const auto& header = table_.grid.header; position_ < header.size() && cell == header[position_])
+      return about(row, "is its column's name. If the line repeats the header, delete it.");
     const std::string_view kind = is_date ? "date" : "number";
     std::string advice = fmt::format(
         "is no {}, {}. Mend it, or give --gap {} if it stands for a gap.", kind,
