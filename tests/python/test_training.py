@@ -92,7 +92,9 @@ def test_going_on_from_blocks_without_biases_may_join_them(digits):
         epochs=2,
         random_state=0,
     ).fit(digits)
-    joined = cda.CompositeDenoisingAutoencoder(schedule="cascade", epochs=(0, 1)).fit(digits, init_from=start)
+    joined = cda.CompositeDenoisingAutoencoder(schedule="cascade", epochs=(0, 1), random_state=0).fit(
+        digits, init_from=start
+    )
     same = (joined.components_ == start.components_).all(axis=1)
     assert same.tolist() == [True] * 12 + [False] * 12
 
