@@ -23,7 +23,7 @@ def is_anndata(data: object) -> bool:
 
 def cells_of(data: Any, batch_key: str, counts_layer: str, name: str, *, needs_batches: bool) -> Cells:
     """Return the raw counts as a CSR matrix. Unless it `needs_batches`, the data may lack their column."""
-    main = None if data.isbacked and "X" not in data.file else data.X
+    main: Any = None if data.isbacked and "X" not in data.file else data.X
     matrices = [("X", main, data.var), *((key, data.layers[key], data.var) for key in data.layers if key)]
     if data.raw is not None:
         matrices.append(("raw", data.raw.X, data.raw.var))
