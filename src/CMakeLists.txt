@@ -15,7 +15,8 @@ target_link_libraries(cda_internals INTERFACE
   TIFF::TIFF Utf8proc::Utf8proc ZLIB::ZLIB)
 target_link_libraries(cda PRIVATE cda_internals)
 
-cda_compile_by_folder(cda <fmt/format.h> <fmt/ranges.h>)
+cda_compile_by_folder(cda)
+cda_precompile_headers(cda)
 # Unoptimised, each operation in their loops is a call, and training takes up to a hundred times as long.
 list(FILTER sources INCLUDE REGEX "(kernels|equations)\\.cpp$")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>
